@@ -1,0 +1,1 @@
+"""Following a live player and turning the pages."""

@@ -1,0 +1,90 @@
+"""A note goes in, a position comes out."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+import numba
+import numpy as np
+
+from ..offline.alignment.costs import Costs
+from ..offline.alignment.warp import Warp
+from ..offline.performance import Note
+from ..offline.sheet import Sheet
+
+SAME_PLACE = 12  # columns either side whose cells support the cursor
+ENOUGH_EVIDENCE = 8.0  # nats at which a place is as likely as music from elsewhere
+FOLLOWING = 0.5  # the confidence from which the state is "following"
+PRACTISED_LURE, PRACTISED_FADING = 0.7, 0.85  # at a place restarted from; and what is left of it after each other one
+SHOWN_LURE = 1.0  # on a page that the player turned to
+
+
+class State(StrEnum):
+    LISTENING = "listening"  # no place has been found yet
+    FOLLOWING = "following"
+    UNSURE = "unsure"
+
+
+class Position(NamedTuple):
+    column: int
+    state: State = State.LISTENING
+    confidence: float = 0.0  # from 0 to 1
+    evidence: float = 0.0  # nats in favour of this place since the player came to it
+    repeated: int = -1  # the column from which a repeat was last taken
+    returned: bool = False  # a da capo or dal segno has been taken
+
+
+class Follower:
+    """Finds and keeps the player's place. It has no clock: each note brings its own time."""
+
+    def __init__(self, sheet: Sheet, costs: Costs | None = None) -> None:
+        self.position = Position(0)
+        self._sheet, self._warp = sheet, Warp(sheet, costs)
+        self._lures = self._warp.targets.columns["lure"]
+        self._restart: int | None = None  # where the cursor leapt to, until that is confirmed
+        self._shown: slice | None = None
+
+    def hear(self, note: Note) -> Position:
+        self._warp.add(note)
+        column, share, evidence, repeated, returned = _verdict(self._warp.cells)
+        if column < 0:
+            return self.position
+        confidence = share / (1 + np.exp((ENOUGH_EVIDENCE - evidence) / 2))
+        state = State.FOLLOWING if confidence >= FOLLOWING else State.UNSURE
+        if state == State.UNSURE and self.position.state == State.LISTENING:
+            state = State.LISTENING
+        if not -2 <= column - self.position.column <= SAME_PLACE:
+            self._restart = column
+        if state == State.FOLLOWING:
+            self._settle()
+        self.position = Position(column, state, float(confidence), evidence, repeated, returned)
+        return self.position
+
+    def look_at(self, first: int, end: int) -> Position:
+        """The player has turned to these columns by hand, perhaps while finishing the lines before them."""
+        strips = self._sheet.columns["strip"]
+        lead_in = int(np.searchsorted(strips, strips[first] - 2))
+        self._warp.keep_within(lead_in, end)
+        self._lures[:], self._shown = 0, slice(first, end)
+        self._lures[self._shown] = SHOWN_LURE
+        if not lead_in <= self.position.column < end:
+            self.position = Position(first)
+        return self.position
+
+    def _settle(self) -> None:
+        if self._shown is not None:
+            self._lures[self._shown], self._shown = 0, None
+        if self._restart is not None:
+            self._lures *= PRACTISED_FADING
+            self._lures[max(self._restart - 6, 0) : self._restart + 1] = PRACTISED_LURE
+            self._restart = None
+
+
+@numba.njit(cache=True)
+def _verdict(cells: np.ndarray) -> tuple[int, float, float, int, bool]:
+    """The best cell's column, the share of all the chance that lies near it, and what it knows."""
+    best, near, total = cells[0], 0.0, 0.0
+    for cell in cells:
+        chance = np.exp(-cell["cost"])
+        total += chance
+        near += chance * (abs(cell["column"] - best["column"]) <= SAME_PLACE)
+    return best["column"], near / total, best["evidence"], best["repeated"], best["returned"]

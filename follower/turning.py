@@ -1,0 +1,122 @@
+"""A position and the time go in, a view comes out."""
+
+from collections import deque
+
+import numpy as np
+
+from ..offline.sheet import JumpKind, Sheet
+from .following import Position, State
+from .view import Layout, Screen, View
+
+LEAD = 4.0  # seconds for which a line is on screen before it is played
+LEAST_LEAD, MOST_LEAD = 0.6, 2.0  # in lines
+LINGER = 0.4  # of a line, for which what was just played or could have been jumped to stays
+PACE_SECONDS = 8.0
+EVIDENCE_TO_LEAP = 14.0  # nats before the view goes to a place that is not on screen
+EVIDENCE_WHEN_LOST = 40.0  # the same, after playing that fitted nowhere
+LOST_NOTES = 40
+HAND_TURN_SECONDS = 4.0  # for which nothing undoes a turn by hand
+LONGEST_LOOP = 4  # in lines
+LIKELY_JUMP = 0.25
+
+
+class Turner:
+    """Decides what is on screen. It replaces only what is finished, and holds still when unsure."""
+
+    def __init__(self, sheet: Sheet) -> None:
+        self._sheet, self._screen = sheet, Screen(sheet)
+        self._strip_of: list[int] = sheet.columns["strip"].tolist()
+        self._along = sheet.along()
+        self._jumps = sheet.jumps[sheet.jumps["confidence"] >= LIKELY_JUMP]
+        self._jump_places = self._along[self._jumps["source"]]
+        self._layout: Layout = {}
+        self._leaf = 0  # the one last shown whole
+        self.view: View = ()
+        self._show_whole(self._screen.leaf_of[self._strip_of[0]])
+        self._last: Position | None = None
+        self._trail: deque[tuple[float, float]] = deque()  # recent times and places, for the pace
+        self._loop = range(0)
+        self._doubt = 0  # notes lately that fitted nowhere
+        self._turned_by_hand: float | None = None
+
+    def update(self, position: Position, time: float) -> View:
+        if self._turned_by_hand is not None and time < self._turned_by_hand + HAND_TURN_SECONDS:
+            return self.view
+        if position is self._last:
+            return self.view
+        self._last, strip = position, self._strip_of[position.column]
+        self._doubt = min(self._doubt + 1, 3 * LOST_NOTES) if position.state != State.FOLLOWING else self._doubt
+        if position.evidence >= EVIDENCE_WHEN_LOST:
+            self._doubt = 0
+        wanted = EVIDENCE_WHEN_LOST if self._doubt > LOST_NOTES else 0 if strip in self._layout else EVIDENCE_TO_LEAP
+        if position.state != State.FOLLOWING or position.evidence < wanted:
+            return self.view
+        if self._turned_by_hand is not None and 0 < min(self._layout, default=-1) - strip <= 2:
+            return self.view  # the player turned early, and is finishing the page from memory
+        self._turned_by_hand = None
+        self._track(float(self._along[position.column]), time)
+        self._turn(position, strip)
+        return self.view
+
+    def turn_by_hand(self, direction: int, time: float) -> range:
+        """Show the next (1) or the previous (-1) leaf whole. Returns the columns now on screen."""
+        shown = {self._screen.leaf_of[strip] for strip in self._layout} or {self._leaf}
+        if len(shown) > 1:  # a half-page turn is completed or undone
+            leaf = max(shown) if direction > 0 else min(shown)
+        else:
+            leaf = min(max(shown.pop() + direction, 0), len(self._sheet.leaves) - 1)
+        self._show_whole(leaf)
+        self._turned_by_hand, self._loop = time, range(0)
+        strips = self._screen.strips_on(leaf)
+        return range(*np.searchsorted(self._strip_of, [strips.start, strips.stop]))
+
+    def _show_whole(self, leaf: int) -> None:
+        self._leaf, self._layout = leaf, dict.fromkeys(self._screen.strips_on(leaf), 0.0)
+        self.view = self._screen.whole(leaf)
+
+    def _track(self, place: float, time: float) -> None:
+        last = self._trail[-1][1] if self._trail else place
+        if -LONGEST_LOOP < place - last < -0.15:
+            self._loop = range(int(place), int(last) + 1)
+        elif not self._loop.start <= place < self._loop.stop + LINGER:
+            self._loop = range(0)
+        if not -0.15 < place - last < 0.6:
+            self._trail = deque((moment, spot + place - last) for moment, spot in self._trail)
+        self._trail.append((time, place))
+        while self._trail[0][0] < time - PACE_SECONDS and len(self._trail) > 2:
+            self._trail.popleft()
+
+    def _turn(self, position: Position, strip: int) -> None:
+        (then, before), (now, place) = self._trail[0], self._trail[-1]
+        lead = min(max(LEAD * (place - before) / max(now - then, 1.0), LEAST_LEAD), MOST_LEAD)
+        # The last notes of a line can be long, or followed by rests.
+        lead = max(lead, min(float(self._along[min(position.column + 3, len(self._along) - 1)]) - place, MOST_LEAD))
+        needed = self._ahead(position, place, place + lead)
+        hidden = any(later not in self._layout for later in self._screen.rest_of_leaf(strip))
+        missing = any(wanted not in self._layout for wanted in needed)
+        if not missing and not hidden:
+            return
+        just_played = [strip - 1] if missing or place - strip < LINGER else []
+        spared = [*self._ahead(position, place - LINGER, place + lead + 1), *self._loop, *just_played]
+        layout = self._screen.arrange(self._layout, needed, spared)
+        gained = layout.keys() - self._layout.keys()
+        if gained & set(needed) or (gained and all(later in layout for later in self._screen.rest_of_leaf(strip))):
+            self._layout, self.view = layout, self._screen.bands(layout)
+
+    def _ahead(self, position: Position, start: float, end: float) -> list[int]:
+        """The strips that may be played between two places, most urgent first."""
+        strip, last = self._strip_of[position.column], self._strip_of[-1]
+        distances = {other: abs(other - strip) - 0.5 for other in range(max(int(start), 0), min(int(end), last) + 1)}
+        first, stop = np.searchsorted(self._jump_places, [start, end])
+        for jump, source in zip(self._jumps[first:stop], self._jump_places[first:stop]):
+            if _may_take(jump, position):
+                target = float(self._along[jump["target"]])
+                for other in range(int(target), min(int(target + min(end - source, 0.4)), last) + 1):
+                    distances.setdefault(other, source - strip + other - int(target) + 1 - jump["confidence"])
+        return sorted(distances, key=lambda other: -1 if other == strip else distances[other])
+
+
+def _may_take(jump: np.void, position: Position) -> bool:
+    if jump["kind"] == JumpKind.REPEAT:
+        return position.repeated != jump["source"]
+    return jump["kind"] == JumpKind.ENDING or position.returned == (jump["kind"] >= JumpKind.CODA)

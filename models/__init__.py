@@ -1,0 +1,1 @@
+"""Trained networks, their weights and their inference."""

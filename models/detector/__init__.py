@@ -1,0 +1,1 @@
+"""The symbol detector. Only `network` and `inference` import torch."""

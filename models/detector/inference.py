@@ -1,0 +1,80 @@
+"""From ink to symbols: run the network, and take each basin of its energy as one object."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+from torch.nn.utils import fuse_conv_bn_eval
+
+from .network import HEAD_STRIDE, SIZE_MULTIPLE, STRIDE, Maps, Network, sample
+from .symbols import HEAD_KINDS, SPACE, SYMBOL, WEIGHTS, Kind, Symbols
+
+CUT_LEVEL = 0.15  # basins shallower than this are dropped
+GPU_BATCH = 8
+
+
+def choose_device(name: str | None) -> torch.device:
+    """The named device, else the best one there is. Raises ValueError for one that does not work here."""
+    if name is None:
+        name = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+    try:
+        return torch.ones(1, device=name).add(1).cpu().to(name).device
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise ValueError(f"The device '{name}' cannot be used here. Try --device cpu.") from error
+
+
+class Detector:
+    def __init__(self, device: str | None = None, weights: Path = WEIGHTS) -> None:
+        self.device = choose_device(device)
+        self.batch_size = 1 if self.device.type == "cpu" else GPU_BATCH
+        network = Network().load(weights).eval()
+        for block in [module for module in network.modules() if isinstance(module, torch.nn.Sequential)]:
+            for index, (first, second) in enumerate(pairwise(list(block))):
+                if isinstance(first, torch.nn.Conv2d) and isinstance(second, torch.nn.BatchNorm2d):
+                    block[index], block[index + 1] = fuse_conv_bn_eval(first, second), torch.nn.Identity()
+        self._network = network.to(self.device)
+
+    @torch.inference_mode()
+    def detect(self, inks: Sequence[np.ndarray]) -> list[Symbols]:
+        """The symbols on each picture of ink (0 to 1, staff lines SPACE pixels apart)."""
+        if not inks:
+            return []
+        size = -(-np.max([ink.shape for ink in inks], axis=0) // SIZE_MULTIPLE) * SIZE_MULTIPLE
+        batch = np.zeros((len(inks), *size, 1), np.float32)
+        for padded, ink in zip(batch, inks):
+            padded[: ink.shape[0], : ink.shape[1], 0] = ink
+        channels_last = torch.from_numpy(batch).to(self.device).permute(0, 3, 1, 2)
+        maps = [part.cpu() for part in self._network(channels_last)]
+        return [_symbols(Maps(*(part[index : index + 1] for part in maps))) for index in range(len(inks))]
+
+
+def _basins(energy: np.ndarray, stride: int, kind: Kind) -> Symbols:
+    deep = energy > CUT_LEVEL
+    if kind != Kind.OCTAVE_LINE:  # a line is one long valley, and all of it is wanted
+        deep &= energy == cv2.dilate(energy, np.ones((3, 3), np.uint8))
+    rows, columns = np.nonzero(deep)
+    around = np.arange(3)
+    patches = np.pad(energy, 1)[rows[:, None, None] + around[:, None], columns[:, None, None] + around] ** 2
+    weights = patches / patches.sum((1, 2), keepdims=True)
+    found = np.zeros(len(rows), SYMBOL)
+    found["kind"], found["confidence"] = kind, energy[rows, columns]
+    found["x"] = (columns - 0.5 + weights.sum(1) @ around) * stride
+    found["y"] = (rows - 0.5 + weights.sum(2) @ around) * stride
+    return found
+
+
+def _symbols(maps: Maps) -> Symbols:
+    heads = _basins(maps.head_energy[0, 0].sigmoid().numpy(), HEAD_STRIDE, Kind.FILLED)
+    sign_energies = maps.sign_energy[0].contiguous().sigmoid().numpy()
+    signs = [_basins(energy, STRIDE, Kind(kind)) for kind, energy in enumerate(sign_energies, HEAD_KINDS)]
+    found = np.concatenate([heads, *signs])
+    if len(found):
+        points = torch.from_numpy(np.stack([found["x"], found["y"]], -1))[None]
+        found["traits"] = sample(maps.traits, points)[0].sigmoid().numpy()
+        count = len(heads)
+        found["kind"][:count] = sample(maps.head_class, points)[0, :count].argmax(1).numpy()
+        found["width"][:count], found["height"][:count] = sample(maps.box, points)[0, :count].numpy().T * SPACE
+    return found

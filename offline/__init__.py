@@ -1,0 +1,1 @@
+"""Reading scores into a Sheet, and aligning whole performances to it."""

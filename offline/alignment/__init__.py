@@ -1,0 +1,1 @@
+"""Dynamic time warping between played notes and printed columns."""

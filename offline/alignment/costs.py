@@ -1,0 +1,50 @@
+"""What each way of explaining a played note costs, in nats: about minus the log of its chance."""
+
+from typing import NamedTuple
+
+
+class Costs(NamedTuple):
+    # A played note against a printed head
+    doubtful_head: float = 0.7  # times -log of the chance that the head is there and struck
+    semitone: float = 3.2  # a misread accidental, or a slip
+    tone: float = 4.2
+    misread_register: float = 5.0  # a clef or an 8va was misread, and stays so
+    in_misread_register: float = 0.4
+    register_restored: float = 1.0
+    resting_hand: float = 2.0  # the head belongs to a hand that has not been playing
+    # Notes that no head explains
+    extra: float = 5.0
+    struck_again: float = 3.2
+    neighbour: float = 4.2  # beside a head, as in an ornament that was not read
+    ornament: float = 1.0
+    alternation: float = 1.8  # a trill or tremolo goes on
+    late: float = 1.5  # it belongs to the column before
+    # Heads that no note explains
+    missed: float = 1.7
+    skipped_column: float = 0.8
+    unheard_register: float = 0.4  # the share of `missed` for keys beyond those lately played
+    hand_memory: float = 0.1  # how fast a hand counts as resting, or as playing again
+    # Time
+    spread_chord: float = 2.0
+    overstay: float = 1.0
+    hurried: float = 2.5
+    off_tempo: float = 0.6
+    tempo_spread: float = 0.6
+    tempo_memory: float = 0.2
+    # Order
+    written_jump: float = 0.7
+    written_jump_again: float = 5.0
+    first_ending_again: float = 2.0
+    leap: float = 13.0
+    pause_bonus: float = 4.0
+    leap_distance: float = 1.0  # times the log of the distance
+    leap_forward: float = 1.5
+    leap_mid_bar: float = 2.0
+    leap_to_lure: float = 2.0  # a bonus, for a place lately practised or turned to
+    start_elsewhere: float = 8.0  # than at the opening of a piece
+    forgetting: float = 0.07
+    loyalty: float = 3.0
+    most_forgiven: float = 8.0
+    # A note of music that is not on these pages
+    elsewhere: float = 2.4
+    beam: float = 20.0

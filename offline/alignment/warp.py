@@ -1,0 +1,76 @@
+"""Online DTW over a Sheet's columns. Live following and whole-performance alignment both run on it."""
+
+from collections import deque
+
+import numpy as np
+
+from ..performance import Note
+from ..sheet import Sheet
+from .costs import Costs
+from .step import CELL, ROOM, RUN, step
+from .targets import targets_of
+
+RECENT_NOTES = 16
+RANGE_NOTES = 80  # the keys played lately are those within the range of this many notes
+TRILL_SECONDS = 0.3  # for a key to be struck again
+FIRST_TEMPO = -3.0
+
+
+class Warp:
+    """`cells` holds the ways of explaining the notes so far, cheapest first; column -1 is before any."""
+
+    def __init__(self, sheet: Sheet, costs: Costs | None = None) -> None:
+        self.costs = costs or Costs()
+        self.targets = targets_of(sheet, self.costs)
+        count = len(sheet.columns)
+        self.cells = np.zeros(1, CELL)
+        self.cells[["column", "before", "repeated", "head", "upper", "lower", "tempo"]] = (-1, -1, -1, -1, 1, 1, FIRST_TEMPO)
+        self.count = 0  # of notes
+        self.recent = np.zeros(RECENT_NOTES + 1)  # what the last so many notes cost
+        self._new, self._slots = np.zeros(ROOM, CELL), np.zeros(2 * count + ROOM + 1, np.int32)
+        self._runs, self._heard = np.zeros(count, RUN), np.ones(128, np.float32)
+        self._pitches: deque[int] = deque(maxlen=RANGE_NOTES)
+        self._struck = [-np.inf] * 128
+        self._time, self._usual_silence = 0.0, 0.3
+
+    def add(self, note: Note) -> None:
+        time, pitch = float(note.time), int(note.pitch)
+        silence = max(time - self._time, 0.0)
+        heads, columns, jumps, postings, starts = self.targets
+        holders = postings[starts[pitch] : starts[pitch + 1]]
+        self.count += 1
+        self.cells = step(
+            heads, columns, jumps, holders, self._runs, self.cells, self._new, self._slots, self._heard,
+            self.recent, self.count, pitch, time, silence, self._alternates(pitch, time),
+            self._leap_cost(silence), self.costs,
+        )  # fmt: skip
+        self._remember(pitch, time, silence)
+
+    def keep_within(self, first: int, end: int) -> None:
+        """Drop the cells outside these columns. With none left, the player may start anywhere again."""
+        inside = (self.cells["column"] >= first) & (self.cells["column"] < end)
+        if not inside.any():
+            inside[0] = True
+            self.cells[["column", "before", "evidence", "repeated"]] = (-1, -1, 0, -1)
+        self.cells = self.cells[inside]
+        self.cells["cost"] -= self.cells["cost"][0]
+
+    def _leap_cost(self, silence: float) -> float:
+        if self.cells["column"][0] < 0:
+            return 0.0
+        pause = min(max((silence - 2 * self._usual_silence - 0.2) / 1.0, 0.0), 1.0)
+        return self.costs.leap - self.costs.pause_bonus * pause
+
+    def _alternates(self, pitch: int, time: float) -> bool:
+        """Whether this key and one beside it are being struck in turn, fast."""
+        last = self._struck[pitch]
+        return time - last < TRILL_SECONDS and max(self._struck[max(pitch - 2, 0) : pitch + 3]) > last
+
+    def _remember(self, pitch: int, time: float, silence: float) -> None:
+        self._struck[pitch], self._time = time, time
+        if silence > 0.05:
+            self._usual_silence += 0.15 * (min(silence, 2.0) - self._usual_silence)
+        self._pitches.append(pitch)
+        if len(self._pitches) >= RANGE_NOTES // 4:
+            self._heard[:] = self.costs.unheard_register
+            self._heard[min(self._pitches) : max(self._pitches) + 1] = 1

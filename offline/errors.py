@@ -1,0 +1,35 @@
+"""The one exception that bad input raises."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+class LeafturnError(Exception):
+    """Its message is one line for the user: what is wrong, with which file, and what to do."""
+
+
+class PasswordNeededError(LeafturnError):
+    """The PDF is locked, and no password or a wrong one was given."""
+
+
+def require_file(path: Path) -> None:
+    if not path.exists():
+        raise LeafturnError(f"{path}: no such file. Check the name and the folder.")
+    if path.is_dir():
+        raise LeafturnError(f"{path} is a folder. Name a file in it.")
+    if path.stat().st_size == 0:
+        raise LeafturnError(f"{path} is empty. Copy or download it again.")
+
+
+@contextmanager
+def parsing(path: Path, expected: str) -> Iterator[None]:
+    """Report whatever a parser raises on a damaged file; they all raise many unrelated types."""
+    try:
+        yield
+    except (LeafturnError, PermissionError):
+        raise
+    except Exception as error:
+        raise LeafturnError(
+            f"{path} is cut off, damaged or not {expected}. Copy, download or export it again."
+        ) from error

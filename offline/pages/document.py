@@ -1,0 +1,45 @@
+"""What every kind of score file offers."""
+
+import hashlib
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PIL import Image
+
+if TYPE_CHECKING:
+    from ..reading.leaf import Leaf
+
+
+class Document(ABC):
+    """Pages as a viewer shows them: rotation applied, nothing cropped or straightened. Thread-safe."""
+
+    def __init__(self, name: str, files: Sequence[Path]) -> None:
+        self.name, self.files = name, list(files)
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def aspect(self, page: int) -> float:
+        """Width over height."""
+
+    @abstractmethod
+    def render(self, page: int, height: int, *, for_reading: bool = False) -> Image.Image:
+        """The page `height` pixels high: RGB to be shown, or grey and without annotations to be read."""
+
+    def known_leaves(self) -> "list[list[Leaf]] | None":
+        """Each page's symbols, if the file states them and they need no detector."""
+        return None
+
+    def size(self, page: int, height: int) -> tuple[int, int]:
+        return max(round(height * self.aspect(page)), 1), height
+
+    def content_key(self) -> str:
+        """The same for the same content, whatever the files are called."""
+        key = hashlib.sha256()
+        for path in self.files:
+            with path.open("rb") as file:
+                key.update(hashlib.file_digest(file, "sha256").digest())
+        return key.hexdigest()[:32]

@@ -1,0 +1,47 @@
+"""Which kind of document a path is."""
+
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+
+from natsort import natsorted, ns
+
+from ..errors import LeafturnError, require_file
+from .document import Document
+
+PICTURES = {".png", ".jpg", ".jpeg", ".tif", ".tiff", ".heic", ".heif", ".webp", ".bmp", ".gif", ".jp2"}
+SYMBOLIC = {".musicxml", ".xml", ".mxl", ".mei", ".krn", ".kern"}
+
+ScorePaths = str | PathLike[str] | Sequence[str | PathLike[str]]
+
+
+def open_document(score: ScorePaths, *, password: str | None = None) -> Document:
+    """Open a PDF, a symbolic score, a picture, several pictures in the order given, or a folder of them."""
+    paths = [Path(score)] if isinstance(score, str | PathLike) else [Path(path) for path in score]
+    files = [file for path in paths for file in (_pictures_in(path) if path.is_dir() else [path])]
+    for file in files:
+        require_file(file)
+    others = [file for file in files if file.suffix.lower() not in PICTURES]
+    # Each kind is imported only when it is met, because their libraries are slow to load.
+    if not others:
+        from .pictures import Pictures
+
+        return Pictures(str(paths[0]) + " and the rest" * (len(paths) > 1), files)
+    if len(files) > 1:
+        raise LeafturnError(f"{others[0]} is not a picture. Only pictures can be joined into one score.")
+    if files[0].suffix.lower() in SYMBOLIC:
+        from ..symbolic.engraving import Engraving
+
+        return Engraving(files[0])
+    if files[0].suffix.lower() in (".mid", ".midi"):
+        raise LeafturnError(f"{files[0]} is MIDI, which has no pages. Give a PDF, pictures, MusicXML, MEI or kern.")
+    from .pdf import Pdf
+
+    return Pdf(files[0], password)
+
+
+def _pictures_in(folder: Path) -> list[Path]:
+    found = [path for path in folder.iterdir() if path.suffix.lower() in PICTURES and not path.name.startswith(".")]
+    if not found:
+        raise LeafturnError(f"{folder} holds no pictures. Name a score file, or a folder of scans or photos.")
+    return natsorted(found, alg=ns.PATH | ns.IGNORECASE)

@@ -1,0 +1,69 @@
+"""From a score file to its Sheet, through the cache."""
+
+from collections.abc import Callable
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..models.detector.symbols import WEIGHTS
+from .cache import ScoreCache, Tables
+from .errors import LeafturnError
+from .pages.document import Document
+from .pages.opening import ScorePaths, open_document
+from .sheet import Sheet
+
+if TYPE_CHECKING:
+    from .reading.leaf import Leaf
+
+Progress = Callable[[int, int], None]  # pages read, and pages in all
+
+
+def read_sheet(
+    score: ScorePaths | Document,
+    *,
+    password: str | None = None,
+    device: str | None = None,
+    weights: Path = WEIGHTS,
+    progress: Progress | None = None,
+) -> Sheet:
+    """Read a score, or fetch its reading from the cache. A reading that was interrupted goes on where it was.
+
+    `device` is a torch device's name; by default CUDA or MPS is used where there is one.
+    """
+    document = score if isinstance(score, Document) else open_document(score, password=password)
+    cache = ScoreCache(document.content_key(), weights)
+    if tables := cache.load("sheet"):
+        return Sheet(**tables)
+    from .reading.assemble import assemble  # OpenCV and SciPy are not needed for a cached sheet
+
+    pages = document.known_leaves() or _scan(document, cache, device, weights, progress)
+    sheet = assemble(pages, [document.aspect(page) for page in range(len(document))])
+    if not len(sheet.columns):
+        raise LeafturnError(
+            f"{document.name}: no music was found. Check that it shows printed staves, upright and in focus."
+        )
+    cache.store("sheet", vars(sheet))
+    cache.keep_only("sheet")
+    return sheet
+
+
+def _scan(
+    document: Document, cache: ScoreCache, device: str | None, weights: Path, progress: Progress | None
+) -> "list[list[Leaf]]":
+    from .reading.leaf import Leaf
+    from .reading.scanning import scan_pages
+
+    def leaves(tables: Tables) -> list[Leaf]:
+        names = [field.name for field in fields(Leaf)]
+        return [Leaf(*(tables[f"{name}{half}"] for name in names)) for half in range(len(tables) // len(names))]
+
+    pages = [leaves(cache.load(f"page{page}") or {}) for page in range(len(document))]
+    unread = [page for page, found in enumerate(pages) if not found]
+    report = progress or (lambda done, total: None)
+    report(len(pages) - len(unread), len(pages))
+    for done, (found, page) in enumerate(zip(scan_pages(document, unread, device, weights), unread), 1):
+        pages[page] = found
+        tables = {f"{name}{half}": value for half, leaf in enumerate(found) for name, value in vars(leaf).items()}
+        cache.store(f"page{page}", tables)
+        report(len(pages) - len(unread) + done, len(pages))
+    return pages

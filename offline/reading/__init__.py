@@ -1,0 +1,1 @@
+"""From a page image to lines of music: staves, symbols, pitches, bars and jumps."""

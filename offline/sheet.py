@@ -1,0 +1,73 @@
+"""The Sheet: a score as the follower sees it. Places are fractions of the page, from its top left."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+KNOTS = 33  # points kept along each staff
+
+
+class Hand(IntEnum):
+    UPPER = 0
+    LOWER = 1
+    OTHER = 2  # an ossia, or a part for another player
+
+
+class JumpKind(IntEnum):
+    REPEAT = 0
+    ENDING = 1  # over a first ending
+    DA_CAPO = 2
+    DAL_SEGNO = 3
+    CODA = 4
+    FINE = 5  # from Fine, after a da capo, to what follows the piece
+
+
+def _table(**types: str) -> np.dtype:
+    return np.dtype([(name, kind) for kind, names in types.items() for name in names.split()])
+
+
+# A page, or half of one that holds two. `aspect` is the whole page's width over its height.
+LEAF = _table(i4="page", f4="left right aspect")
+# One line of music. `top` and `bottom` are its outer staff lines; `above` and `below` enclose all its ink.
+STRIP = _table(i4="leaf page", f4="left right top bottom above below")
+# `space` is a fraction of the page's height; `x` and `y` trace the middle line.
+STAFF_LINE = np.dtype([("strip", "i4"), ("hand", "i4"), ("space", "f4"), ("x", "f4", KNOTS), ("y", "f4", KNOTS)])
+# One printed onset. `gap` is the room after it, in staff spaces.
+COLUMN = _table(i4="strip bar", f4="x y gap")
+# `step` counts lines and spaces up from the staff's middle line, and `clef` is that line's diatonic number
+# (C4 is 28). `pitch` is the MIDI pitch as read. `confidence`, `tied`, `small` and `ornament` are chances.
+HEAD = _table(i4="column staff hand kind step clef pitch", f4="x y width height confidence tied small ornament")
+# `number` counts from 1 in each piece; `column` is the first at or after the bar's start.
+BAR = _table(i4="strip piece number column", f4="left right")
+# The player may go on at column `target` after playing column `source`.
+JUMP = _table(i4="source target kind", f4="confidence")
+# Where a piece or a movement begins. It ends where the next begins.
+PIECE = _table(i4="column", f4="confidence")
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Tables in reading order, as NumPy structured arrays that refer to each other by row."""
+
+    leaves: np.ndarray
+    strips: np.ndarray
+    staves: np.ndarray
+    columns: np.ndarray
+    heads: np.ndarray
+    bars: np.ndarray
+    jumps: np.ndarray
+    pieces: np.ndarray
+
+    def point(self, column: int) -> dict[str, float]:
+        """A column's place on its page and in its piece."""
+        strip, bar, x, y, _ = self.columns[column].tolist()
+        _, piece, number, *_ = self.bars[bar].tolist()
+        page = int(self.strips["page"][strip])
+        return {"page": page, "x": round(x, 5), "y": round(y, 5), "column": column, "piece": piece, "bar": number}
+
+    def along(self) -> np.ndarray:
+        """Each column's distance from the start of the book, in lines."""
+        strips = self.strips[self.columns["strip"]]
+        share = (self.columns["x"] - strips["left"]) / (strips["right"] - strips["left"])
+        return self.columns["strip"] + np.clip(share, 0, 0.999)

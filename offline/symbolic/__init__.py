@@ -1,0 +1,1 @@
+"""MusicXML, MEI and kern, engraved with Verovio."""
