@@ -14,8 +14,11 @@ from ..offline.sheet import Sheet
 SAME_PLACE = 12  # columns either side whose cells support the cursor
 ENOUGH_EVIDENCE = 8.0  # nats at which a place is as likely as music from elsewhere
 FOLLOWING = 0.5  # the confidence from which the state is "following"
-PRACTISED_LURE, PRACTISED_FADING = 0.7, 0.85  # at a place restarted from; and what is left of it after each other one
-SHOWN_LURE = 1.0  # on a page that the player turned to
+PRACTISED_LURE, PRACTISED_FADING = (
+    0.7,
+    0.85,
+)  # at a place restarted from; and what is left of it after each other one
+SHOWN_LURE, POINTED_LURE = 1.0, 2.0  # on a page that the player turned to; at a bar that they pointed at
 
 
 class State(StrEnum):
@@ -34,11 +37,14 @@ class Position(NamedTuple):
 
 
 class Follower:
-    """Finds and keeps the player's place. It has no clock: each note brings its own time."""
+    """Finds and keeps the player's place. It has no clock: each note brings its own time.
 
-    def __init__(self, sheet: Sheet, costs: Costs | None = None) -> None:
-        self.position = Position(0)
-        self._sheet, self._warp = sheet, Warp(sheet, costs)
+    `within` holds it to some of the columns, such as those of one piece.
+    """
+
+    def __init__(self, sheet: Sheet, *, within: range | None = None, costs: Costs | None = None) -> None:
+        self.position = Position(within.start if within else 0)
+        self._sheet, self._warp = sheet, Warp(sheet, costs, within)
         self._lures = self._warp.targets.columns["lure"]
         self._restart: int | None = None  # where the cursor leapt to, until that is confirmed
         self._shown: slice | None = None
@@ -64,11 +70,21 @@ class Follower:
         strips = self._sheet.columns["strip"]
         lead_in = int(np.searchsorted(strips, strips[first] - 2))
         self._warp.keep_within(lead_in, end)
-        self._lures[:], self._shown = 0, slice(first, end)
-        self._lures[self._shown] = SHOWN_LURE
+        self._lure(slice(first, end), SHOWN_LURE)
         if not lead_in <= self.position.column < end:
             self.position = Position(first)
         return self.position
+
+    def move_to(self, column: int) -> Position:
+        """The player says that they will go on from this column."""
+        self._warp.keep_within(0, 0)
+        self._lure(slice(column, column + 3), POINTED_LURE)
+        self.position = Position(column)
+        return self.position
+
+    def _lure(self, columns: slice, strength: float) -> None:
+        self._lures[:], self._shown = 0, columns
+        self._lures[columns] = strength
 
     def _settle(self) -> None:
         if self._shown is not None:

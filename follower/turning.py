@@ -23,16 +23,15 @@ LIKELY_JUMP = 0.25
 class Turner:
     """Decides what is on screen. It replaces only what is finished, and holds still when unsure."""
 
-    def __init__(self, sheet: Sheet) -> None:
-        self._sheet, self._screen = sheet, Screen(sheet)
+    def __init__(self, sheet: Sheet, screen: Screen | None = None) -> None:
+        self._screen = screen or Screen(sheet)
         self._strip_of: list[int] = sheet.columns["strip"].tolist()
         self._along = sheet.along()
         self._jumps = sheet.jumps[sheet.jumps["confidence"] >= LIKELY_JUMP]
         self._jump_places = self._along[self._jumps["source"]]
-        self._layout: Layout = {}
-        self._leaf = 0  # the one last shown whole
-        self.view: View = ()
-        self._show_whole(self._screen.leaf_of[self._strip_of[0]])
+        self._layout, self.view = self._screen.open_at(
+            self._screen.leaf_of[self._strip_of[0]] if self._strip_of else 0
+        )
         self._last: Position | None = None
         self._trail: deque[tuple[float, float]] = deque()  # recent times and places, for the pace
         self._loop = range(0)
@@ -45,10 +44,18 @@ class Turner:
         if position is self._last:
             return self.view
         self._last, strip = position, self._strip_of[position.column]
-        self._doubt = min(self._doubt + 1, 3 * LOST_NOTES) if position.state != State.FOLLOWING else self._doubt
+        self._doubt = (
+            min(self._doubt + 1, 3 * LOST_NOTES) if position.state != State.FOLLOWING else self._doubt
+        )
         if position.evidence >= EVIDENCE_WHEN_LOST:
             self._doubt = 0
-        wanted = EVIDENCE_WHEN_LOST if self._doubt > LOST_NOTES else 0 if strip in self._layout else EVIDENCE_TO_LEAP
+        wanted = (
+            EVIDENCE_WHEN_LOST
+            if self._doubt > LOST_NOTES
+            else 0
+            if strip in self._layout
+            else EVIDENCE_TO_LEAP
+        )
         if position.state != State.FOLLOWING or position.evidence < wanted:
             return self.view
         if self._turned_by_hand is not None and 0 < min(self._layout, default=-1) - strip <= 2:
@@ -59,20 +66,26 @@ class Turner:
         return self.view
 
     def turn_by_hand(self, direction: int, time: float) -> range:
-        """Show the next (1) or the previous (-1) leaf whole. Returns the columns now on screen."""
-        shown = {self._screen.leaf_of[strip] for strip in self._layout} or {self._leaf}
-        if len(shown) > 1:  # a half-page turn is completed or undone
-            leaf = max(shown) if direction > 0 else min(shown)
-        else:
-            leaf = min(max(shown.pop() + direction, 0), len(self._sheet.leaves) - 1)
-        self._show_whole(leaf)
-        self._turned_by_hand, self._loop = time, range(0)
-        strips = self._screen.strips_on(leaf)
-        return range(*np.searchsorted(self._strip_of, [strips.start, strips.stop]))
+        """Turn forward (1) or back (-1). Returns the columns now on screen."""
+        return self._show(*self._screen.turned(self.view, direction), time)
 
-    def _show_whole(self, leaf: int) -> None:
-        self._leaf, self._layout = leaf, dict.fromkeys(self._screen.strips_on(leaf), 0.0)
-        self.view = self._screen.whole(leaf)
+    def open_at(self, leaf: int, time: float) -> range:
+        return self._show(*self._screen.open_at(leaf), time)
+
+    def shows(self, column: int) -> bool:
+        return self._strip_of[column] in self._layout
+
+    def bring_into_view(self, column: int) -> None:
+        """The player has said where they are."""
+        self._turned_by_hand, self._doubt = None, 0
+        if (strip := self._strip_of[column]) not in self._layout:
+            self._layout = self._screen.arrange({}, [strip], [])
+            self.view = self._screen.bands(self._layout)
+
+    def _show(self, layout: Layout, view: View, time: float) -> range:
+        self._layout, self.view = layout, view
+        self._turned_by_hand, self._loop, self._doubt = time, range(0), 0
+        return range(*np.searchsorted(self._strip_of, [min(layout, default=0), max(layout, default=-1) + 1]))
 
     def _track(self, place: float, time: float) -> None:
         last = self._trail[-1][1] if self._trail else place
@@ -90,9 +103,11 @@ class Turner:
         (then, before), (now, place) = self._trail[0], self._trail[-1]
         lead = min(max(LEAD * (place - before) / max(now - then, 1.0), LEAST_LEAD), MOST_LEAD)
         # The last notes of a line can be long, or followed by rests.
-        lead = max(lead, min(float(self._along[min(position.column + 3, len(self._along) - 1)]) - place, MOST_LEAD))
+        lead = max(
+            lead, min(float(self._along[min(position.column + 3, len(self._along) - 1)]) - place, MOST_LEAD)
+        )
         needed = self._ahead(position, place, place + lead)
-        hidden = any(later not in self._layout for later in self._screen.rest_of_leaf(strip))
+        hidden = any(later not in self._layout for later in self._screen.upcoming(strip))
         missing = any(wanted not in self._layout for wanted in needed)
         if not missing and not hidden:
             return
@@ -100,13 +115,17 @@ class Turner:
         spared = [*self._ahead(position, place - LINGER, place + lead + 1), *self._loop, *just_played]
         layout = self._screen.arrange(self._layout, needed, spared)
         gained = layout.keys() - self._layout.keys()
-        if gained & set(needed) or (gained and all(later in layout for later in self._screen.rest_of_leaf(strip))):
+        if gained & set(needed) or (
+            gained and all(later in layout for later in self._screen.upcoming(strip))
+        ):
             self._layout, self.view = layout, self._screen.bands(layout)
 
     def _ahead(self, position: Position, start: float, end: float) -> list[int]:
         """The strips that may be played between two places, most urgent first."""
         strip, last = self._strip_of[position.column], self._strip_of[-1]
-        distances = {other: abs(other - strip) - 0.5 for other in range(max(int(start), 0), min(int(end), last) + 1)}
+        distances = {
+            other: abs(other - strip) - 0.5 for other in range(max(int(start), 0), min(int(end), last) + 1)
+        }
         first, stop = np.searchsorted(self._jump_places, [start, end])
         for jump, source in zip(self._jumps[first:stop], self._jump_places[first:stop]):
             if _may_take(jump, position):
@@ -119,4 +138,6 @@ class Turner:
 def _may_take(jump: np.void, position: Position) -> bool:
     if jump["kind"] == JumpKind.REPEAT:
         return position.repeated != jump["source"]
-    return jump["kind"] == JumpKind.ENDING or position.returned == (jump["kind"] >= JumpKind.CODA)
+    return jump["kind"] in (JumpKind.ENDING, JumpKind.LOOP) or position.returned == (
+        jump["kind"] >= JumpKind.CODA
+    )

@@ -27,7 +27,11 @@ def reader_version(weights: Path) -> str:
     """Changes with the weights and with any code that decides a reading, so that no stale one is used."""
     here = Path(__file__).parent
     folders = (here / "pages", here / "reading", here / "symbolic", WEIGHTS.parent)
-    sources = [weights, here / "sheet.py", *(path for folder in folders for path in sorted(folder.glob("*.py")))]
+    sources = [
+        weights,
+        here / "sheet.py",
+        *(path for folder in folders for path in sorted(folder.glob("*.py"))),
+    ]
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]
 
 

@@ -27,9 +27,19 @@ def parsing(path: Path, expected: str) -> Iterator[None]:
     """Report whatever a parser raises on a damaged file; they all raise many unrelated types."""
     try:
         yield
-    except (LeafturnError, PermissionError):
+    except (LeafturnError, PermissionError, MemoryError):
         raise
     except Exception as error:
         raise LeafturnError(
             f"{path} is cut off, damaged or not {expected}. Copy, download or export it again."
         ) from error
+
+
+def describe(error: BaseException) -> str:
+    """One printable line, whatever a file's name holds."""
+    text = str(error)
+    if isinstance(error, MemoryError):
+        text = "There is not enough memory. Close other programs, or use a smaller file."
+    elif isinstance(error, OSError) and error.strerror:
+        text = f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+    return "".join(letter if letter.isprintable() else "?" for letter in text)

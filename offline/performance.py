@@ -1,6 +1,7 @@
 """Played notes, and MIDI files as they are really saved."""
 
 import io
+from collections import defaultdict, deque
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -13,22 +14,36 @@ from .errors import LeafturnError, parsing, require_file
 
 DRUM_CHANNEL = 9
 DEFAULT_TEMPO = 500_000  # microseconds a beat
+PLAYED = 0.5  # the certainty from which a transcribed note counts as played
 SAME_STRIKE = 0.02  # seconds: layered voices send each key twice, and no finger repeats this fast
 
 
 class Note(NamedTuple):
-    """A key struck at `time`, in seconds."""
+    """A key struck at `time`, in seconds. `certainty` is below 1 for one that a transcriber heard."""
 
     time: float
     pitch: int
     velocity: int = 64
+    certainty: float = 1.0
 
 
 @dataclass(frozen=True)
 class Performance:
-    notes: list[Note]  # in order of time
+    notes: list[Note]  # in the order in which they were struck or heard
     releases: list[float]  # when each note's key came up
     duration: float  # the time of the file's last message
+    known: list[float] | None = None  # for sound, when a live transcriber would have reported each note
+
+    def surely_played(self) -> "Performance":
+        """Without the notes that a transcriber doubts."""
+        rows = [row for row, note in enumerate(self.notes) if note.certainty >= PLAYED]
+        return Performance(
+            [self.notes[row] for row in rows], [self.releases[row] for row in rows], self.duration
+        )
+
+    def as_heard(self) -> list[tuple[Note, float]]:
+        """Each note, with the time at which a follower learns of it."""
+        return list(zip(self.notes, self.known or [note.time for note in self.notes]))
 
 
 class Strikes:
@@ -59,27 +74,43 @@ class MetaSpec_key_signature(meta.MetaSpec_key_signature):  # mido takes the mes
 meta.add_meta_spec(MetaSpec_key_signature)
 
 
-def read_performance(path: str | PathLike[str]) -> Performance:
-    """Read a MIDI file. The drum channel is left out, unless nothing else plays."""
-    path = Path(path)
+def is_midi(path: Path) -> bool:
     require_file(path)
+    with path.open("rb") as file:
+        return path.suffix.lower() in (".mid", ".midi") or b"MThd" in file.read(24)
+
+
+def read_performance(path: str | PathLike[str], *, live: bool = False) -> Performance:
+    """Read a MIDI file, or transcribe a recording. With `live`, sound is heard as a microphone would hear it."""
+    if is_midi(Path(path)):
+        return read_midi(Path(path))
+    from .transcription import listen_to, transcribe  # torch is slow to load
+
+    return listen_to(Path(path)) if live else transcribe(Path(path))
+
+
+def read_midi(path: Path, *, unisons: bool = False) -> Performance:
+    """The drum channel is left out, unless nothing else plays. A score has `unisons`; a keyboard cannot."""
     with parsing(path, "a MIDI file"):
         timed = _timed_messages(mido.MidiFile(file=io.BytesIO(_known_chunks(path.read_bytes())), clip=True))
     channels = {message.channel for _, message in timed if message.type == "note_on" and message.velocity}
     if not channels:
         raise LeafturnError(f"{path} holds no notes. Check that the recording worked.")
     channels = channels - {DRUM_CHANNEL} or channels
-    strikes, notes, releases, held, duration = Strikes(), [], [], {}, timed[-1][0]
+    strikes, notes, releases, held, duration = Strikes(), [], [], defaultdict(deque), timed[-1][0]
     for time, message in timed:
         if message.type not in ("note_on", "note_off") or message.channel not in channels:
             continue
-        note = strikes.note(message, time)
-        if (note or message.type == "note_off" or not message.velocity) and message.note in held:
-            releases[held.pop(message.note)] = time
+        note, sounding = (
+            (Strikes() if unisons else strikes).note(message, time),
+            held[message.channel, message.note],
+        )
         if note:
-            held[note.pitch] = len(notes)
+            sounding.append(len(notes))
             notes.append(note)
             releases.append(duration)
+        elif sounding and (message.type == "note_off" or not message.velocity):
+            releases[sounding.popleft()] = time
     return Performance(notes, releases, duration)
 
 

@@ -1,16 +1,21 @@
 """Make the detector's weights. Every step is seeded, and resumes from what it finds in the work folder.
 
-    python scripts/train_detector.py WORK --scores KERN_FOLDER
+WORK/engraved.npz is trained on engravings alone. With --scans, WORK/tuned.npz goes on from there on real scans.
 """
 
 import argparse
 from concurrent.futures import ProcessPoolExecutor
+from fnmatch import fnmatch
 from pathlib import Path
 
-from training.crops import Cropper
-from training.engrave import engrave
-from training.fit import fit, new_network
-from training.store import load_pages
+from leafturn.models.detector.network import Network
+from leafturn.offline.evaluation.cases import read_cases
+from seeing.crops import Cropper
+from seeing.engrave import engrave
+from seeing.fit import fit, new_network
+from seeing.precision import report
+from seeing.relabel import relabel
+from seeing.store import load_pages
 
 SEED = 1
 INVENTED_PAGES = 330
@@ -18,8 +23,6 @@ HELD_OUT = 12  # one score in this many is kept for measuring
 
 
 def engrave_all(scores: Path, work: Path) -> None:
-    if (work / "engraved.done").exists():
-        return
     sources = [*sorted(scores.rglob("*.krn")), *[None] * INVENTED_PAGES]
     folders = [work / ("engraved" if seed % HELD_OUT else "held_out") for seed in range(len(sources))]
     for folder in set(folders):
@@ -29,15 +32,44 @@ def engrave_all(scores: Path, work: Path) -> None:
     (work / "engraved.done").touch()
 
 
+def relabel_all(options: argparse.Namespace) -> None:
+    (options.work / "scans").mkdir(exist_ok=True)
+    for case in read_cases(options.scans, options.root):
+        if not any(fnmatch(case.name, pattern) for pattern in options.keep_out):
+            relabel(case.score, case.performance, options.work / "engraved.npz", options.work / "scans")
+    (options.work / "scans.done").touch()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path)
     parser.add_argument("--scores", type=Path, required=True, help="a folder of piano scores in kern")
-    parser.add_argument("--steps", type=int, default=10000)
+    parser.add_argument("--scans", type=Path, help="a folder of cases, as for `leafturn evaluate`")
+    parser.add_argument("--root", type=Path, help="the folder that the cases' paths start from")
+    parser.add_argument("--keep-out", nargs="*", default=[], metavar="PATTERN", help="cases not to train on")
+    parser.add_argument("--steps", type=int, default=11000)
+    parser.add_argument("--tuning-steps", type=int, default=3000)
     options = parser.parse_args()
-    engrave_all(options.scores, options.work)
-    engraved = Cropper(load_pages(options.work / "engraved"), wear=0.8)
-    fit(new_network(SEED), [engraved], options.steps, 0.012, SEED, options.work / "engraved.pt")
+    work = options.work
+    if not (work / "engraved.done").exists():
+        engrave_all(options.scores, work)
+    engraved, weights = Cropper(load_pages(work / "engraved"), wear=0.8), work / "engraved.npz"
+    fit(new_network(SEED), [engraved], options.steps, 0.012, SEED, work / "engraved.pt")
+    if options.scans:
+        if not (work / "scans.done").exists():
+            relabel_all(options)
+        scans = Cropper(load_pages(work / "scans"), wear=0.45)
+        fit(
+            Network().load(weights),
+            [engraved, scans],
+            options.tuning_steps,
+            0.004,
+            SEED + 1,
+            work / "tuned.pt",
+        )
+        weights = work / "tuned.npz"
+    report(weights, load_pages(work / "held_out"))
 
 
-main()
+if __name__ == "__main__":
+    main()

@@ -1,13 +1,11 @@
 """A deep watershed detector: a fully convolutional net with energy, class and box outputs."""
 
-from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from ..weights import Stored
 from .symbols import HEAD_KINDS, SIGN_KINDS, Trait
 
 STRIDE = 4  # input pixels to a cell of every output but the noteheads' energy
@@ -31,7 +29,7 @@ def _layer(inputs: int, outputs: int, stride: int = 1, dilation: int = 1) -> nn.
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 
 
-class Network(nn.Module):
+class Network(Stored):
     """Takes ink from 0 to 1, (batch, 1, height, width), with both sizes multiples of SIZE_MULTIPLE."""
 
     def __init__(self) -> None:
@@ -57,16 +55,6 @@ class Network(nn.Module):
         fine = self.fine(fine + functional.interpolate(self.from_middle(middle), scale_factor=2))
         head_energy, *others = self.output(fine).split(self.sizes, dim=1)
         return Maps(functional.pixel_shuffle(head_energy, STRIDE // HEAD_STRIDE), *others)
-
-    def save(self, path: Path) -> None:
-        state = {name: value.cpu() for name, value in self.state_dict().items()}
-        arrays = {name: (value.half() if value.ndim > 1 else value).numpy() for name, value in state.items()}
-        np.savez_compressed(path, allow_pickle=False, **arrays)
-
-    def load(self, path: Path) -> "Network":
-        with np.load(path) as arrays:
-            self.load_state_dict({name: torch.from_numpy(arrays[name]) for name in arrays})
-        return self
 
 
 def sample(maps: Tensor, points: Tensor) -> Tensor:

@@ -18,6 +18,8 @@ class Costs(NamedTuple):
     neighbour: float = 4.2  # beside a head, as in an ornament that was not read
     ornament: float = 1.0
     alternation: float = 1.8  # a trill or tremolo goes on
+    ghost: float = 0.3  # a transcriber's faintest onset
+    certainty: float = 2.0  # times -log of the chance that it heard a ghost
     late: float = 1.5  # it belongs to the column before
     # Heads that no note explains
     missed: float = 1.7

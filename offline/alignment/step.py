@@ -46,7 +46,7 @@ FAR_RUN = 4
 LONGEST_SKIP = 48  # columns
 LEADERS, SHORT_SKIP = 6, 5.0  # only so many cells may skip what costs more than this
 MOST_EVIDENCE = 60.0
-REPEAT, ENDING, DA_CAPO, DAL_SEGNO = (int(kind) for kind in tuple(JumpKind)[:4])
+REPEAT, ENDING, DA_CAPO, DAL_SEGNO, CODA, FINE, LOOP = map(int, JumpKind)
 
 # Without reference counting, handing arrays to these small functions costs nothing.
 compiled = numba.njit(cache=True, fastmath=True, _nrt=False)
@@ -65,20 +65,27 @@ def _fits(head: np.void, register: int, interval: int) -> bool:
 
 
 @compiled
-def _match(heads: np.ndarray, column: np.void, played: int, cell: np.void, pitch: int, costs: Costs) -> tuple[float, int, int]:
+def _match(
+    heads: np.ndarray, column: np.void, played: int, cell: np.void, pitch: int, costs: Costs
+) -> tuple[float, int, int]:
     """The cheapest unplayed head for a pitch: its cost, its place in the column, and its register."""
     best, best_place, best_register = 99.0, -1, AS_READ
     for place in range(column["heads"]):
         if played >> place & 1:
             continue
         head = heads[column["first_head"] + place]
-        interval, register = pitch - head["pitch"], cell["lower_register"] if head["hand"] else cell["upper_register"]
+        interval, register = (
+            pitch - head["pitch"],
+            cell["lower_register"] if head["hand"] else cell["upper_register"],
+        )
         if _fits(head, register, interval):
             cost = 0.0 if register == AS_READ else costs.in_misread_register
         elif interval == 0:
             cost, register = costs.register_restored, AS_READ
         elif abs(interval) <= 2:
-            cost = costs.ornament if head["ornament"] else costs.semitone if abs(interval) == 1 else costs.tone
+            cost = (
+                costs.ornament if head["ornament"] else costs.semitone if abs(interval) == 1 else costs.tone
+            )
         elif abs(interval) == 12 or _fits(head, OTHER_CLEF, interval):
             cost = costs.misread_register
             register = OCTAVE_UP if interval == 12 else OCTAVE_DOWN if interval == -12 else OTHER_CLEF
@@ -99,7 +106,9 @@ def _unprinted(heads: np.ndarray, column: np.void, played: int, pitch: int, cost
         interval = abs(pitch - head["pitch"])
         if interval <= 2:
             again = interval == 0 and played >> place & 1
-            best = min(best, costs.ornament if head["ornament"] else costs.struck_again if again else costs.neighbour)
+            best = min(
+                best, costs.ornament if head["ornament"] else costs.struck_again if again else costs.neighbour
+            )
     return best
 
 
@@ -157,7 +166,7 @@ def _extend(new: np.ndarray, row: int, old: np.ndarray, parent: int, cost: float
 @compiled
 def _stay(
     heads: np.ndarray, columns: np.ndarray, old: np.ndarray, parent: int, new: np.ndarray, slots: np.ndarray,
-    pitch: int, time: float, silence: float, alternating: bool, limit: float, costs: Costs,
+    pitch: int, time: float, silence: float, excuse: float, limit: float, costs: Costs,
 ) -> float:  # fmt: skip
     """The note is one more of this column, a late one of the column before, or an extra one."""
     cell = old[parent]
@@ -169,12 +178,13 @@ def _stay(
     if cell["before"] >= 0:
         before = columns[cell["before"]]
         extra = min(extra, _unprinted(heads, before, cell["played_before"], pitch, costs) + 1)
-        late_cost, late_place, late_register = _match(heads, before, cell["played_before"], cell, pitch, costs)
+        late_cost, late_place, late_register = _match(
+            heads, before, cell["played_before"], cell, pitch, costs
+        )
         late_cost += costs.late + costs.spread_chord * _ramp(held, 0.05, 0.4)
         if late_cost < cost:
             cost, place, register, late = late_cost, late_place, late_register, True
-    if alternating:
-        extra = min(extra, costs.alternation)
+    extra = min(extra, excuse)
     if extra < cost:
         cost, place = extra, -1
     cost += cell["cost"]
@@ -191,11 +201,11 @@ def _stay(
 
 
 @compiled
-def written_jump_cost(jump: np.void, repeated: int, returned: bool, costs: Costs) -> float:
+def _jump_cost(jump: np.void, repeated: int, returned: bool, costs: Costs) -> float:
     """The cost of taking a written jump, on the pass that `repeated` and `returned` describe."""
     if jump["kind"] == REPEAT:
         due = repeated != jump["source"]
-    elif jump["kind"] == ENDING:
+    elif jump["kind"] == ENDING or jump["kind"] == LOOP:
         due = True
     else:
         due = returned != (jump["kind"] == DA_CAPO or jump["kind"] == DAL_SEGNO)
@@ -210,7 +220,9 @@ def _advance(
     """The note opens a later column: straight on, or by one of the written jumps on the way."""
     cell = old[parent]
     start, held = cell["column"], time - cell["entered"]
-    base = cell["cost"] + costs.hurried * (1 - _ramp(held, 0.015, 0.075)) * (1 - 0.7 * columns[start]["grace"])
+    base = cell["cost"] + costs.hurried * (1 - _ramp(held, 0.015, 0.075)) * (
+        1 - 0.7 * columns[start]["grace"]
+    )
     seconds = np.log(max(held, 0.03))
     route, last_route = -1, -1  # the jump being tried; the straight walk finds which are within reach
     while route <= last_route:
@@ -229,14 +241,14 @@ def _advance(
             if route < 0:
                 last_route = first_jump + column["jumps"] - 1
             if not taken and first_jump <= route < first_jump + column["jumps"]:
-                toll += written_jump_cost(jumps[route], cell["repeated"], cell["returned"], costs)
+                toll += _jump_cost(jumps[route], cell["repeated"], cell["returned"], costs)
                 at, taken = jumps[route]["target"], True
             else:
                 for jump in jumps[first_jump : first_jump + column["jumps"]]:
                     if jump["kind"] == ENDING and at <= cell["repeated"] < jump["target"]:
                         toll += costs.first_ending_again * jump["confidence"]
                 at += 1
-            if at == len(columns):
+            if at >= len(columns):
                 break
             played = 0
             if route >= 0 and not taken:
@@ -247,7 +259,12 @@ def _advance(
             if cost + match > limit:
                 continue
             surprise = seconds - np.log(length) - cell["tempo"]
-            total = cost + toll + match + costs.off_tempo * np.log1p((min(surprise, 1.5) / costs.tempo_spread) ** 2)
+            total = (
+                cost
+                + toll
+                + match
+                + costs.off_tempo * np.log1p((min(surprise, 1.5) / costs.tempo_spread) ** 2)
+            )
             row = _claim(new, slots, at, 0, total) if total < limit else -1
             if row < 0:
                 continue
@@ -267,7 +284,7 @@ def _advance(
                 _take(moved, heads, columns[at]["first_head"] + place, register, costs)
             if taken and jumps[route]["kind"] == REPEAT:
                 moved["repeated"] = jumps[route]["source"]
-            elif taken and jumps[route]["kind"] != ENDING:
+            elif taken and DA_CAPO <= jumps[route]["kind"] <= FINE:
                 moved["repeated"], moved["returned"] = -1, jumps[route]["kind"] <= DAL_SEGNO
         route = max(route + 1, columns[start]["first_jump"])
     return limit
@@ -298,9 +315,15 @@ def _leap_cost(column: np.void, at: int, origin: int, costs: Costs) -> float:
     """What it adds to the cost of a leap from `origin`, or of starting when that is -1, to land at `at`."""
     far = costs.leap_distance * np.log(1 + min(abs(at - origin), 1500) / 30)
     if origin < 0:
-        return max(column["entry"] + costs.start_elsewhere * (1 - column["opening"]) + 0.3 * far - 8 * column["lure"], -column["lure"])
+        if column["lure"] >= 1:  # the player has turned or pointed here
+            return column["entry"] - 2 * column["opening"] - costs.start_elsewhere * column["lure"]
+        return column["entry"] + costs.start_elsewhere * (1 - column["opening"]) + 0.3 * far
     far += costs.leap_forward * (at > origin)
-    return column["entry"] + far * (1 - max(column["lure"], 0.7 * column["opening"])) - costs.leap_to_lure * column["lure"]
+    return (
+        column["entry"]
+        + far * max(1 - max(column["lure"], 0.7 * column["opening"]), 0.0)
+        - costs.leap_to_lure * column["lure"]
+    )
 
 
 @compiled
@@ -334,16 +357,17 @@ def _search(
 def step(
     heads: np.ndarray, columns: np.ndarray, jumps: np.ndarray, holders: np.ndarray, runs: np.ndarray,
     old: np.ndarray, new: np.ndarray, slots: np.ndarray, heard: np.ndarray, recent: np.ndarray, number: int,
-    pitch: int, time: float, silence: float, alternating: bool, leap: float, costs: Costs,
+    pitch: int, time: float, silence: float, excuse: float, leap: float, costs: Costs,
 ) -> np.ndarray:  # fmt: skip
     """The cells after a note, cheapest first, with costs counted from the cheapest.
 
-    `holders` are the columns that hold the pitch. `recent[n]` is what the last n notes cost, and is updated.
+    `holders` are the columns that hold the pitch, and `excuse` is the most that the note costs as an extra one.
+    `recent[n]` is what the last n notes cost, and is updated.
     """
     slots[-1], limit = 0, 99.0
     for parent in range(len(old)):
         if old[parent]["column"] >= 0 and old[parent]["cost"] < limit:
-            limit = _stay(heads, columns, old, parent, new, slots, pitch, time, silence, alternating, limit, costs)
+            limit = _stay(heads, columns, old, parent, new, slots, pitch, time, silence, excuse, limit, costs)
             limit = _advance(heads, columns, jumps, old, parent, new, slots, heard, pitch, time, limit, costs)
     _search(heads, columns, holders, runs, old, new, slots, number, pitch, time, leap, recent, limit, costs)
     if not slots[-1]:
@@ -356,7 +380,9 @@ def step(
         # add up until it paid for a leap from one to the other.
         price, handicap = prices[row] - least, new[row]["handicap"] - par
         if abs(handicap) > 0.01:
-            price += costs.forgetting * min(max(max(handicap, -costs.loyalty) - price, -costs.most_forgiven), 20.0)
+            price += costs.forgetting * min(
+                max(max(handicap, -costs.loyalty) - price, -costs.most_forgiven), 20.0
+            )
         prices[row], new[row]["handicap"] = price, handicap
     order = np.argsort(prices, kind="mergesort")[:MOST_CELLS]
     cells = new[order]

@@ -32,7 +32,8 @@ class Targets(NamedTuple):
     starts: np.ndarray
 
 
-def targets_of(sheet: Sheet, costs: Costs) -> Targets:
+def targets_of(sheet: Sheet, costs: Costs, within: range) -> Targets:
+    """No path leads out of the columns `within`."""
     count = len(sheet.columns)
     rank = np.arange(len(sheet.heads)) - np.searchsorted(sheet.heads["column"], sheet.heads["column"])
     rows = np.flatnonzero(rank < MOST_HEADS)
@@ -47,9 +48,16 @@ def targets_of(sheet: Sheet, costs: Costs) -> Targets:
     heads["match"] = -costs.doubtful_head * np.log(struck * np.where(others, 0.2, 1))
     heads["weight"] = struck**2 * (1 - 0.4 * printed["small"]) * ~others
 
+    jumps = sheet.jumps[(sheet.jumps["target"] >= within.start) & (sheet.jumps["target"] < within.stop)]
     columns = np.zeros(count, TARGET_COLUMN)
-    for table, first, number in ((printed["column"], "first_head", "heads"), (sheet.jumps["source"], "first_jump", "jumps")):
-        columns[first], columns[number] = np.searchsorted(table, np.arange(count)), np.bincount(table, minlength=count)
+    for table, first, number in (
+        (printed["column"], "first_head", "heads"),
+        (jumps["source"], "first_jump", "jumps"),
+    ):
+        columns[first], columns[number] = (
+            np.searchsorted(table, np.arange(count)),
+            np.bincount(table, minlength=count),
+        )
     columns["grace"] = np.minimum.reduceat(printed["small"], columns["first_head"])
     # Engravers give a longer note more room, but less than in proportion.
     columns["length"] = np.clip(sheet.columns["gap"], 1.5, 14) ** 1.3 * (1 - 0.6 * columns["grace"])
@@ -57,8 +65,12 @@ def targets_of(sheet: Sheet, costs: Costs) -> Targets:
     columns["entry"][sheet.bars["column"][sheet.bars["column"] < count]] = 0
     for first, confidence in sheet.pieces.tolist():
         opening = columns[first : first + OPENING]
-        opening["entry"], opening["opening"] = 0, (0.5 + confidence / 2) * (1 - 0.04 * np.arange(len(opening)))
+        opening["entry"], opening["opening"] = (
+            0,
+            (0.5 + confidence / 2) * (1 - 0.04 * np.arange(len(opening))),
+        )
 
+    printed = printed[(printed["column"] >= within.start) & (printed["column"] < within.stop)]
     pairs = np.unique(printed["pitch"].astype(np.int64) * count + printed["column"])
     starts = np.searchsorted(pairs, np.arange(129) * count)
-    return Targets(heads, columns, np.ascontiguousarray(sheet.jumps), (pairs % count).astype(np.int32), starts)
+    return Targets(heads, columns[: within.stop], jumps, (pairs % count).astype(np.int32), starts)

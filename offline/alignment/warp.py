@@ -1,5 +1,6 @@
 """Online DTW over a Sheet's columns. Live following and whole-performance alignment both run on it."""
 
+import math
 from collections import deque
 
 import numpy as np
@@ -19,12 +20,20 @@ FIRST_TEMPO = -3.0
 class Warp:
     """`cells` holds the ways of explaining the notes so far, cheapest first; column -1 is before any."""
 
-    def __init__(self, sheet: Sheet, costs: Costs | None = None) -> None:
+    def __init__(self, sheet: Sheet, costs: Costs | None = None, within: range | None = None) -> None:
         self.costs = costs or Costs()
-        self.targets = targets_of(sheet, self.costs)
         count = len(sheet.columns)
+        self.targets = targets_of(sheet, self.costs, within or range(count))
         self.cells = np.zeros(1, CELL)
-        self.cells[["column", "before", "repeated", "head", "upper", "lower", "tempo"]] = (-1, -1, -1, -1, 1, 1, FIRST_TEMPO)
+        self.cells[["column", "before", "repeated", "head", "upper", "lower", "tempo"]] = (
+            -1,
+            -1,
+            -1,
+            -1,
+            1,
+            1,
+            FIRST_TEMPO,
+        )
         self.count = 0  # of notes
         self.recent = np.zeros(RECENT_NOTES + 1)  # what the last so many notes cost
         self._new, self._slots = np.zeros(ROOM, CELL), np.zeros(2 * count + ROOM + 1, np.int32)
@@ -35,13 +44,15 @@ class Warp:
 
     def add(self, note: Note) -> None:
         time, pitch = float(note.time), int(note.pitch)
+        if not 0 <= pitch < 128:
+            raise ValueError(f"A MIDI pitch is from 0 to 127, not {note.pitch}.")
         silence = max(time - self._time, 0.0)
         heads, columns, jumps, postings, starts = self.targets
         holders = postings[starts[pitch] : starts[pitch + 1]]
         self.count += 1
         self.cells = step(
             heads, columns, jumps, holders, self._runs, self.cells, self._new, self._slots, self._heard,
-            self.recent, self.count, pitch, time, silence, self._alternates(pitch, time),
+            self.recent, self.count, pitch, time, silence, self._excuse(note),
             self._leap_cost(silence), self.costs,
         )  # fmt: skip
         self._remember(pitch, time, silence)
@@ -61,10 +72,17 @@ class Warp:
         pause = min(max((silence - 2 * self._usual_silence - 0.2) / 1.0, 0.0), 1.0)
         return self.costs.leap - self.costs.pause_bonus * pause
 
-    def _alternates(self, pitch: int, time: float) -> bool:
-        """Whether this key and one beside it are being struck in turn, fast."""
-        last = self._struck[pitch]
-        return time - last < TRILL_SECONDS and max(self._struck[max(pitch - 2, 0) : pitch + 3]) > last
+    def _excuse(self, note: Note) -> float:
+        """The most that a note costs if it is not printed: little in a trill, or if it may not have been played."""
+        last, costs = self._struck[note.pitch], self.costs
+        alternates = (
+            note.time - last < TRILL_SECONDS
+            and max(self._struck[max(note.pitch - 2, 0) : note.pitch + 3]) > last
+        )
+        return min(
+            costs.alternation if alternates else costs.extra,
+            costs.ghost - costs.certainty * math.log(1.001 - note.certainty),
+        )
 
     def _remember(self, pitch: int, time: float, silence: float) -> None:
         self._struck[pitch], self._time = time, time

@@ -24,6 +24,8 @@ class NotePath(NamedTuple):
 
 
 def trace_notes(sheet: Sheet, notes: Sequence[Note], costs: Costs | None = None) -> NotePath:
+    if not notes:
+        return NotePath(np.zeros(0, int), np.zeros(0, int), np.zeros(0))
     warp, history = Warp(sheet, costs), []
     for note in notes:
         warp.add(note)
@@ -37,7 +39,11 @@ def trace_notes(sheet: Sheet, notes: Sequence[Note], costs: Costs | None = None)
     exact = (heads >= 0) & (sheet.heads["pitch"][heads] == [note.pitch for note in notes])
     # Any music fits somewhere in short snatches, so each leap counts against the notes round it.
     window = np.ones(2 * CONTEXT + 1)
-    support, count = (np.convolve(values, window)[CONTEXT:-CONTEXT] for values in (exact - 4.0 * leapt, np.ones(len(notes))))
+    weights = np.array([note.certainty for note in notes]) ** 2
+    support, count = (
+        np.convolve(values, window)[CONTEXT:-CONTEXT]
+        for values in (exact * weights - 4.0 * leapt * (np.arange(len(notes)) > 0), weights)
+    )
     confidence = 1 / (1 + np.exp(15 * (CONVINCING - support / count)))
     return NotePath(np.maximum(columns, 0), heads, confidence)
 
@@ -46,5 +52,10 @@ def trace_notes(sheet: Sheet, notes: Sequence[Note], costs: Costs | None = None)
 def _links(cells: np.ndarray) -> np.ndarray:
     links = np.empty((len(cells), 4), np.int32)
     for row, cell in enumerate(cells):
-        links[row, 0], links[row, 1], links[row, 2], links[row, 3] = cell["column"], cell["head"], cell["leapt"], cell["parent"]
+        links[row, 0], links[row, 1], links[row, 2], links[row, 3] = (
+            cell["column"],
+            cell["head"],
+            cell["leapt"],
+            cell["parent"],
+        )
     return links

@@ -3,6 +3,7 @@
 import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
 
 class Document(ABC):
     """Pages as a viewer shows them: rotation applied, nothing cropped or straightened. Thread-safe."""
+
+    locked = False  # it was opened with a password
 
     def __init__(self, name: str, files: Sequence[Path]) -> None:
         self.name, self.files = name, list(files)
@@ -29,6 +32,10 @@ class Document(ABC):
     def render(self, page: int, height: int, *, for_reading: bool = False) -> Image.Image:
         """The page `height` pixels high: RGB to be shown, or grey and without annotations to be read."""
 
+    def outline(self) -> list[tuple[str, int]]:
+        """The file's own table of contents: titles and their pages."""
+        return []
+
     def known_leaves(self) -> "list[list[Leaf]] | None":
         """Each page's symbols, if the file states them and they need no detector."""
         return None
@@ -36,6 +43,7 @@ class Document(ABC):
     def size(self, page: int, height: int) -> tuple[int, int]:
         return max(round(height * self.aspect(page)), 1), height
 
+    @cached_property
     def content_key(self) -> str:
         """The same for the same content, whatever the files are called."""
         key = hashlib.sha256()

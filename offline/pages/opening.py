@@ -18,7 +18,9 @@ ScorePaths = str | PathLike[str] | Sequence[str | PathLike[str]]
 def open_document(score: ScorePaths, *, password: str | None = None) -> Document:
     """Open a PDF, a symbolic score, a picture, several pictures in the order given, or a folder of them."""
     paths = [Path(score)] if isinstance(score, str | PathLike) else [Path(path) for path in score]
-    files = [file for path in paths for file in (_pictures_in(path) if path.is_dir() else [path])]
+    files = score_files(paths)
+    if not files:
+        raise LeafturnError("No score was named.")
     for file in files:
         require_file(file)
     others = [file for file in files if file.suffix.lower() not in PICTURES]
@@ -34,14 +36,22 @@ def open_document(score: ScorePaths, *, password: str | None = None) -> Document
 
         return Engraving(files[0])
     if files[0].suffix.lower() in (".mid", ".midi"):
-        raise LeafturnError(f"{files[0]} is MIDI, which has no pages. Give a PDF, pictures, MusicXML, MEI or kern.")
+        raise LeafturnError(
+            f"{files[0]} is MIDI, which has no pages. Give a PDF, pictures, MusicXML, MEI or kern."
+        )
     from .pdf import Pdf
 
     return Pdf(files[0], password)
 
 
+def score_files(paths: Sequence[Path]) -> list[Path]:
+    return [file for path in paths for file in (_pictures_in(path) if path.is_dir() else [path])]
+
+
 def _pictures_in(folder: Path) -> list[Path]:
-    found = [path for path in folder.iterdir() if path.suffix.lower() in PICTURES and not path.name.startswith(".")]
+    found = [
+        path for path in folder.iterdir() if path.suffix.lower() in PICTURES and not path.name.startswith(".")
+    ]
     if not found:
         raise LeafturnError(f"{folder} holds no pictures. Name a score file, or a folder of scans or photos.")
     return natsorted(found, alg=ns.PATH | ns.IGNORECASE)

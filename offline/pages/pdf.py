@@ -24,6 +24,7 @@ def _close(pdf: pypdfium2.PdfDocument) -> None:
 class Pdf(Document):
     def __init__(self, path: Path, password: str | None) -> None:
         super().__init__(str(path), [path])
+        self.locked = bool(password)
         with _PDFIUM, parsing(path, "a PDF"):
             try:
                 self._pdf = pypdfium2.PdfDocument(path, password)
@@ -43,6 +44,14 @@ class Pdf(Document):
 
     def aspect(self, page: int) -> float:
         return self._aspects[page]
+
+    def outline(self) -> list[tuple[str, int]]:
+        with _PDFIUM, parsing(self.files[0], "a PDF"):
+            entries = [
+                ("    " * entry.level + entry.get_title(), entry.get_dest()) for entry in self._pdf.get_toc()
+            ]
+            pages = [(title, target.get_index()) for title, target in entries if target]
+        return [(title, page) for title, page in pages if page is not None and 0 <= page < len(self)]
 
     def render(self, page: int, height: int, *, for_reading: bool = False) -> Image.Image:
         with _PDFIUM, parsing(self.files[0], "a PDF"), closing(self._pdf[page]) as source:

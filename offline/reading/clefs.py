@@ -29,7 +29,12 @@ def read_clefs(lines: list[Line]) -> list[list[Clefs]]:
         from_bottom = {int(staff): count for count, staff in enumerate(line.piano[::-1])}
         if len(from_bottom) == 1:
             from_bottom = dict.fromkeys(from_bottom, 1)
-        result.append([_staff_clefs(line, staff, carried.get(from_bottom.get(staff, -1), TREBLE)) for staff in range(len(line.staves))])
+        result.append(
+            [
+                _staff_clefs(line, staff, carried.get(from_bottom.get(staff, -1), TREBLE))
+                for staff in range(len(line.staves))
+            ]
+        )
         carried |= {count: result[-1][staff].middles[-1] for staff, count in from_bottom.items()}
     return result
 
@@ -39,10 +44,14 @@ def _staff_clefs(line: Line, staff: int, carried: int) -> Clefs:
     steps = steps_above_middle(line.staves[staff], signs)
     for sign, step in zip(signs, steps):
         rivals = signs[np.abs(signs["x"] - sign["x"]) < 1.5 * line.space]
-        if abs(step) > 5 or sign["confidence"] < max(rivals["confidence"].max(), 0.6 if sign["kind"] == Kind.C_CLEF else 0.3):
+        if abs(step) > 5 or sign["confidence"] < max(
+            rivals["confidence"].max(), 0.6 if sign["kind"] == Kind.C_CLEF else 0.3
+        ):
             continue
         clefs.xs.append(float(sign["x"]))
-        clefs.middles.append({Kind.G_CLEF: TREBLE, Kind.F_CLEF: BASS}.get(sign["kind"], MIDDLE_C - 2 * round(step / 2)))
+        clefs.middles.append(
+            {Kind.G_CLEF: TREBLE, Kind.F_CLEF: BASS}.get(sign["kind"], MIDDLE_C - 2 * round(step / 2))
+        )
     return clefs
 
 

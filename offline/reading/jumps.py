@@ -35,7 +35,11 @@ def read_jumps(marks: Marks, pieces: np.ndarray, count: int) -> np.ndarray:
         before = starts[max(index - 1, 0)]
         returns = _returns({c: marks[c] for c in columns if before <= c <= end}, before, start, end)
         for place, target, kind, confidence in (*_repeats(inside, start), *returns):
-            if place > 0 and place != target < count and confidence > best.get((place - 1, target), (0.05,))[0]:
+            if (
+                place > 0
+                and place != target < count
+                and confidence > best.get((place - 1, target), (0.05,))[0]
+            ):
                 best[place - 1, target] = (confidence, kind)
     return np.array([(*ends, kind, confidence) for ends, (confidence, kind) in sorted(best.items())], JUMP)
 

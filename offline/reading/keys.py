@@ -12,7 +12,10 @@ SHARP_ORDER = (3, 0, 4, 1, 5, 2, 6)  # letters, with C as 0
 KEYS = np.arange(-7, 8)
 # ALTERED[key + 7, letter] is 1 for a sharp and -1 for a flat.
 ALTERED = np.array(
-    [[(SHARP_ORDER.index(letter) < key) - (6 - SHARP_ORDER.index(letter) < -key) for letter in range(7)] for key in range(-7, 8)]
+    [
+        [(SHARP_ORDER.index(letter) < key) - (6 - SHARP_ORDER.index(letter) < -key) for letter in range(7)]
+        for key in range(-7, 8)
+    ]
 )
 CHANGE_AT_LINE_START, CHANGE_WHERE_EXPECTED = 2.6, 0.5  # in accidentals' worth of evidence
 
@@ -43,7 +46,10 @@ def _signatures(line: Line, clefs: list[Clefs]) -> list[Signature]:
     xs = signs["x"][signs["confidence"] * signs["traits"][:, Trait.IN_KEY] > 0.3]
     start = float(line.staves["left"][line.piano].min())
     opening = start + 3 * line.space
-    runs = np.split(np.append(opening, xs[xs > opening]), np.flatnonzero(np.diff(xs[xs > opening], prepend=opening) > 4 * line.space) + 1)
+    runs = np.split(
+        np.append(opening, xs[xs > opening]),
+        np.flatnonzero(np.diff(xs[xs > opening], prepend=opening) > 4 * line.space) + 1,
+    )
     meters = of_kind(line.symbols, Kind.METER)
     new_piece = ((meters["x"] < start + 16 * line.space) & (meters["confidence"] > 0.4)).any()
     cost = CHANGE_WHERE_EXPECTED if new_piece else CHANGE_AT_LINE_START
@@ -63,7 +69,9 @@ def _misfit(line: Line, clefs: list[Clefs], left: float, right: float) -> np.nda
     for staff in line.piano:
         signs = line.on_staff(staff, Kind.SHARP, Kind.FLAT)
         signs = signs[(signs["x"] >= left - line.space) & (signs["x"] <= right + line.space)]
-        letters = (np.rint(steps_above_middle(line.staves[staff], signs)).astype(int) + clefs[staff].at(signs["x"])) % 7
+        letters = (
+            np.rint(steps_above_middle(line.staves[staff], signs)).astype(int) + clefs[staff].at(signs["x"])
+        ) % 7
         seen = np.zeros((2, 7))
         weights = np.minimum(1.4 * signs["confidence"] * signs["traits"][:, Trait.IN_KEY], 1)
         np.maximum.at(seen, ((signs["kind"] == Kind.FLAT).astype(int), letters), weights)

@@ -35,7 +35,9 @@ class Leaf:
 
     def to_page(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         cells = np.stack(np.broadcast_arrays(y, x)) / GRID - 0.5
-        across, down = (ndimage.map_coordinates(self.grid[..., i], cells, order=1, mode="nearest") for i in (0, 1))
+        across, down = (
+            ndimage.map_coordinates(self.grid[..., i], cells, order=1, mode="nearest") for i in (0, 1)
+        )
         return np.clip(across, 0, 1), np.clip(down, 0, 1)
 
 

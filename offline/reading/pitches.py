@@ -102,6 +102,8 @@ def _tie(head: np.void, traits: np.ndarray, ties: Ties, space: float) -> None:
 def _mark_ornaments(line: Line, heads: np.ndarray) -> None:
     for sign in of_kind(line.symbols, Kind.TRILL) if len(heads) else []:
         across, down = (heads["x"] - sign["x"]) / line.space, (heads["y"] - sign["y"]) / line.space
-        costs = np.where((across > -4) & (across < 1.5), 2 * np.abs(across) + np.abs(down) + 3 * (down < 0), np.inf)
+        costs = np.where(
+            (across > -4) & (across < 1.5), 2 * np.abs(across) + np.abs(down) + 3 * (down < 0), np.inf
+        )
         if costs.min() < 14:
             heads["ornament"][costs.argmin()] = sign["confidence"]

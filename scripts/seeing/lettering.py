@@ -12,16 +12,24 @@ from PIL import Image, ImageDraw, ImageFont
 from .store import STORED_SPACE as SPACE
 
 FONT_FOLDER = Path("/usr/share/fonts")  # Debian: fonts-urw-base35 fonts-cmu fonts-oldstandard
-ITALIC = "C059-Italic.otf C059-BdIta.otf NimbusRoman-BoldItalic.otf NimbusRoman-Italic.otf cmunbi.ttf cmunti.ttf"
+ITALIC = (
+    "C059-Italic.otf C059-BdIta.otf NimbusRoman-BoldItalic.otf NimbusRoman-Italic.otf cmunbi.ttf cmunti.ttf"
+)
 ITALIC += " OldStandard-Italic.ttf"
-UPRIGHT = "C059-Bold.otf C059-Roman.otf NimbusRoman-Bold.otf cmunbx.ttf OldStandard-Bold.ttf NimbusSans-Bold.otf"
+UPRIGHT = (
+    "C059-Bold.otf C059-Roman.otf NimbusRoman-Bold.otf cmunbx.ttf OldStandard-Bold.ttf NimbusSans-Bold.otf"
+)
 PLAIN_WORDS = (
     "cresc.|dim.|dolce|poco a poco|legato|rit.|a tempo|sempre|espressivo|Allegro|Andante|Adagio|Trio.|ten.|"
     "Menuetto|con moto|decresc.|sotto voce|Ped.|loco|un peu|marcato|Presto|Tempo I.|smorz.|ff|pp|sf|fz|mf|"
     "Finale|Più mosso|leggiero|calando|m.d.|m.s.|L.H.|Var. II|Op. 30|Nº 6|Edition 9087|Rondo|con fuoco|3|6|12"
 )
 JUMP_WORDS = {  # what stands before the labelled words, the words, and what follows
-    Kind.DA_CAPO: ("||Menuetto |Men. |Scherzo ", "D.C.|D. C.|Da Capo|da capo|da Capo|Da capo", "|.| al Fine| al Coda"),
+    Kind.DA_CAPO: (
+        "||Menuetto |Men. |Scherzo ",
+        "D.C.|D. C.|Da Capo|da capo|da Capo|Da capo",
+        "|.| al Fine| al Coda",
+    ),
     Kind.DAL_SEGNO: ("", "D.S.|D. S.|Dal Segno|dal segno", "| al Fine| al Coda| al fine."),
     Kind.FINE: ("", "Fine|Fine.|Fine.|FINE|(Fine)|fine", ""),
     Kind.CODA: ("||To ", "Coda|CODA|Coda.", ""),
@@ -41,29 +49,36 @@ class Letterer:
     def decorate(self, staves: list[DrawnStaff], symbols: Symbols) -> None:
         rng = self.rng
         for staff in staves:
-            on_staff = symbols[np.abs(symbols["y"] - staff.middle) < 1]
-            bars = sorted([staff.left + 8 * SPACE, *of_kind(on_staff, Kind.BARLINE, Kind.HEAVY_BARLINE)["x"]])
-            if rng.random() < 0.35:
-                self.octave(staff)
-            if rng.random() < 0.3 and len(bars) > 2:
-                first = rng.randrange(len(bars) - 2)
-                self.endings(staff, bars[first : first + 3])
-            if rng.random() < 0.35:
-                self.jump_words(staff, rng.choice(bars))
+            self.jump_signs(staff, symbols, 1)
             for _ in range(rng.choice([0, 1, 2, 3])):
                 self.plain_words(staff)
         self.fingerings(of_kind(symbols, Kind.FILLED, Kind.WHOLE))
         for _ in range(rng.choice([0, 0, 3, 12])):
             self.pencil()
 
+    def jump_signs(self, staff: DrawnStaff, symbols: Symbols, plenty: float) -> None:
+        rng, on_staff = self.rng, symbols[np.abs(symbols["y"] - staff.middle) < SPACE]
+        bars = sorted([staff.left + 8 * SPACE, *of_kind(on_staff, Kind.BARLINE, Kind.HEAVY_BARLINE)["x"]])
+        if rng.random() < 0.35 * plenty:
+            self.octave(staff)
+        if rng.random() < 0.3 * plenty and len(bars) > 2:
+            first = rng.randrange(len(bars) - 2)
+            self.endings(staff, bars[first : first + 3])
+        if rng.random() < 0.35 * plenty:
+            self.jump_words(staff, rng.choice(bars))
+
     def font(self, names: str, low: float, high: float) -> ImageFont.FreeTypeFont:
-        return ImageFont.truetype(font_file(self.rng.choice(names.split())), self.rng.uniform(low, high) * SPACE)
+        return ImageFont.truetype(
+            font_file(self.rng.choice(names.split())), self.rng.uniform(low, high) * SPACE
+        )
 
     def is_clear(self, left: float, top: float, right: float, bottom: float, allowed: float = 0.004) -> bool:
         inside = left >= 0 and top >= 0 and right < self.page.width and bottom < self.page.height
         return inside and (np.asarray(self.page.crop((left, top, right, bottom))) < 128).mean() <= allowed
 
-    def free_height(self, staff: DrawnStaff, left: float, right: float, side: int, half: float) -> float | None:
+    def free_height(
+        self, staff: DrawnStaff, left: float, right: float, side: int, half: float
+    ) -> float | None:
         """The nearest height above (side -1) or below the staff with room for something `half` high each way."""
         for spaces in np.arange(self.rng.uniform(3, 4.5), 10, 0.5):
             y = staff.middle + side * spaces * SPACE

@@ -1,0 +1,44 @@
+"""A performance, delivered in real time as if it were being played."""
+
+import threading
+import time
+from typing import Protocol
+
+from ...offline.performance import Performance
+from .source import Deliver, Heard, Source
+
+
+class Sound(Protocol):
+    def play(self) -> object: ...
+    def stop(self) -> object: ...
+
+
+class Playback(Source):
+    """Begins at `start`, when there is something to follow it on. `sound` is played along with it."""
+
+    def __init__(
+        self, deliver: Deliver, performance: Performance, name: str, sound: Sound | None = None
+    ) -> None:
+        self._deliver, self._performance, self._sound = deliver, performance, sound
+        self._closed = threading.Event()
+        self.began: float | None = None
+        self.status = f"Playing {name}"
+
+    def start(self) -> None:
+        if self.began is None:
+            if self._sound:
+                self._sound.play()
+            self.began = time.monotonic()
+            threading.Thread(target=self._run, args=(self.began,), daemon=True).start()
+
+    def close(self) -> None:
+        self._closed.set()
+        if self._sound:
+            self._sound.stop()
+
+    def _run(self, began: float) -> None:
+        for note, known in self._performance.as_heard():
+            if self._closed.wait(began + known - time.monotonic()):
+                return
+            self._deliver(Heard(began + known, note._replace(time=began + note.time)))
+        self.status = "Played to the end"

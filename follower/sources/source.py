@@ -1,0 +1,50 @@
+"""What every source of notes offers."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from ...offline.performance import Note
+
+
+class Heard(NamedTuple):
+    """`time` is on the monotonic clock. A keyboard sends every message; only those that strike a key have a note."""
+
+    time: float
+    note: Note | None
+    message: Any = None
+
+
+Deliver = Callable[[Heard], object]  # called from any thread
+
+
+class Source:
+    """A source that is silent, and the base of the others."""
+
+    status = ""  # a few words on what is being listened to, or on what is wrong
+    trouble = False
+    level: float | None = None  # of a microphone, from 0 to 1
+
+    def poll(self, now: float) -> None:
+        """Called often, from the thread that made the source."""
+
+    def close(self) -> None:
+        """Stop delivering, and let go of any device."""
+
+
+@contextmanager
+def hushed() -> Iterator[None]:
+    """ALSA and JACK print to standard error while they are probed, and Python cannot ask them not to."""
+    if sys.__stderr__ is None:
+        yield
+        return
+    saved = os.dup(2)
+    with open(os.devnull, "wb") as nowhere:
+        os.dup2(nowhere.fileno(), 2)
+    try:
+        yield
+    finally:
+        os.dup2(saved, 2)
+        os.close(saved)

@@ -1,0 +1,1 @@
+"""The piano transcriber. Only `network` and `inference` import torch."""

@@ -1,0 +1,1 @@
+"""Cases with truth, and how far an alignment is from it."""

@@ -1,0 +1,1 @@
+"""Alignments and readings as files and pictures."""

@@ -1,0 +1,38 @@
+"""Alignments as JSON, CSV and labels."""
+
+import csv
+import json
+from collections.abc import Sequence
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from ..files import replacing
+
+Row = dict[str, Any]
+
+
+def write_json(path: Path, content: object) -> None:
+    with replacing(path) as partial:
+        partial.write_text(json.dumps(content, indent=1, allow_nan=False) + "\n", "utf-8")
+
+
+def write_csv(path: Path, rows: Sequence[Row]) -> None:
+    """The rows hold numbers and leafturn's own words, so that a spreadsheet can take nothing for a formula."""
+    with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.DictWriter(file, list(dict.fromkeys(key for row in rows for key in row)))
+        writer.writeheader()
+        writer.writerows(rows)
+
+
+def write_bar_labels(path: Path, points: Sequence[Row], end: float) -> None:
+    """Start, end and name, between tabs: Audacity imports these as labels, and Sonic Visualiser as regions."""
+    placed = [point for point in points if point.get("confidence", 1) > 0.5]
+    firsts = [next(group) for _, group in groupby(placed, lambda point: (point["piece"], point["bar"]))]
+    several = len({point["piece"] for point in firsts}) > 1
+    lines = []
+    for point, until in zip(firsts, [*(point["time"] for point in firsts[1:]), end]):
+        piece = f"piece {point['piece'] + 1}, " * several
+        lines.append(f"{point['time']:.6f}\t{until:.6f}\t{piece}bar {point['bar']}\n")
+    with replacing(path) as partial:
+        partial.write_text("".join(lines), "utf-8")

@@ -1,0 +1,1 @@
+"""Aligning a performance to a symbolic score, note by note."""

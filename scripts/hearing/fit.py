@@ -1,0 +1,46 @@
+"""The transcriber's loss."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import torch
+from common.loop import tensor, train
+from leafturn.models.transcriber.network import ONSET, Network
+from torch import Tensor
+from torch.nn import functional
+
+from .playing import Example
+
+BATCH = 6
+WARM_UP = 8  # frames before the net's memory is full
+PARTS = (1.0, 0.15, 0.3)  # the weights of onset, sounding and velocity
+
+
+def new_network(seed: int) -> Network:
+    torch.manual_seed(seed)
+    network = Network()
+    network.output.bias.data[ONSET] = -5
+    return network
+
+
+def fit(
+    network: Network,
+    sources: list[Callable[[np.random.Generator], Example]],
+    steps: int,
+    rate: float,
+    seed: int,
+    checkpoint: Path,
+) -> None:
+    def losses(rng: np.random.Generator) -> Tensor:
+        batch = [sources[index % len(sources)](rng) for index in range(BATCH)]
+        logits = network(tensor([example.spectra for example in batch]), {})[:, WARM_UP:]
+        targets = tensor([example.targets for example in batch])[:, WARM_UP:]
+        weights = (targets >= 0) * targets.new_tensor(PARTS)
+        weights[..., ONSET] *= 1 + targets[..., ONSET]
+        each = functional.binary_cross_entropy_with_logits(
+            logits, targets.clamp(min=0), weights, reduction="none"
+        )
+        return each.sum((0, 1, 2)) / (100 * BATCH)
+
+    train(network, losses, steps, rate, seed, checkpoint)

@@ -1,0 +1,128 @@
+"""The `leafturn` command. Each subcommand's work is in `commands`."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.metadata import version
+from pathlib import Path
+from typing import NoReturn
+
+SCORE_HELP = "a PDF, pictures or a folder of them, MusicXML, MXL, MEI or kern"
+COMMANDS = ("follow", "demo", "devices", "prepare", "inspect", "align", "review", "transcribe", "evaluate")
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"leafturn: {message}. See '{self.prog} --help'.\n")
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
+
+
+def build_parser() -> Parser:
+    parser = Parser(
+        prog="leafturn",
+        description="Follows a pianist through printed music and turns the pages. "
+        "'leafturn' alone opens the start screen, and 'leafturn SCORE' opens a score.",
+    )
+    parser.add_argument("--version", action="version", version=version("leafturn"))
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, purpose: str, scores: str | None = None) -> argparse.ArgumentParser:
+        sub = commands.add_parser(name, help=purpose, description=purpose.capitalize() + ".")
+        if scores:
+            sub.add_argument("score", type=Path, nargs=scores, help=SCORE_HELP)
+            sub.add_argument(
+                "--device", help="where to run the detector: cpu, cuda or mps (default: the best)"
+            )
+        return sub
+
+    follow = command("follow", "show a score, follow the playing and turn the pages", "*")
+    source = follow.add_mutually_exclusive_group()
+    source.add_argument("--midi", metavar="NAME", help="part of a MIDI port's name (default: every keyboard)")
+    source.add_argument("--mic", metavar="NAME", nargs="?", const="", help="listen through a microphone")
+    source.add_argument("--replay", metavar="FILE", type=Path, help="follow a MIDI file or a recording")
+    follow.add_argument(
+        "--headless", action="store_true", help="with --replay: no window, as fast as possible"
+    )
+    follow.add_argument("--trace", metavar="OUT", type=Path, help="write each change as a line of JSON")
+
+    demo = command("demo", "play a piece of leafturn's own while its pages turn")
+    demo.add_argument(
+        "--output", metavar="FOLDER", type=Path, help="write pictures there, and open no window"
+    )
+    command("devices", "list keyboards and microphones")
+    command("prepare", "read a score now, so that it opens at once later", "+")
+    inspect = command("inspect", "draw what was read over each page", "+")
+    inspect.add_argument(
+        "--output", type=Path, help="a PDF, or a folder for pictures (default: SCORE-read.pdf)"
+    )
+
+    align = command("align", "align a whole performance to a score's pages or notes", "+")
+    align.add_argument("performance", type=Path, help="a MIDI file or a recording")
+    align.add_argument(
+        "--method", help="to pages: columns, block, block-pixels, linear; to notes: matcher, eife, tafe, seba"
+    )
+    align.add_argument(
+        "--output",
+        type=Path,
+        action="append",
+        default=[],
+        help=".json, .csv, .txt (bar labels), .mid or .match; may be repeated",
+    )
+    align.add_argument("--plot", type=Path, help=".png, .svg or .pdf")
+    align.add_argument(
+        "--transcription", metavar="MIDI", type=Path, help="another transcriber's notes for the recording"
+    )
+
+    review = command("review", "paint a take's tempo, stops and repetitions on the pages", "+")
+    review.add_argument("take", type=Path, help="a MIDI file or a recording")
+    review.add_argument("--method", default="columns", help="columns, block, block-pixels or linear")
+    review.add_argument("--output", type=Path, help="the PDF to write (default: TAKE-review.pdf)")
+
+    transcribe = command("transcribe", "turn a recording of a piano into MIDI")
+    transcribe.add_argument("sound", type=Path)
+    transcribe.add_argument("--output", type=Path, required=True, help="the MIDI file to write")
+
+    evaluate = command("evaluate", "compare methods on a folder of cases with truth")
+    evaluate.add_argument("cases", type=Path)
+    evaluate.add_argument(
+        "--methods", nargs="+", default=["default"], help="default, live, or any of align's"
+    )
+    evaluate.add_argument("--root", type=Path, help="where the cases' paths start (default: their folder)")
+    evaluate.add_argument(
+        "--by-case", action="store_true", help="average the cases' figures, and do not pool events"
+    )
+    evaluate.add_argument("--jobs", type=positive, default=min(os.cpu_count() or 1, 4))
+    evaluate.add_argument("--output", type=Path, help="JSON with the table and each case")
+    evaluate.add_argument("--plot", type=Path, help="error rate against tolerance: .png, .svg or .pdf")
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    if not words or words[0] not in (*COMMANDS, "-h", "--help", "--version"):
+        words.insert(0, "follow")
+    options = build_parser().parse_args(words)
+    os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+    try:
+        return _run(options)
+    except KeyboardInterrupt:
+        print("leafturn: interrupted.", file=sys.stderr)
+        return 130
+
+
+def _run(options: argparse.Namespace) -> int:
+    from ..offline.errors import LeafturnError, describe
+
+    try:
+        import_module(f".commands.{options.command}", __package__).run(options)
+    except (LeafturnError, OSError, MemoryError) as error:
+        print(f"leafturn: {describe(error)}", file=sys.stderr)
+        return 1
+    return 0

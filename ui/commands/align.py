@@ -1,0 +1,109 @@
+"""`leafturn align`."""
+
+from argparse import Namespace
+from collections import Counter
+from pathlib import Path
+
+from ...offline import LeafturnError, align, read_performance
+from ...offline.alignment.align import METHODS as PAGE_METHODS
+from ...offline.exports.midi import write_notes
+from ...offline.exports.tables import write_bar_labels, write_csv, write_json
+from ...offline.files import refuse_overwriting
+from ...offline.notes.align import align_notes
+from ...offline.notes.score import is_symbolic
+from ...offline.pages.opening import score_files
+from ..terminal import counted, naming, open_score, read_with_progress
+
+PAGE_FORMATS = (".json", ".csv", ".txt", ".lab")
+NOTE_FORMATS = (".mid", ".midi", ".match")
+
+
+def run(options: Namespace) -> None:
+    to_notes = (
+        len(options.score) == 1 and is_symbolic(options.score[0]) and options.method not in PAGE_METHODS
+    )
+    formats = PAGE_FORMATS + NOTE_FORMATS * to_notes
+    for output in options.output:
+        if output.suffix.lower() not in formats:
+            raise LeafturnError(
+                f"{output}: for this score an output's name must end in {', '.join(formats)}."
+            )
+    inputs = [*score_files(options.score), options.performance, *filter(None, [options.transcription])]
+    refuse_overwriting([*options.output, options.plot], inputs)
+    if options.plot:
+        from ...offline.exports.plots import check_plot_name
+
+        check_plot_name(options.plot)
+    with naming(options.performance, str(options.score[0])):
+        _to_notes(options) if to_notes else _to_pages(options)
+
+
+def _to_pages(options: Namespace) -> None:
+    document, performance = (
+        open_score(options.score),
+        read_performance(options.transcription or options.performance),
+    )
+    sheet, method = read_with_progress(document, options.device), options.method or PAGE_METHODS[0]
+    alignment = align(sheet, performance, method=method, document=document)
+    for output in options.output:
+        _write(output, {"method": method, "path": alignment.path}, alignment.path, performance.duration)
+    if options.plot:
+        from ...offline.exports.plots import plot_alignment
+
+        plot_alignment(options.plot, document, sheet, performance, alignment)
+    if not options.output:
+        sure = [point for point in alignment.path if point.get("confidence", 1) > 0.5] or alignment.path
+        ends = " to ".join(
+            f"page {point['page'] + 1}, bar {point['bar']} at {point['time']:.1f} s"
+            for point in (sure[0], sure[-1])
+        )
+        print(
+            f"{counted(len(alignment.path), 'chord')}, {len(sure) / len(alignment.path):.0%} placed with confidence, from {ends}."
+        )
+
+
+def _to_notes(options: Namespace) -> None:
+    found = align_notes(
+        options.score[0], options.performance, method=options.method, transcription=options.transcription
+    )
+    played = [note for note in found.notes if note["onset"] is not None]
+    if found.path is None and any(output.suffix.lower() in (".txt", ".lab") for output in options.output):
+        raise LeafturnError(
+            f"{options.score[0]} is MIDI, which has no printed bars to label. Write .json or .csv."
+        )
+    for output in options.output:
+        if output.suffix.lower() == ".match":
+            from ...offline.exports.matchfile import write_match
+
+            write_match(output, found)
+        elif output.suffix.lower() in NOTE_FORMATS:
+            write_notes(
+                output,
+                [(note["onset"], note["offset"], note["pitch"], note.get("velocity", 64)) for note in played],
+            )
+        else:
+            rows = [*found.notes, *({**note, "status": "extra"} for note in found.extra)]
+            content = {name: value for name, value in vars(found).items() if value is not None}
+            _write(output, content, rows, max(note["offset"] for note in played))
+    if options.plot:
+        from ...offline.exports.plots import plot_notes
+
+        plot_notes(options.plot, found)
+    if not options.output:
+        statuses = ", ".join(
+            f"{count:,} {status}"
+            for status, count in Counter(note["status"] for note in found.notes).most_common()
+        )
+        print(
+            f"{counted(len(found.notes), 'score note')} by {found.method}: {statuses}; and {counted(len(found.extra), 'extra note')}."
+        )
+
+
+def _write(output: Path, content: dict, rows: list[dict], end: float) -> None:
+    match output.suffix.lower():
+        case ".json":
+            write_json(output, content)
+        case ".csv":
+            write_csv(output, rows)
+        case _:
+            write_bar_labels(output, content["path"], end)

@@ -1,0 +1,34 @@
+"""`leafturn review`."""
+
+from argparse import Namespace
+from pathlib import Path
+
+import numpy as np
+
+from ...offline import align, read_performance
+from ...offline.exports.books import write_pdf
+from ...offline.exports.painting import Painted
+from ...offline.files import refuse_overwriting
+from ...offline.review import review
+from ..terminal import counted, naming, open_score, read_with_progress
+
+
+def run(options: Namespace) -> None:
+    document, performance = open_score(options.score), read_performance(options.take)
+    output = options.output or Path(f"{options.take.stem}-review.pdf")
+    refuse_overwriting([output], [*document.files, options.take])
+    sheet = read_with_progress(document, options.device)
+    with naming(options.take, document.name):
+        found = review(sheet, align(sheet, performance, method=options.method, document=document).path)
+    painted = Painted(document, sheet, found)
+    write_pdf(output, painted.played())
+    most = [bar for bar in np.argsort(-found.passes, kind="stable")[:3] if found.passes[bar] > 1]
+    print(
+        f"{counted(np.count_nonzero(found.passes), 'bar')} played, with {counted(len(found.stops), 'stop')}."
+    )
+    for bar in sheet.bars[most].tolist():
+        strip, _, number, column, *_ = bar
+        print(
+            f"Bar {number} on page {sheet.strips['page'][strip] + 1} was played {found.passes[sheet.columns['bar'][column]]} times."
+        )
+    print(f"Wrote {output}.")

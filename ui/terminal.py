@@ -1,0 +1,43 @@
+"""Opening and reading a score from a terminal: the password prompt and the progress bar."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from getpass import getpass
+from pathlib import Path
+
+from tqdm import tqdm
+
+from ..offline import Sheet, WrongPieceError, open_document, read_sheet
+from ..offline.errors import PasswordNeededError
+from ..offline.pages.document import Document
+
+
+def open_score(paths: Sequence[Path]) -> Document:
+    try:
+        return open_document(paths)
+    except PasswordNeededError as locked:
+        if not sys.stdin or not sys.stdin.isatty():
+            raise
+        try:
+            return open_document(paths, password=getpass(f"Password for {paths[0].name}: "))
+        except EOFError:
+            raise locked from None
+
+
+def read_with_progress(document: Document, device: str | None) -> Sheet:
+    with tqdm(total=len(document), desc="Reading", unit="page", disable=None, leave=False, delay=0.2) as bar:
+        return read_sheet(document, device=device, progress=lambda done, _: bar.update(done - bar.n))
+
+
+@contextmanager
+def naming(performance: Path, score: str) -> Iterator[None]:
+    """Say which two files did not fit."""
+    try:
+        yield
+    except WrongPieceError as error:
+        raise WrongPieceError(f"{performance} against {score}: {error}") from error
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + "s" * (number != 1)

@@ -1,0 +1,1 @@
+"""The music stand on screen."""

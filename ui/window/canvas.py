@@ -1,0 +1,106 @@
+"""Drawing text and buttons, and remembering where the buttons are."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple
+
+import pygame
+from pygame import Rect, Surface
+
+from ...offline.fonts import bundled_fonts
+
+Action = Callable[[], object]
+Colour = tuple[int, int, int]
+WIDE_COVERAGE = (
+    "notosanscjksc,pingfangsc,hiraginosans,microsoftyahei,yugothic,malgungothic,nirmalaui,arialunicodems"
+)
+
+
+class Theme(NamedTuple):
+    paper: Colour
+    desk: Colour
+    button: Colour
+    text: Colour
+    faint: Colour
+    accent: Colour
+    warning: Colour
+
+
+DAY = Theme(
+    (255, 255, 255),
+    (243, 241, 236),
+    (228, 225, 217),
+    (35, 35, 35),
+    (112, 110, 104),
+    (30, 115, 200),
+    (185, 95, 10),
+)
+NIGHT = Theme(
+    (20, 20, 22),
+    (12, 12, 13),
+    (44, 44, 48),
+    (215, 210, 198),
+    (140, 138, 132),
+    (100, 165, 235),
+    (230, 160, 70),
+)
+
+
+@lru_cache(32)
+def _font(size: int, wide: bool) -> pygame.Font:
+    return pygame.Font(
+        (wide and pygame.font.match_font(WIDE_COVERAGE)) or bundled_fonts("DejaVuSans.ttf")[0], size
+    )
+
+
+@lru_cache(512)
+def _rendered(text: str, size: int, colour: Colour, width: int) -> Surface:
+    text = "".join(letter if letter.isprintable() else "?" for letter in text[:400])
+    font = _font(size, any(0x900 <= ord(letter) < 0x1D00 or ord(letter) >= 0x2E80 for letter in text))
+    while len(text) > 3 and font.size(text)[0] > width:
+        middle = len(text) // 2  # names differ most at their ends
+        text = text[: middle - 1].rstrip("…") + "…" + text[middle + 1 :].lstrip("…")
+    return font.render(text, True, colour)
+
+
+def forget_fonts() -> None:
+    """They die with pygame.quit."""
+    _font.cache_clear()
+    _rendered.cache_clear()
+
+
+class Canvas:
+    """One frame. `unit` is the height of text, from which every other size follows."""
+
+    def __init__(self, surface: Surface, theme: Theme, focus: int | None = None) -> None:
+        self.surface, self.theme, self.rect, self.focus = surface, theme, surface.get_rect(), focus
+        self.unit = round(max(min(self.rect.size) / 56, 15))
+        self.targets: list[tuple[Rect, Action]] = []
+
+    def text(
+        self, text: str, area: Rect, colour: Colour | None = None, anchor: str = "midleft", scale: float = 1
+    ) -> Rect:
+        image = _rendered(text, round(self.unit * scale), colour or self.theme.text, area.width)
+        return self.surface.blit(image, image.get_rect(**{anchor: getattr(area, anchor)}))
+
+    def width_of(self, text: str) -> int:
+        return _font(self.unit, False).size(text)[0]
+
+    def box(self, area: Rect, colour: Colour, line: int = 0) -> None:
+        pygame.draw.rect(self.surface, colour, area, line, self.unit // 3)
+
+    def target(self, area: Rect, action: Action) -> None:
+        """Make an area answer clicks, touches, and Enter while it has the keyboard's focus."""
+        if self.focus == len(self.targets):
+            self.box(area, self.theme.accent, max(self.unit // 8, 2))
+        self.targets.append((area, action))
+
+    def button(self, label: str, area: Rect, action: Action, *, on: bool = False) -> None:
+        self.box(area, self.theme.accent if on else self.theme.button)
+        self.text(label, area.inflate(-4, 0), self.theme.paper if on else self.theme.text, "center")
+        self.target(area, action)
+
+    def wash(self, area: Rect, colour: Colour, opacity: float) -> None:
+        film = Surface(area.size, pygame.SRCALPHA)
+        pygame.draw.rect(film, (*colour, round(255 * opacity)), film.get_rect(), 0, self.unit // 4)
+        self.surface.blit(film, area)
