@@ -12,11 +12,12 @@ from ..offline.performance import Note
 from ..offline.sheet import Sheet
 
 SAME_PLACE = 12  # columns either side whose cells support the cursor
+RESTART_REACH = 10  # columns that may have been played before a restart is noticed
 ENOUGH_EVIDENCE = 8.0  # nats at which a place is as likely as music from elsewhere
 FOLLOWING = 0.5  # the confidence from which the state is "following"
 PRACTISED_LURE, PRACTISED_FADING = (
+    0.9,
     0.7,
-    0.85,
 )  # at a place restarted from; and what is left of it after each other one
 SHOWN_LURE, POINTED_LURE = 1.0, 2.0  # on a page that the player turned to; at a bar that they pointed at
 
@@ -91,7 +92,7 @@ class Follower:
             self._lures[self._shown], self._shown = 0, None
         if self._restart is not None:
             self._lures *= PRACTISED_FADING
-            self._lures[max(self._restart - 6, 0) : self._restart + 1] = PRACTISED_LURE
+            self._lures[max(self._restart - RESTART_REACH, 0) : self._restart + 1] = PRACTISED_LURE
             self._restart = None
 
 

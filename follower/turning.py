@@ -12,7 +12,7 @@ LEAD = 4.0  # seconds for which a line is on screen before it is played
 LEAST_LEAD, MOST_LEAD = 0.6, 2.0  # in lines
 LINGER = 0.4  # of a line, for which what was just played or could have been jumped to stays
 PACE_SECONDS = 8.0
-EVIDENCE_TO_LEAP = 14.0  # nats before the view goes to a place that is not on screen
+EVIDENCE_TO_LEAP = 16.0  # nats before the view goes to a place that is not on screen
 EVIDENCE_WHEN_LOST = 40.0  # the same, after playing that fitted nowhere
 LOST_NOTES = 40
 HAND_TURN_SECONDS = 4.0  # for which nothing undoes a turn by hand
@@ -131,7 +131,9 @@ class Turner:
             if _may_take(jump, position):
                 target = float(self._along[jump["target"]])
                 for other in range(int(target), min(int(target + min(end - source, 0.4)), last) + 1):
-                    distances.setdefault(other, source - strip + other - int(target) + 1 - jump["confidence"])
+                    distances.setdefault(
+                        other, int(source) - strip + other - int(target) + 0.7 - jump["confidence"] / 2
+                    )
         return sorted(distances, key=lambda other: -1 if other == strip else distances[other])
 
 

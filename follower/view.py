@@ -198,11 +198,18 @@ class Scroll(Screen):
         return layout
 
     def bands(self, layout: Layout) -> View:
-        return tuple(
-            self._band(
-                self.leaf_of[strip], self._above[strip], self._below[strip], self._above[strip] + offset
-            )
+        """What room is left shows the top of the next line."""
+        last = next(reversed(layout))
+        if last + 1 < len(self.leaf_of) and last + 1 not in layout:
+            layout = layout | {last + 1: self._below[last] + layout[last] - self._above[last + 1]}
+        edges = [
+            (strip, self._above[strip], min(self._below[strip], self.crop[1] - offset), offset)
             for strip, offset in layout.items()
+        ]
+        return tuple(
+            self._band(self.leaf_of[strip], top, bottom, top + offset)
+            for strip, top, bottom, offset in edges
+            if bottom > top
         )
 
     def _from(self, strip: int) -> tuple[Layout, View]:

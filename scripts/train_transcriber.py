@@ -1,4 +1,7 @@
-"""Make the transcriber's weights. Every step is seeded, and resumes from what it finds in the work folder."""
+"""Make the transcriber's weights. Every step is seeded, and resumes from what it finds in the work folder.
+
+WORK/rendered.npz is trained on rendered pianos. With --recordings, WORK/tuned.npz goes on from there on a real one.
+"""
 
 import argparse
 from pathlib import Path
@@ -7,10 +10,14 @@ import numpy as np
 from hearing.fit import fit, new_network
 from hearing.pianos import make_pianos
 from hearing.playing import Player, score_notes
+from hearing.recordings import Recordings, report
 from hearing.rooms import speech
+from leafturn.models.transcriber.network import Network
+from leafturn.offline import read_sheet
 
 SEED = 1
 SCORES = 120
+HELD_OUT = 6  # one recording in this many is kept for checking
 
 
 def player(work: Path, scores: Path, salamander: Path) -> Player:
@@ -32,9 +39,19 @@ def main() -> None:
     parser.add_argument("--scores", type=Path, required=True, help="a folder of piano scores in kern")
     parser.add_argument("--salamander", type=Path, required=True, help="a folder of Salamander piano samples")
     parser.add_argument("--steps", type=int, default=5000)
+    parser.add_argument("--recordings", type=Path, help="a folder of .opus recordings and their score.mxl")
+    parser.add_argument("--tuning-steps", type=int, default=1200)
     options = parser.parse_args()
     rendered = player(options.work, options.scores, options.salamander)
     fit(new_network(SEED), [rendered.example], options.steps, 0.01, SEED, options.work / "rendered.pt")
+    if options.recordings:
+        sheet, paths = read_sheet(options.recordings / "score.mxl"), sorted(options.recordings.glob("*.opus"))
+        before, held_out = options.work / "rendered.npz", paths[2::HELD_OUT]
+        report(sheet, held_out, before)
+        real = Recordings(sheet, [path for path in paths if path not in held_out], before, rendered.talk)
+        sources = [rendered.example, rendered.example, real.example]
+        fit(Network().load(before), sources, options.tuning_steps, 0.003, SEED + 1, options.work / "tuned.pt")
+        report(sheet, held_out, options.work / "tuned.npz")
 
 
 if __name__ == "__main__":

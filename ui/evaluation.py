@@ -8,12 +8,14 @@ from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from tqdm import tqdm
 
 from ..follower import replay
+from ..models.detector.symbols import WEIGHTS
 from ..offline import LeafturnError, align, open_document, read_performance, read_sheet
 from ..offline.alignment.align import METHODS as PAGE_METHODS
 from ..offline.evaluation.cases import Case
@@ -33,7 +35,9 @@ class Result:
     failure: str | None = None  # then every event counts as missed
 
 
-def evaluate(cases: Sequence[Case], methods: Sequence[str] = ("default",), *, jobs: int = 1) -> list[Result]:
+def evaluate(
+    cases: Sequence[Case], methods: Sequence[str] = ("default",), *, jobs: int = 1, weights: Path = WEIGHTS
+) -> list[Result]:
     """A result for each case and method. With several `jobs`, call it under `if __name__ == "__main__"`."""
     for method in methods:
         if method not in METHODS:
@@ -42,12 +46,12 @@ def evaluate(cases: Sequence[Case], methods: Sequence[str] = ("default",), *, jo
         if jobs == 1:
             results = []
             for case in cases:
-                results += _run(case, methods)
+                results += _run(case, methods, weights)
                 bar.update()
             return results
         pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _start_worker)
         try:
-            futures = [pool.submit(_run, case, methods) for case in cases]
+            futures = [pool.submit(_run, case, methods, weights) for case in cases]
             for future in futures:
                 future.add_done_callback(lambda _: bar.update())
             return [result for future in futures for result in future.result()]
@@ -90,21 +94,21 @@ def _start_worker() -> None:
     os.environ["OMP_NUM_THREADS"] = "1"
 
 
-def _run(case: Case, methods: Sequence[str]) -> list[Result]:
+def _run(case: Case, methods: Sequence[str], weights: Path) -> list[Result]:
     results = []
     for method in methods:
         try:
-            results.append(Result(case.name, method, errors_of(case, _answer(case, method))))
+            results.append(Result(case.name, method, errors_of(case, _answer(case, method, weights))))
         except Exception as error:  # one bad case must not cost the whole run
             results.append(Result(case.name, method, errors_of(case, []), str(error) or repr(error)))
     return results
 
 
-def _answer(case: Case, method: str) -> list[dict[str, Any]]:
+def _answer(case: Case, method: str, weights: Path) -> list[dict[str, Any]]:
     if case.kind == "notes":
         return align_notes(case.score, case.performance, method=None if method == "default" else method).notes
     document = open_document(case.score)
-    sheet = read_sheet(document)
+    sheet = read_sheet(document, weights=weights)
     if method == "live":
         return list(replay(sheet, read_performance(case.performance, live=True)))
     method = PAGE_METHODS[0] if method == "default" else method

@@ -40,4 +40,4 @@ def naming(performance: Path, score: str) -> Iterator[None]:
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" + "s" * (number != 1)
+    return f"{number:,} {noun}" + ("" if number == 1 else "s")

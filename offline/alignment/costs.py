@@ -15,6 +15,7 @@ class Costs(NamedTuple):
     # Notes that no head explains
     extra: float = 5.0
     struck_again: float = 3.2
+    tremolo: float = 1.3
     neighbour: float = 4.2  # beside a head, as in an ornament that was not read
     ornament: float = 1.0
     alternation: float = 1.8  # a trill or tremolo goes on
@@ -22,31 +23,35 @@ class Costs(NamedTuple):
     certainty: float = 2.0  # times -log of the chance that it heard a ghost
     late: float = 1.5  # it belongs to the column before
     # Heads that no note explains
-    missed: float = 1.7
+    missed: float = 1.1
     skipped_column: float = 0.8
-    unheard_register: float = 0.4  # the share of `missed` for keys beyond those lately played
+    unheard_register: float = 0.1  # the share of `missed` for keys beyond those lately played
     hand_memory: float = 0.1  # how fast a hand counts as resting, or as playing again
     # Time
     spread_chord: float = 2.0
     overstay: float = 1.0
-    hurried: float = 2.5
+    hurried: float = 4.0
     off_tempo: float = 0.6
     tempo_spread: float = 0.6
     tempo_memory: float = 0.2
+    least_gap: float = 1.5  # staff spaces: beyond these, the room after a column says nothing of its length
+    most_gap: float = 14.0
     # Order
     written_jump: float = 0.7
     written_jump_again: float = 5.0
     first_ending_again: float = 2.0
-    leap: float = 13.0
-    pause_bonus: float = 4.0
+    leap: float = 16.0
+    pause_bonus: float = 6.0
     leap_distance: float = 1.0  # times the log of the distance
-    leap_forward: float = 1.5
+    leap_forward: float = 1.0
     leap_mid_bar: float = 2.0
-    leap_to_lure: float = 2.0  # a bonus, for a place lately practised or turned to
-    start_elsewhere: float = 8.0  # than at the opening of a piece
-    forgetting: float = 0.07
-    loyalty: float = 3.0
+    leap_to_familiar: float = 3.4  # in place of the distance
+    leap_to_shown: float = 2.0  # a bonus, on a page that the player turned to
+    start_elsewhere: float = 12.0  # than at the opening of a piece
+    forgetting: float = 0.045
+    loyalty: float = 5.0
     most_forgiven: float = 8.0
     # A note of music that is not on these pages
-    elsewhere: float = 2.4
-    beam: float = 20.0
+    elsewhere: float = 1.9
+    warming_up: float = 3.0
+    beam: float = 24.0

@@ -100,7 +100,7 @@ def _match(
 @compiled
 def _unprinted(heads: np.ndarray, column: np.void, played: int, pitch: int, costs: Costs) -> float:
     """The cost of a note that takes no head, given the column that it is played in."""
-    best = costs.extra
+    best = costs.tremolo if column["restruck"][pitch >> 3] >> (pitch & 7) & 1 else costs.extra
     for place in range(column["heads"]):
         head = heads[column["first_head"] + place]
         interval = abs(pitch - head["pitch"])
@@ -155,11 +155,9 @@ def _take(cell: np.void, heads: np.ndarray, index: int, register: int, costs: Co
 
 
 @compiled
-def _extend(new: np.ndarray, row: int, old: np.ndarray, parent: int, cost: float, costs: Costs) -> None:
+def _extend(new: np.ndarray, row: int, old: np.ndarray, parent: int, cost: float) -> None:
     new[row] = old[parent]
     cell = new[row]
-    gain = costs.elsewhere - (cost - cell["cost"])
-    cell["evidence"] = min(max(cell["evidence"] + max(gain, -2 * costs.elsewhere), 0.0), MOST_EVIDENCE)
     cell["cost"], cell["parent"], cell["head"], cell["leapt"] = cost, parent, -1, False
 
 
@@ -184,13 +182,13 @@ def _stay(
         late_cost += costs.late + costs.spread_chord * _ramp(held, 0.05, 0.4)
         if late_cost < cost:
             cost, place, register, late = late_cost, late_place, late_register, True
-    extra = min(extra, excuse)
+    extra = min(extra, excuse * (0.4 + 0.15 * extra))  # a trill is likelier on a printed note
     if extra < cost:
         cost, place = extra, -1
     cost += cell["cost"]
     row = _claim(new, slots, cell["column"], 1, cost) if cost < limit else -1
     if row >= 0:
-        _extend(new, row, old, parent, cost, costs)
+        _extend(new, row, old, parent, cost)
         if place >= 0 and late:
             new[row]["played_before"] |= 1 << place
             _take(new[row], heads, columns[cell["before"]]["first_head"] + place, register, costs)
@@ -205,6 +203,10 @@ def _jump_cost(jump: np.void, repeated: int, returned: bool, costs: Costs) -> fl
     """The cost of taking a written jump, on the pass that `repeated` and `returned` describe."""
     if jump["kind"] == REPEAT:
         due = repeated != jump["source"]
+    elif jump["kind"] == ENDING and jump["source"] < repeated < jump["target"]:
+        return -0.5 * np.log(
+            jump["confidence"]
+        )  # the repeat has been taken, which is evidence for an ending too
     elif jump["kind"] == ENDING or jump["kind"] == LOOP:
         due = True
     else:
@@ -269,7 +271,7 @@ def _advance(
             if row < 0:
                 continue
             limit = min(limit, total + costs.beam)
-            _extend(new, row, old, parent, total, costs)
+            _extend(new, row, old, parent, total)
             moved = new[row]
             moved["column"], moved["played"], moved["entered"] = at, 0, time
             moved["handicap"] += toll
@@ -299,7 +301,7 @@ def _open_window(
     row = _claim(new, slots, at, 0, cost)
     if row < 0:
         return
-    _extend(new, row, old, 0, cost, costs)
+    _extend(new, row, old, 0, cost)
     cell, column = new[row], columns[at]
     cell["column"], cell["entered"], cell["before"], cell["evidence"], cell["leapt"] = at, time, -1, 0.0, True
     cell["upper_register"] = cell["lower_register"] = AS_READ
@@ -311,25 +313,32 @@ def _open_window(
 
 
 @compiled
-def _leap_cost(column: np.void, at: int, origin: int, costs: Costs) -> float:
-    """What it adds to the cost of a leap from `origin`, or of starting when that is -1, to land at `at`."""
-    far = costs.leap_distance * np.log(1 + min(abs(at - origin), 1500) / 30)
-    if origin < 0:
-        if column["lure"] >= 1:  # the player has turned or pointed here
-            return column["entry"] - 2 * column["opening"] - costs.start_elsewhere * column["lure"]
-        return column["entry"] + costs.start_elsewhere * (1 - column["opening"]) + 0.3 * far
-    far += costs.leap_forward * (at > origin)
-    return (
-        column["entry"]
-        + far * max(1 - max(column["lure"], 0.7 * column["opening"]), 0.0)
-        - costs.leap_to_lure * column["lure"]
-    )
+def _start_cost(column: np.void, at: int, costs: Costs) -> float:
+    if column["lure"] >= 1:  # the player has turned or pointed here
+        return column["entry"] - 2 * column["opening"] - costs.start_elsewhere * column["lure"]
+    return column["entry"] + costs.start_elsewhere * (1 - column["opening"]) + 0.3 * _distance_cost(at, costs)
+
+
+@compiled
+def _distance_cost(columns: int, costs: Costs) -> float:
+    return costs.leap_distance * np.log(1 + min(abs(columns), 1500) / 30)
+
+
+@compiled
+def _leap_cost(column: np.void, distance: int, costs: Costs) -> float:
+    """What it adds to the cost of a leap to land in this column."""
+    # A place that was practised, or a piece's opening, is likely from anywhere, but less so than a step back.
+    familiar = max(column["lure"], 0.6 * column["opening"])
+    if familiar >= 1:
+        return column["entry"] - costs.leap_to_shown * familiar
+    far = _distance_cost(distance, costs) + costs.leap_forward * (distance > 0)
+    return column["entry"] + (min(far, costs.leap_to_familiar - 2 * familiar) if familiar > 0.05 else far)
 
 
 @compiled
 def _search(
     heads: np.ndarray, columns: np.ndarray, holders: np.ndarray, runs: np.ndarray, old: np.ndarray,
-    new: np.ndarray, slots: np.ndarray, number: int, pitch: int, time: float, leap: float,
+    new: np.ndarray, slots: np.ndarray, number: int, pitch: int, time: float, leap: float, waiting: float,
     recent: np.ndarray, limit: float, costs: Costs,
 ) -> None:  # fmt: skip
     """Open windows at columns that hold the pitch: at all that are near, and far ones after a run of notes."""
@@ -345,7 +354,9 @@ def _search(
         runs[at]["length"], runs[at]["note"] = run + 1, number
         near = first <= index < first + NEAR_SEEDS or columns[at]["lure"] > 0 or columns[at]["opening"] > 0
         if near or (run >= FAR_RUN and far_seeds < FAR_SEEDS):
-            cost = leap + _leap_cost(columns[at], at, best["column"], costs)
+            cost = leap + _leap_cost(columns[at], at - best["column"], costs)
+            if waiting < costs.beam:
+                cost = min(cost, waiting + _start_cost(columns[at], at, costs))
             if not near:  # it began some notes ago, and has been spared what they cost the best cell
                 cost -= max(recent[min(run, len(recent) - 1)] - min(run, len(recent) - 1), 0.0)
             if cost < limit:
@@ -357,11 +368,12 @@ def _search(
 def step(
     heads: np.ndarray, columns: np.ndarray, jumps: np.ndarray, holders: np.ndarray, runs: np.ndarray,
     old: np.ndarray, new: np.ndarray, slots: np.ndarray, heard: np.ndarray, recent: np.ndarray, number: int,
-    pitch: int, time: float, silence: float, excuse: float, leap: float, costs: Costs,
+    pitch: int, time: float, silence: float, excuse: float, leap: float, waiting: float, costs: Costs,
 ) -> np.ndarray:  # fmt: skip
     """The cells after a note, cheapest first, with costs counted from the cheapest.
 
     `holders` are the columns that hold the pitch, and `excuse` is the most that the note costs as an extra one.
+    `leap` is the cost of leaving the best cell, and `waiting` that of not having begun.
     `recent[n]` is what the last n notes cost, and is updated.
     """
     slots[-1], limit = 0, 99.0
@@ -369,24 +381,49 @@ def step(
         if old[parent]["column"] >= 0 and old[parent]["cost"] < limit:
             limit = _stay(heads, columns, old, parent, new, slots, pitch, time, silence, excuse, limit, costs)
             limit = _advance(heads, columns, jumps, old, parent, new, slots, heard, pitch, time, limit, costs)
-    _search(heads, columns, holders, runs, old, new, slots, number, pitch, time, leap, recent, limit, costs)
+    _search(
+        heads,
+        columns,
+        holders,
+        runs,
+        old,
+        new,
+        slots,
+        number,
+        pitch,
+        time,
+        leap,
+        waiting,
+        recent,
+        limit,
+        costs,
+    )
     if not slots[-1]:
         return old[:1].copy()
-    prices = np.array([new[row]["cost"] for row in range(np.int64(slots[-1]))])
-    leader = prices.argmin()
-    least, par = prices[leader], new[leader]["handicap"]
-    for row in range(len(prices)):
+    return _survivors(old, new[: slots[-1]], recent, min(costs.elsewhere, excuse), costs)
+
+
+@numba.njit(cache=True, fastmath=True)
+def _survivors(
+    old: np.ndarray, new: np.ndarray, recent: np.ndarray, elsewhere: float, costs: Costs
+) -> np.ndarray:
+    """`elsewhere` is what this note would cost as part of some other music."""
+    prices = np.array([new[row]["cost"] for row in range(len(new))])
+    least, par = prices.min(), new[prices.argmin()]["handicap"]
+    recent[1:] = recent[:-1] + least
+    for row in range(len(new)):
         # Two printings of a passage are misread in different places. Without forgetting, such luck would
         # add up until it paid for a leap from one to the other.
         price, handicap = prices[row] - least, new[row]["handicap"] - par
         if abs(handicap) > 0.01:
-            price += costs.forgetting * min(
-                max(max(handicap, -costs.loyalty) - price, -costs.most_forgiven), 20.0
-            )
+            price += costs.forgetting * max(max(handicap, -costs.loyalty) - price, -costs.most_forgiven)
         prices[row], new[row]["handicap"] = price, handicap
-    order = np.argsort(prices, kind="mergesort")[:MOST_CELLS]
+    alive = np.flatnonzero(prices < costs.beam)
+    order = alive[np.argsort(prices[alive], kind="mergesort")[:MOST_CELLS]]
     cells = new[order]
     for row in range(len(cells)):
-        cells[row]["cost"] = prices[order[row]] - prices[order[0]]
-    recent[1:] = recent[:-1] + least
+        cell = cells[row]
+        gain = max(elsewhere - cell["cost"] + old[cell["parent"]]["cost"], -2 * elsewhere)
+        cell["evidence"] = min(max(cell["evidence"] + gain, 0.0), MOST_EVIDENCE)
+        cell["cost"] = prices[order[row]] - prices[order[0]]
     return cells

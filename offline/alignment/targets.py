@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...models.detector.symbols import Kind
 from ..sheet import Hand, Sheet
 from .costs import Costs
 
@@ -17,7 +18,14 @@ TARGET_HEAD = np.dtype(
 )
 TARGET_COLUMN = np.dtype(
     [("first_head", "i4"), ("heads", "i4"), ("first_jump", "i4"), ("jumps", "i4")]
-    + [("length", "f4"), ("grace", "f4"), ("entry", "f4"), ("opening", "f4"), ("lure", "f4")],
+    + [
+        ("length", "f4"),
+        ("grace", "f4"),
+        ("entry", "f4"),
+        ("opening", "f4"),
+        ("lure", "f4"),
+        ("restruck", "u1", 16),
+    ],
     align=True,
 )
 
@@ -60,7 +68,10 @@ def targets_of(sheet: Sheet, costs: Costs, within: range) -> Targets:
         )
     columns["grace"] = np.minimum.reduceat(printed["small"], columns["first_head"])
     # Engravers give a longer note more room, but less than in proportion.
-    columns["length"] = np.clip(sheet.columns["gap"], 1.5, 14) ** 1.3 * (1 - 0.6 * columns["grace"])
+    columns["length"] = np.clip(sheet.columns["gap"], costs.least_gap, costs.most_gap) ** 1.3 * (
+        1 - 0.6 * columns["grace"]
+    )
+    columns["restruck"] = _restruck(printed, count)
     columns["entry"] = costs.leap_mid_bar
     columns["entry"][sheet.bars["column"][sheet.bars["column"] < count]] = 0
     for first, confidence in sheet.pieces.tolist():
@@ -74,3 +85,20 @@ def targets_of(sheet: Sheet, costs: Costs, within: range) -> Targets:
     pairs = np.unique(printed["pitch"].astype(np.int64) * count + printed["column"])
     starts = np.searchsorted(pairs, np.arange(129) * count)
     return Targets(heads, columns[: within.stop], jumps, (pairs % count).astype(np.int32), starts)
+
+
+def _restruck(heads: np.ndarray, count: int) -> np.ndarray:
+    """For each column, a bit for each key that one printed head may stand for many times.
+
+    A long note can be a tremolo, and a trill goes on while the other hand plays.
+    """
+    keys = np.zeros((count, 128), bool)
+    for hand in (Hand.UPPER, Hand.LOWER):
+        own, marked = heads[heads["hand"] == hand], np.zeros((count + 1, 128), bool)
+        for chosen, intervals in ((own["kind"] != Kind.FILLED, [0]), (own["ornament"] > 0.3, range(-2, 3))):
+            for interval in intervals:
+                marked[own["column"][chosen], (own["pitch"][chosen] + interval).clip(0, 127)] = True
+        latest = np.full(count, -1)
+        latest[own["column"]] = own["column"]
+        keys |= marked[np.maximum.accumulate(latest)]
+    return np.packbits(keys, axis=1, bitorder="little")

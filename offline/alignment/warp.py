@@ -15,6 +15,7 @@ RECENT_NOTES = 16
 RANGE_NOTES = 80  # the keys played lately are those within the range of this many notes
 TRILL_SECONDS = 0.3  # for a key to be struck again
 FIRST_TEMPO = -3.0
+FORBIDDEN = 999.0
 
 
 class Warp:
@@ -41,6 +42,7 @@ class Warp:
         self._pitches: deque[int] = deque(maxlen=RANGE_NOTES)
         self._struck = [-np.inf] * 128
         self._time, self._usual_silence = 0.0, 0.3
+        self._waiting = 0.0  # the cost of taking every note so far for warming up
 
     def add(self, note: Note) -> None:
         time, pitch = float(note.time), int(note.pitch)
@@ -49,12 +51,16 @@ class Warp:
         silence = max(time - self._time, 0.0)
         heads, columns, jumps, postings, starts = self.targets
         holders = postings[starts[pitch] : starts[pitch + 1]]
-        self.count += 1
+        self.count, excuse = self.count + 1, self._excuse(note)
         self.cells = step(
             heads, columns, jumps, holders, self._runs, self.cells, self._new, self._slots, self._heard,
-            self.recent, self.count, pitch, time, silence, self._excuse(note),
-            self._leap_cost(silence), self.costs,
+            self.recent, self.count, pitch, time, silence, excuse,
+            self._leap_cost(silence), self._waiting, self.costs,
         )  # fmt: skip
+        if self._waiting < self.costs.beam:
+            self._waiting = max(
+                self._waiting + min(self.costs.warming_up, excuse) - float(self.recent[1]), -self.costs.leap
+            )
         self._remember(pitch, time, silence)
 
     def keep_within(self, first: int, end: int) -> None:
@@ -63,12 +69,13 @@ class Warp:
         if not inside.any():
             inside[0] = True
             self.cells[["column", "before", "evidence", "repeated"]] = (-1, -1, 0, -1)
+        self._waiting = 0.0 if self.cells["column"][0] < 0 else self._waiting
         self.cells = self.cells[inside]
         self.cells["cost"] -= self.cells["cost"][0]
 
     def _leap_cost(self, silence: float) -> float:
         if self.cells["column"][0] < 0:
-            return 0.0
+            return FORBIDDEN
         pause = min(max((silence - 2 * self._usual_silence - 0.2) / 1.0, 0.0), 1.0)
         return self.costs.leap - self.costs.pause_bonus * pause
 

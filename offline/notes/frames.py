@@ -15,7 +15,10 @@ FRAME_RATE = 100
 HOP = RATE // FRAME_RATE
 ROLL_RATE = 50
 PAD = 0.3  # seconds of silence put round the score, for that round the recording
-P = dict(hw=2048, ow=1024, comp=30.0, weight=0.7, ring=6.0, lag=0.0, decay=10, fold=1, step=2)
+HARMONIC_WINDOW, ONSET_WINDOW = 2048, 1024
+COMPRESSION = 10.0
+ONSET_WEIGHT, ONSET_REACH, ONSET_FADE = 0.5, 2, 10  # the last two in frames
+RINGING = 6.0  # between a piano and instruments that sustain
 
 TimeMap = Callable[[np.ndarray], np.ndarray]
 
@@ -39,7 +42,7 @@ def seba(score: Performance, sound: np.ndarray) -> tuple[TimeMap, float]:
     Also returns how much better the two fit along the path than at random, from 0 to 1.
     """
     start, end = max(score.notes[0].time - PAD, 0), score.duration + PAD
-    played = synthesise(score, P["ring"])
+    played = synthesise(score, RINGING)
     ours, theirs = (_features(part[int(start * RATE) : int(end * RATE)]) for part in (played, sound))
     harmonic = ours.shape[1] // 2
     path = multiscale_dtw(ours, theirs, harmonic)
@@ -47,7 +50,7 @@ def seba(score: Performance, sound: np.ndarray) -> tuple[TimeMap, float]:
         part[rows[::5], :harmonic] - part[:, :harmonic].mean(0) for part, rows in zip((ours, theirs), path.T)
     )
     fit = float((one * other).sum() / (np.linalg.norm(one) * np.linalg.norm(other) + 1e-9))
-    return _time_map(path / FRAME_RATE + start + np.array([0, P["lag"]])), fit
+    return _time_map(path / FRAME_RATE + start), fit
 
 
 def tafe(score: Performance, heard: Performance) -> TimeMap:
@@ -87,19 +90,14 @@ def _pitch_levels(sound: np.ndarray, length: int) -> np.ndarray:
 
 
 def _features(sound: np.ndarray) -> np.ndarray:
-    """Harmonic features, then as many onset features."""
-    harmonic = np.log1p(P["comp"] * _pitch_levels(sound, int(P["hw"])))
-    quick = np.log1p(P["comp"] * _pitch_levels(sound, int(P["ow"])))
-    step = int(P["step"])
-    padded = np.pad(quick, ((step, step), (0, 0)))
-    rises = np.maximum(padded[2 * step :] - padded[: -2 * step], 0)
-    if P["fold"]:
-        harmonic, rises = (
-            np.pad(part, ((0, 0), (0, 8))).reshape(-1, 8, 12).sum(1) for part in (harmonic, rises)
-        )
+    """Harmonic features, then as many onset features. Octaves are kept apart, which times voices better than chroma."""
+    harmonic = np.log1p(COMPRESSION * _pitch_levels(sound, HARMONIC_WINDOW))
+    quick = np.log1p(COMPRESSION * _pitch_levels(sound, ONSET_WINDOW))
+    padded = np.pad(quick, ((ONSET_REACH, ONSET_REACH), (0, 0)))
+    rises = np.maximum(padded[2 * ONSET_REACH :] - padded[: -2 * ONSET_REACH], 0)
     strength = maximum_filter1d(np.linalg.norm(rises, axis=1), 2 * FRAME_RATE)
     rises /= np.maximum(strength, 0.2 * np.median(strength) + 1e-6)[:, None]
     onsets = rises.copy()
-    for age in range(1, int(P["decay"])):
-        onsets[age:] = np.maximum(onsets[age:], rises[:-age] * np.sqrt(1 - age / P["decay"]))
-    return np.concatenate([harmonic, P["weight"] * onsets], 1)
+    for age in range(1, ONSET_FADE):
+        onsets[age:] = np.maximum(onsets[age:], rises[:-age] * np.sqrt(1 - age / ONSET_FADE))
+    return np.concatenate([harmonic, ONSET_WEIGHT * onsets], 1)

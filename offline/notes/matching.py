@@ -20,10 +20,20 @@ from ..sheet import COLUMN, HEAD, PIECE, Sheet
 SAME_CHORD = 0.002  # seconds, in the score
 # The pitches are certain here, and the score is already in playing order.
 STATED = Costs(
-    misread_register=99, hand_memory=0, unheard_register=1, leap=22, leap_forward=-4, forgetting=0, beam=32
+    misread_register=99.0,
+    hand_memory=0.0,
+    late=0.5,
+    unheard_register=1.0,
+    least_gap=0.5,
+    most_gap=50.0,
+    leap=22.0,
+    leap_forward=-4.0,
+    forgetting=0.0,
+    beam=32.0,
 )
-SKIP = 3.0  # the cost of leaving a note unpaired
-ROUNDS = 3
+SKIP = 4.5  # the cost of leaving a note unpaired
+ROUNDS = 2
+REPEATED, LANDMARK_GAP = 0.45, 1.5  # seconds
 
 
 class Matching(NamedTuple):
@@ -42,9 +52,9 @@ def match(score: np.ndarray, played: Sequence[Note]) -> Matching:
     rows = rows[_longest_rising(chords[heads[rows]])]
     partners = np.full(len(score), -1)
     partners[heads[rows]] = rows
-    expected, spread = _predict(score, chords, partners, times)
+    expected, spread = _predict(score, chords, _landmarks(partners, times, pitches), times)
     for _ in range(ROUNDS if len(rows) else 0):
-        previous = partners.copy()
+        previous = _landmarks(partners, times, pitches)
         for pitch in np.unique(score["pitch"]):
             written, struck = np.flatnonzero(score["pitch"] == pitch), np.flatnonzero(pitches == pitch)
             written, twins = np.unique(chords[written], return_index=True)[1], written  # a unison is one key
@@ -63,6 +73,17 @@ def match(score: np.ndarray, played: Sequence[Note]) -> Matching:
             partners[row], wrong[row] = np.where(near, interval + distance, np.inf).argmin(), True
             spare[partners[row]] = False
     return Matching(partners, wrong, expected)
+
+
+def _landmarks(partners: np.ndarray, times: np.ndarray, pitches: np.ndarray) -> np.ndarray:
+    """`partners` without the notes of trills and tremolos, which may be a turn out, where others are near."""
+    order = np.lexsort((times, pitches))
+    quick = (np.diff(pitches[order]) == 0) & (np.diff(times[order]) < REPEATED)
+    alone = np.ones(len(times) + 1, bool)
+    alone[order[1:][quick]] = alone[order[:-1][quick]] = alone[-1] = False
+    marks = np.r_[-np.inf, np.sort(times[partners[alone[partners]]]), np.inf]
+    gaps = np.diff(marks)[np.searchsorted(marks, np.append(times, 0)[partners]) - 1]
+    return np.where(alone[partners] | (gaps > LANDMARK_GAP), partners, -1)
 
 
 def _as_sheet(score: np.ndarray, chords: np.ndarray) -> Sheet:

@@ -24,7 +24,8 @@ warnings.filterwarnings("ignore", module=r"PIL\.")  # remarks on metadata; real 
 def _opened(path: Path) -> Iterator[Image.Image]:
     with parsing(path, "a picture"):
         try:
-            with Image.open(path) as image:
+            # Given a name, Pillow maps a plain TIFF into memory, and then gets its rotation wrong.
+            with path.open("rb") as file, Image.open(file) as image:
                 if image.width * image.height > MOST_PIXELS:
                     raise Image.DecompressionBombError
                 yield image

@@ -45,7 +45,7 @@ def _staff_clefs(line: Line, staff: int, carried: int) -> Clefs:
     for sign, step in zip(signs, steps):
         rivals = signs[np.abs(signs["x"] - sign["x"]) < 1.5 * line.space]
         if abs(step) > 5 or sign["confidence"] < max(
-            rivals["confidence"].max(), 0.6 if sign["kind"] == Kind.C_CLEF else 0.3
+            rivals["confidence"].max(), 0.8 if sign["kind"] == Kind.C_CLEF else 0.3
         ):
             continue
         clefs.xs.append(float(sign["x"]))

@@ -57,15 +57,18 @@ def _repeats(marks: Marks, start: int) -> Iterator[Jump]:
             continue
         left = confidence  # shared out among the places it could go back to, nearest first
         for column in columns[:index][::-1]:
-            here = marks[column]
+            here = defaultdict(
+                float, {mark: chance for mark, chance in marks[column].items() if chance > 0.25}
+            )
             hint = max(here[Mark.REPEAT_START], 0.8 * here[Mark.REPEAT_END], 0.3 * here[Mark.HEAVY])
             chance = 1.0 if column == start else min(max(1.5 * hint, 0.1 * here[Mark.DOUBLE]), 1.0)
             yield end, column, JumpKind.REPEAT, left * chance
             left *= 1 - chance
         if has_first:
             yield first, end, JumpKind.ENDING, max(marks[first][Mark.FIRST_ENDING], second)
-        elif second > SEEN and len(endings) > 1:
-            yield endings[-1], end, JumpKind.ENDING, 0.7 * second
+        elif second > SEEN:  # the first ending's number was not read, so its length is a guess
+            for column, share in zip(endings[:0:-1], (0.6, 0.3, 0.2, 0.2)):
+                yield column, end, JumpKind.ENDING, share * second
 
 
 def _returns(marks: Marks, before: int, start: int, end: int) -> Iterator[Jump]:

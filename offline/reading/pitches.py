@@ -41,8 +41,8 @@ def read_heads(
         heads["hand"][rows] = hand_of(line, staff)
         heads["step"][rows] = _steps(line.staves[staff], symbols[rows])
         heads["clef"][rows] = clefs[staff].at(heads["x"][rows])
-    accidentals = _accidentals(line, heads)
     key_at = np.array([key for _, key in keys])[np.searchsorted([x for x, _ in keys], heads["x"]) - 1]
+    accidentals = _accidentals(line, heads, key_at)
     diatonic, bars = heads["step"] + heads["clef"], np.searchsorted(barlines, heads["x"])
     heads["pitch"] = natural_pitch(diatonic)
     for staff in range(len(line.staves)):
@@ -73,7 +73,7 @@ def _steps(staff: np.void, heads: Symbols) -> np.ndarray:
     return candidates[np.arange(len(heads)), costs.argmin(1)]
 
 
-def _accidentals(line: Line, heads: np.ndarray) -> dict[int, int]:
+def _accidentals(line: Line, heads: np.ndarray, keys: np.ndarray) -> dict[int, int]:
     """The alteration printed before each head that has one."""
     signs = of_kind(line.symbols, Kind.SHARP, Kind.DOUBLE_FLAT)
     strengths = signs["confidence"] * (1 - signs["traits"][:, Trait.IN_KEY])
@@ -82,8 +82,11 @@ def _accidentals(line: Line, heads: np.ndarray) -> dict[int, int]:
         sign = signs[index]
         across, down = (heads["x"] - sign["x"]) / line.space, np.abs(heads["y"] - sign["y"]) / line.space
         costs = np.where((across > 0.5) & (across < 5) & (down < 0.45), across + 8 * down, np.inf)
-        if strengths[index] > 0.25 and np.isfinite(costs.min()):
-            found[int(costs.argmin())] = ALTERATIONS[sign["kind"]]
+        row, alteration = int(costs.argmin()), ALTERATIONS[sign["kind"]]
+        # A fingering beside a head can pass for a double sharp, which hardly occurs outside the sharp keys.
+        needed = 0.25 if abs(alteration) < 2 else 0.6 if alteration * keys[row] > 0 else 0.97
+        if strengths[index] > needed and np.isfinite(costs[row]):
+            found[row] = alteration
     return found
 
 

@@ -82,6 +82,7 @@ def _halves(document: Document, page: int) -> list[Half]:
 
 def _leaf(half: Half, symbols: Symbols) -> Leaf:
     ink, staves = half.picture.ink, systems.with_music(half.staves, symbols)
+    systems.recentre(staves, symbols)
     systems.group(staves, ink, symbols)
     symbols, owners = systems.assign(staves, ink, symbols)
     bounds = systems.ink_bounds(staves, ink)

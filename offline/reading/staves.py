@@ -13,7 +13,7 @@ from .straighten import ridges
 SLICE = 4 * SPACE
 COMB_SPACES = SPACE * np.arange(0.58, 1.5, 0.025)
 LINES_TO_GO_ON = 2.6  # a slice in which a comb meets fewer lines counts against its track
-LEAST_SCORE = 4.5
+LEAST_SCORE = 2.5
 TEETH = np.arange(-2, 3)
 
 
@@ -63,7 +63,7 @@ def _fit(
     rows = np.rint(middles[:, None] + TEETH * space).astype(int)[..., None] + np.arange(-2, 3)
     rows = rows.clip(0, len(profile) - 1)
     seen = lines[rows[..., 1:4], slices[:, None, None]].max(2).mean(0)
-    if len(slices) < 3 or seen.min() < 0.4 * np.median(seen):
+    if len(slices) < 2 or seen.min() < 0.4 * np.median(seen):
         return None
     weights = profile[rows, slices[:, None, None]] ** 2 + 1e-6
     heights, strengths = (weights * rows).sum(2) / weights.sum(2) + 0.5, weights.sum(2)
@@ -76,6 +76,9 @@ def _fit(
     along = np.interp(xs, (slices + 0.5) * SLICE, centres)
     rows = (along + TEETH[:, None] * space).astype(int).clip(1, len(ink) - 2)
     darkness = np.sort(np.maximum.reduce([ink[rows + side, xs] for side in (-1, 0, 1)]), axis=0)[2]
+    between = ink[(along + (TEETH[1:, None] - 0.5) * space).astype(int).clip(0, len(ink) - 1), xs]
+    if np.percentile(between[:, slices[0] * SLICE : (slices[-1] + 1) * SLICE], 30) > 0.25:
+        return None  # a picture, not paper
     inked = darkness > 0.3 * np.median(darkness[slices[0] * SLICE : (slices[-1] + 1) * SLICE])
     inked = cv2.morphologyEx(inked.astype(np.uint8)[None], cv2.MORPH_CLOSE, np.ones((1, 3), np.uint8))[0]
     inked = cv2.morphologyEx(inked[None], cv2.MORPH_OPEN, np.ones((1, SPACE + 1), np.uint8))[0]

@@ -9,6 +9,7 @@ from ...models.detector.symbols import Kind, Symbols, Trait, of_kind
 from .leaf import middle_at, steps_above_middle
 
 FARTHEST_STEP = 24  # from a staff's middle line
+MARK_STEPS = {Kind.G_CLEF: -2, Kind.F_CLEF: 2, Kind.BARLINE: 0, Kind.METER: 0}
 SMALL_STAFF = 0.86  # of the page's usual staff
 
 
@@ -24,6 +25,19 @@ def with_music(staves: np.ndarray, symbols: Symbols) -> np.ndarray:
     return staves[np.array(keep, bool)]
 
 
+def recentre(staves: np.ndarray, symbols: Symbols) -> None:
+    """Where beams hide an outer line and ledger lines run along the other, a comb fits one line too far.
+
+    The detector's clefs and barlines show it.
+    """
+    marks = symbols[np.isin(symbols["kind"], list(MARK_STEPS)) & (symbols["confidence"] > 0.4)]
+    for staff in staves:
+        errors = steps_above_middle(staff, marks) - [MARK_STEPS[kind] for kind in marks["kind"]]
+        errors = errors[_alongside(staff, marks) & (np.abs(errors) < 3)]
+        if len(errors) >= 2 and abs(np.median(errors)) > 1.2:
+            staff["middle"] -= np.sign(np.median(errors)) * staff["space"]
+
+
 def group(staves: np.ndarray, ink: np.ndarray, symbols: Symbols) -> None:
     """Fill in each staff's `system` and `optional`."""
     if not len(staves):
@@ -31,8 +45,7 @@ def group(staves: np.ndarray, ink: np.ndarray, symbols: Symbols) -> None:
     widths = staves["right"] - staves["left"]
     usual = np.median(staves["space"][widths >= 0.6 * widths.max()])
     bars = [_barlines(staff, symbols) for staff in staves]
-    neighbours = [widths[max(index - 1, 0) : index + 2].max() for index in range(len(staves))]
-    ossias = (widths < 0.75 * np.array(neighbours)) & (staves["space"] < SMALL_STAFF * usual)
+    ossias = (widths < 0.75 * widths.max()) & (staves["space"] < SMALL_STAFF * usual)
     main = np.flatnonzero(~ossias)
     wide_ink = cv2.dilate(ink, np.ones((3, 5), np.uint8)) > 0.25
     barred = [_barred_together(staves[a], staves[b], bars[a], bars[b], wide_ink) for a, b in pairwise(main)]

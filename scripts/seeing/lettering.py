@@ -41,6 +41,11 @@ def font_file(name: str) -> Path:
     return next(FONT_FOLDER.rglob(name))
 
 
+def barlines(staff: DrawnStaff, symbols: Symbols) -> list[float]:
+    on_staff = symbols[np.abs(symbols["y"] - staff.middle) < SPACE]
+    return sorted([staff.left + 8 * SPACE, *of_kind(on_staff, Kind.BARLINE, Kind.HEAVY_BARLINE)["x"]])
+
+
 class Letterer:
     def __init__(self, page: Image.Image, rng: random.Random) -> None:
         self.page, self.rng, self.pen = page, rng, ImageDraw.Draw(page)
@@ -57,8 +62,7 @@ class Letterer:
             self.pencil()
 
     def jump_signs(self, staff: DrawnStaff, symbols: Symbols, plenty: float) -> None:
-        rng, on_staff = self.rng, symbols[np.abs(symbols["y"] - staff.middle) < SPACE]
-        bars = sorted([staff.left + 8 * SPACE, *of_kind(on_staff, Kind.BARLINE, Kind.HEAVY_BARLINE)["x"]])
+        rng, bars = self.rng, barlines(staff, symbols)
         if rng.random() < 0.35 * plenty:
             self.octave(staff)
         if rng.random() < 0.3 * plenty and len(bars) > 2:
@@ -107,7 +111,14 @@ class Letterer:
             self.pen.rectangle((right, y - side * drop, right + 1, y - side * drop + 2), 0)
         self.added += [symbol(Kind.OCTAVE_LINE, x, y) for x in np.arange(start, right, SPACE / 4)]
 
-    def endings(self, staff: DrawnStaff, bars: list[float]) -> None:
+    def tall_endings(self, staff: DrawnStaff, symbols: Symbols) -> None:
+        """Large numbers with a raised letter, which stand further from the bracket's corner."""
+        bars = barlines(staff, symbols)
+        if self.rng.random() < 0.3 and len(bars) > 2:
+            first = self.rng.randrange(len(bars) - 2)
+            self.endings(staff, bars[first : first + 3], tall=True)
+
+    def endings(self, staff: DrawnStaff, bars: list[float], *, tall: bool = False) -> None:
         rng = self.rng
         y = self.free_height(staff, bars[0], bars[2], -1, 0.9 * SPACE)
         if y is None:
@@ -115,13 +126,28 @@ class Letterer:
         font, suffix = self.font(UPRIGHT, 1.6, 2.5), rng.choice([".", ".", ".", "", "ma"])
         top, drop, width = y - 1.2 * SPACE, rng.uniform(1.6, 3.2) * SPACE, rng.choice([1, 2, 2, 3])
         indent, gap = rng.uniform(0.8, 2.2) * SPACE, rng.uniform(0, 0.4) * SPACE
+        raised = 0.0
+        if tall:
+            font, suffix, raised = (
+                self.font(UPRIGHT, 2.1, 3.0),
+                rng.choice(["a", "a", "o", "ma"]),
+                rng.uniform(0.1, 0.3),
+            )
+            top, drop, indent = (
+                y - rng.uniform(1.2, 1.9) * SPACE,
+                rng.uniform(0.5, 3) * SPACE,
+                rng.uniform(1, 3.5) * SPACE,
+            )
         for number, kind in enumerate((Kind.FIRST_ENDING, Kind.SECOND_ENDING)):
             left, right = bars[number] + gap, bars[number + 1] - gap
             corners = [(left, top + drop), (left, top), (right, top), (right, top + drop)]
             self.pen.line(corners[: 3 if number and rng.random() < 0.5 else 4], 0, width)
             self.pen.text((left + indent, y + 0.33 * font.size), str(number + 1), 0, font, "ms")
             after = "da" if number and suffix == "ma" else suffix
-            self.pen.text((left + indent + 0.28 * font.size, y + 0.33 * font.size), after, 0, font, "ls")
+            small = font.font_variant(size=0.75 * font.size) if tall else font
+            self.pen.text(
+                (left + indent + 0.28 * font.size, y + (0.33 - raised) * font.size), after, 0, small, "ls"
+            )
             self.added.append(symbol(kind, left + indent, y))
 
     def jump_words(self, staff: DrawnStaff, bar: float) -> None:
@@ -154,6 +180,14 @@ class Letterer:
             x, y = head["x"], head["y"] + rng.choice([-1, -1, 1]) * rng.uniform(1.3, 4.5) * SPACE
             if rng.random() < share and self.is_clear(x - 7, y - 9, x + 7, y + 9, allowed=0.12):
                 self.pen.text((x, y), rng.choice("12345"), 0, font, "mm")
+
+    def side_fingerings(self, heads: Symbols) -> None:
+        """Where an accidental would stand."""
+        share, font = self.rng.choice([0.02, 0.06, 0.15]), self.font(UPRIGHT, 1.2, 1.8)
+        for head in heads:
+            x, y = head["x"] - self.rng.uniform(1.15, 1.5) * SPACE, head["y"] + self.rng.uniform(-3, 3)
+            if self.rng.random() < share and self.is_clear(x - 12, y - 10, x + 6, y + 10, allowed=0.2):
+                self.pen.text((x, y), self.rng.choice("12345"), 0, font, "mm")
 
     def pencil(self) -> None:
         rng = self.rng

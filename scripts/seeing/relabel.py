@@ -24,7 +24,7 @@ from PIL import Image
 from .lettering import Letterer
 from .store import OVERSAMPLING, STORED_SPACE, LabelledPage
 
-SURE = 0.6
+SURE = 0.75
 JUMP_SIGNS = (Kind.SEGNO, Kind.CODA, Kind.DA_CAPO, Kind.DAL_SEGNO)
 
 
@@ -58,14 +58,12 @@ def head_labels(
     labels = seen[np.hypot(places[:, :1] - seen["x"], places[:, 1:] - seen["y"]).argmin(1)]
     struck, exact, held = np.abs(verdicts.error[rows]) <= 1, verdicts.error[rows] == 0, verdicts.held[rows]
     played = verdicts.played[sheet.columns["strip"][heads["column"]]]
-    traits, tied = labels["traits"], held & (heads["tied"] > 0.15)
+    same_line = (heads["staff"][:, None] == heads["staff"]) & (heads["step"][:, None] == heads["step"])
+    follows = (same_line & (heads["column"][:, None] > heads["column"])).any(1)
+    traits, tied = labels["traits"], held & (heads["confidence"] > 0.5) & (follows | (heads["tied"] > 0.15))
     traits[struck, Trait.TIE_IN], traits[tied, Trait.TIE_IN] = 0, 1
     for row, head in enumerate(heads):
-        later = np.flatnonzero(
-            (heads["staff"] == head["staff"])
-            & (heads["step"] == head["step"])
-            & (heads["column"] > head["column"])
-        )
+        later = np.flatnonzero(same_line[row] & (heads["column"] > head["column"]))
         if len(later) and (struck[later[0]] or tied[later[0]]):
             traits[row, Trait.TIE_OUT] = tied[later[0]]
     for trait, value in (
@@ -103,11 +101,11 @@ def blanks(sheet: Sheet, verdicts: Verdicts, page: int, size: np.ndarray) -> Sym
                     for side in (-1, 0, 1, 2, 3)
                 ]
     for head, error in zip(sheet.heads, verdicts.error):
-        if 0 < abs(error) <= 2 and on_page[head["column"]]:
+        if abs(error) == 1 and on_page[head["column"]]:
             x, y = head["x"] * size[0], head["y"] * size[1]
             found += [
                 symbol(Kind(kind), x - side * STORED_SPACE, y)
-                for kind in range(Kind.SHARP, Kind.G_CLEF)
+                for kind in range(Kind.SHARP, Kind.DOUBLE_SHARP)
                 for side in (1.4, 2.6)
             ]
     labels = np.array(found, SYMBOL)
@@ -125,8 +123,24 @@ def in_page_pixels(leaf: Leaf, size: np.ndarray) -> Symbols:
     return seen
 
 
-def sign_labels(seen: Symbols) -> Symbols:
+def sign_labels(seen: Symbols, heads: np.ndarray, errors: np.ndarray, size: np.ndarray) -> Symbols:
+    """An accidental stands or falls with the pitch of the head after it."""
     signs = of_kind(seen, Kind.SHARP, Kind.FINE)
+    for sign in signs:
+        if sign["kind"] <= Kind.DOUBLE_FLAT and sign["traits"][Trait.IN_KEY] != 1:
+            across, down = (
+                (heads["x"] * size[0] - sign["x"]) / STORED_SPACE,
+                (heads["y"] * size[1] - sign["y"]) / STORED_SPACE,
+            )
+            after = np.flatnonzero((across > 0.5) & (across < 4) & (np.abs(down) < 0.4))
+            error = abs(errors[after[0]]) if len(after) else None
+            if error == 0 and sign["kind"] != Kind.NATURAL:
+                sign["confidence"] *= 2
+            elif error in (1, 2, None) and (sign["kind"] > Kind.NATURAL or sign["confidence"] < 0.7):
+                sign["confidence"] = 0
+            elif sign["kind"] > Kind.NATURAL:
+                sign["confidence"] = 0.1
+    signs = signs[signs["confidence"] > 0]
     signs = signs[
         ~np.isin(signs["kind"], JUMP_SIGNS) | (signs["confidence"] > 0.8)
     ]  # these performances never jump
@@ -146,7 +160,13 @@ def relabel(score: Path, played: Path, weights: Path, folder: Path) -> None:
         seen = np.concatenate([in_page_pixels(leaf, size) for leaf in pages[page]])
         rows = np.flatnonzero(sheet.strips["page"][sheet.columns["strip"][sheet.heads["column"]]] == page)
         heads = head_labels(sheet, verdicts, rows, of_kind(seen, Kind.FILLED, Kind.WHOLE), size)
-        labels = np.concatenate([heads, sign_labels(seen), blanks(sheet, verdicts, page, size)])
+        labels = np.concatenate(
+            [
+                heads,
+                sign_labels(seen, sheet.heads[rows], verdicts.error[rows], size),
+                blanks(sheet, verdicts, page, size),
+            ]
+        )
         # Real pages with no endings or da capos would teach the net that real pages have none.
         letterer = Letterer(
             Image.fromarray((255 - 255 * ink_of(np.asarray(grey))).astype(np.uint8)),
@@ -157,6 +177,8 @@ def relabel(score: Path, played: Path, weights: Path, folder: Path) -> None:
                 staff["x"][0] * size[0], staff["x"][-1] * size[0], staff["y"].mean() * size[1], STORED_SPACE
             )
             letterer.jump_signs(drawn, labels, 0.5)
+            letterer.tall_endings(drawn, labels)
+        letterer.side_fingerings(heads)
         LabelledPage(
             np.asarray(letterer.page), np.concatenate([labels, np.array(letterer.added, SYMBOL)])
         ).save(folder / f"{score.stem}-{page}")

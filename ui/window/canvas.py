@@ -100,6 +100,15 @@ class Canvas:
         self.text(label, area.inflate(-4, 0), self.theme.paper if on else self.theme.text, "center")
         self.target(area, action)
 
+    def highlight(self, area: Rect, strength: float) -> None:
+        """Tint the paper and leave the print as sharp as it is."""
+        light = self.theme.paper[0] > 128
+        film = Surface(area.size)
+        film.fill("white" if light else "black")
+        tint = pygame.Color(self.theme.paper).lerp(self.theme.accent, strength)
+        pygame.draw.rect(film, tint, film.get_rect(), 0, self.unit // 4)
+        self.surface.blit(film, area, special_flags=pygame.BLEND_RGB_MULT if light else pygame.BLEND_RGB_MAX)
+
     def wash(self, area: Rect, colour: Colour, opacity: float) -> None:
         film = Surface(area.size, pygame.SRCALPHA)
         pygame.draw.rect(film, (*colour, round(255 * opacity)), film.get_rect(), 0, self.unit // 4)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from ...follower.sources.keyboard import OWN_NAME, midi_system
 from ...follower.sources.microphone import microphones
+from ...follower.turning import LIKELY_JUMP
 from ...offline.errors import LeafturnError
 from ...offline.sheet import JumpKind
 from ..marks import columns_of, place_of
@@ -134,7 +135,9 @@ def marks(reader: "Reader") -> None:
             label, value = ("Your jump", "Remove") if mark.kind == "jump" else ("Removed jump", "Restore")
             listed.append(Row(f"{label}, {route(*ends)}", partial(score.remove_mark, mark), value))
         shown = {band.page for band in score.stand.view}
-        for source, target, kind, _ in score.sheet.jumps.tolist():
+        for source, target, kind, _ in score.sheet.jumps[
+            score.sheet.jumps["confidence"] >= LIKELY_JUMP
+        ].tolist():
             places = place_of(score.sheet, source), place_of(score.sheet, target)
             if (
                 kind != JumpKind.LOOP

@@ -13,7 +13,7 @@ from .geometry import Geometry, Placed
 from .pages import Pages
 
 SLIDE_SECONDS = 0.3
-CURSOR_OPACITY = {State.FOLLOWING: 0.3, State.UNSURE: 0.13, State.LISTENING: 0.13}
+CURSOR_OPACITY = {State.FOLLOWING: 0.42, State.UNSURE: 0.17, State.LISTENING: 0.17}
 
 
 class Music:
@@ -67,7 +67,7 @@ class Music:
 
     def draw_cursor(self, canvas: Canvas, stand: Stand) -> None:
         for area in self._spanning(stand.sheet, stand.position.column):
-            canvas.wash(area, canvas.theme.accent, CURSOR_OPACITY[stand.position.state])
+            canvas.highlight(area, CURSOR_OPACITY[stand.position.state])
 
     def draw_sign(self, canvas: Canvas, sheet: Sheet, column: int, text: str, side: int) -> None:
         """A bracket with a label, before (-1) or after (1) a column."""
@@ -93,7 +93,7 @@ class Music:
             ):
                 x, top = part.pixel(sheet.columns["x"][column], strip["top"] - room)
                 _, bottom = part.pixel(0, strip["bottom"] + room)
-                areas.append(Rect(x, top, 0, bottom - top).inflate(max(part.page.height // 90, 4), 0))
+                areas.append(Rect(x, top, 0, bottom - top).inflate(max(part.page.height // 80, 6), 0))
         return areas
 
     def _ahead(self, stand: Stand, geometry: Geometry) -> list[tuple[int, int]]:

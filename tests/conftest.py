@@ -1,0 +1,72 @@
+import os
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None, database=None)
+settings.load_profile("seeded")
+os.environ["PYGAME_HIDE_SUPPORT_PROMPT"] = "1"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    os.environ["LEAFTURN_CACHE"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(autouse=True)
+def private_data(tmp_path, monkeypatch):
+    monkeypatch.setenv("LEAFTURN_DATA", str(tmp_path / "data"))
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def demo(private_cache):
+    from leafturn.ui.demo import prepare_demo
+
+    return prepare_demo()
+
+
+@pytest.fixture(scope="session")
+def demo_sheet(demo):
+    """Read from the PDF's pixels."""
+    from leafturn.offline import read_sheet
+
+    return read_sheet(demo.score)
+
+
+@pytest.fixture(scope="session")
+def demo_kern(demo):
+    return demo.score.with_suffix(".krn")
+
+
+@pytest.fixture(scope="session")
+def demo_midi(demo, tmp_path_factory):
+    from music import save_midi
+
+    return save_midi(tmp_path_factory.mktemp("played") / "demo.mid", demo.performance.notes)
+
+
+@pytest.fixture(scope="session")
+def demo_wave(demo, tmp_path_factory):
+    from music import save_sound
+
+    return save_sound(tmp_path_factory.mktemp("played") / "demo.wav", demo.sound)
+
+
+@pytest.fixture(scope="session")
+def program():
+    return str(Path(sys.executable).with_name("leafturn"))
+
+
+@pytest.fixture
+def leafturn(capfd):
+    """Run a command in this process, and return its exit status, output and errors."""
+    from leafturn.ui.cli import main
+
+    def run(*arguments):
+        status = main([str(argument) for argument in arguments])
+        return status, *capfd.readouterr()
+
+    return run

@@ -1,0 +1,135 @@
+import csv
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from leafturn.offline import WrongPieceError, align, open_document, read_sheet
+from leafturn.offline.alignment.dtw import block_dtw
+from leafturn.offline.review import review
+from music import invented_chords, performance_of, play, save_midi, sheet_of
+
+CHORDS = invented_chords(300)
+SHEET = sheet_of(CHORDS)
+
+
+def textbook_dtw(costs):
+    totals = {(0, 0): (costs[0, 0], [(0, 0)])}
+    for row, column in np.ndindex(costs.shape):
+        for down, across, weight in ((1, 1, 2), (1, 2, 3), (2, 1, 3)):
+            if before := totals.get((row - down, column - across)):
+                way = (before[0] + weight * costs[row, column], [*before[1], (row, column)])
+                totals[row, column] = min(way, totals.get((row, column), way))
+    return totals.get((costs.shape[0] - 1, costs.shape[1] - 1))
+
+
+@given(st.integers(1, 25), st.integers(1, 25), st.integers(1, 5), st.integers(0, 10**6))
+def test_block_dtw_agrees_with_the_textbook(rows, columns, blocks, seed):
+    costs = np.random.default_rng(seed).normal(size=(rows, columns))
+    if expected := textbook_dtw(costs):
+        total, path = block_dtw(np.array_split(costs, blocks), costs.shape)
+        assert total == pytest.approx(expected[0])
+        assert list(map(tuple, path)) == expected[1]
+    else:
+        with pytest.raises(ValueError, match="No path"):
+            block_dtw([costs], costs.shape)
+
+
+def test_an_excerpt_with_restarts_is_right_from_each_first_chord():
+    order = [*range(100, 150), *range(132, 170), *range(20, 60)]
+    assert [point["column"] for point in align(SHEET, performance_of(play(CHORDS, order))).path] == order
+
+
+def test_another_piece_is_refused_and_a_stray_passage_is_unsure():
+    other = play(invented_chords(300, seed=3), range(300), 30)
+    with pytest.raises(WrongPieceError):
+        align(SHEET, performance_of(other))
+    confidences = [
+        p["confidence"] for p in align(SHEET, performance_of(play(CHORDS, range(100)) + other[:80])).path
+    ]
+    assert min(confidences[:85]) > 0.9
+    assert max(confidences[-60:]) < 0.5
+
+
+@pytest.mark.parametrize(
+    ("method", "least", "most"), [("block", 0, 0.02), ("block-pixels", 0, 0.2), ("linear", 0.03, 1)]
+)
+def test_the_papers_methods(demo, demo_sheet, method, least, most):
+    truth = align(demo_sheet, demo.performance).places
+    places = align(demo_sheet, demo.performance, method=method, document=open_document(demo.score)).places
+    assert least <= np.median(np.abs(places - truth)) < most  # in lines
+
+
+def test_a_review_finds_the_slow_bar_the_stop_and_the_practised_bars():
+    played = (
+        play(CHORDS, range(40)) + play(CHORDS, range(40, 44), 12, 0.6) + play(CHORDS, range(44, 70), 14.4)
+    )
+    played += play(CHORDS, [*range(70, 100), *range(88, 100), *range(88, 120)], 27)
+    found = review(SHEET, align(SHEET, performance_of(played)).path)
+    assert found.stops == [69, 99, 99]
+    assert np.flatnonzero(found.passes == 3).tolist() == [22, 23, 24]
+    assert found.tempo(SHEET)[9:12] == pytest.approx([1, 0.5, 1])
+
+
+def test_align_writes_json_csv_labels_and_plots(leafturn, demo, demo_midi, tmp_path):
+    outputs = [word for name in ("a.json", "a.csv", "a.txt") for word in ("--output", name)]
+    assert leafturn("align", demo.score, demo_midi, *outputs, "--plot", "a.pdf") == (0, "", "")
+    path = json.loads((tmp_path / "a.json").read_text())["path"]
+    assert len(path) == len({round(note.time, 3) for note in demo.performance.notes})
+    assert [float(row["x"]) for row in csv.DictReader((tmp_path / "a.csv").read_text().splitlines())] == [
+        p["x"] for p in path
+    ]
+    labels = [line.split("\t") for line in (tmp_path / "a.txt").read_text().splitlines()]
+    assert [name for *_, name in labels] == [f"bar {number}" for number in range(1, 58)]
+    assert float(labels[4][0]) == pytest.approx(7, abs=0.01)
+    assert len(open_document(tmp_path / "a.pdf")) == 1 + len(open_document(demo.score))
+    assert "100% placed" in leafturn("align", demo.score, demo_midi, "--plot", "a.png")[1]
+
+
+def test_evaluate_compares_methods_and_counts_a_failure(leafturn, demo, demo_midi, tmp_path):
+    sheet, path = read_sheet(demo.score), align(read_sheet(demo.score), demo.performance).path
+    systems = [
+        {key: strip[key].item() for key in ("page", "top", "bottom", "left", "right")}
+        for strip in sheet.strips
+    ]
+    beats = [
+        {"time": p["time"] + 0.07, "system": int(sheet.columns["strip"][p["column"]]), "x": p["x"]}
+        for p in path[::9]
+    ]
+    (tmp_path / "cases").mkdir()
+    for name, performance in (("good", demo_midi), ("broken", tmp_path / "gone.mid")):
+        case = {"score": str(demo.score), "performance": str(performance), "systems": systems, "beats": beats}
+        (tmp_path / "cases" / f"{name}.json").write_text(json.dumps(case), "utf-8-sig")
+    status, table, errors = leafturn(
+        "evaluate",
+        "cases",
+        "--methods",
+        "default",
+        "live",
+        "linear",
+        "--jobs",
+        "2",
+        "--output",
+        "e.json",
+        "--plot",
+        "e.png",
+    )
+    assert status == 0
+    assert "broken failed with live" in errors
+    assert len(table.splitlines()) == 4
+    default, live, linear = json.loads((tmp_path / "e.json").read_text())["summary"]
+    for row in (default, live):
+        assert (row["failed"], row["within_50ms"], row["within_100ms"]) == (1, 0, 50)
+    assert linear["within_100ms"] < 20
+
+
+def test_review_writes_the_played_pages(leafturn, demo, tmp_path):
+    notes = demo.performance.notes
+    again = [note._replace(time=note.time + 15) for note in notes if 7 <= note.time < 13]
+    save_midi(tmp_path / "take.mid", [note for note in notes if note.time < 19] + again)
+    status, output, _ = leafturn("review", demo.score, "take.mid")
+    assert status == 0
+    assert "with 1 stop." in output
+    assert "Bar 5 on page 1 was played 2 times" in output
+    assert len(open_document(tmp_path / "take-review.pdf")) == 1

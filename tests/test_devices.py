@@ -1,0 +1,169 @@
+"""The real program in a real window, with notes from a JACK port and sound from PulseAudio."""
+
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import mido
+import numpy as np
+import pytest
+from common import servers
+from common.servers import wait_for
+from leafturn.offline import open_document
+from leafturn.ui.store import Store
+from music import save_sound
+from PIL import ImageGrab
+
+NEEDED = ("Xvfb", "xdotool", "jackd", "pulseaudio", "paplay")
+pytestmark = pytest.mark.skipif(
+    not all(map(shutil.which, NEEDED)) and not os.environ.get("CI"), reason=f"needs {', '.join(NEEDED)}"
+)
+JACK = mido.Backend("mido.backends.rtmidi/UNIX_JACK")
+
+
+@pytest.fixture(scope="module")
+def environment():
+    with ExitStack() as stack:
+        patch = stack.enter_context(pytest.MonkeyPatch.context())
+        for name, value in (
+            stack.enter_context(servers.screen(800, 1150)) | stack.enter_context(servers.jack())
+        ).items():
+            patch.setenv(name, value)
+        yield
+
+
+class Window:
+    def __init__(self, trace):
+        self._trace = trace
+        wait_for(self.points, "the score to open")
+
+    def points(self):
+        return (
+            [json.loads(line) for line in self._trace.read_text().split("\n")[:-1]]
+            if self._trace.exists()
+            else []
+        )
+
+    def pages(self):
+        return [band["page"] for band in self.points()[-1]["visible"]]
+
+    def key(self, name):
+        subprocess.run(["xdotool", "mousemove", "400", "500", "key", name], check=True)
+
+    def top_of_screen(self):
+        return np.asarray(ImageGrab.grab((60, 90, 740, 300)).convert("L")) < 128
+
+
+@pytest.fixture
+def opened(environment, program, demo, demo_sheet, tmp_path):
+    @contextmanager
+    def open_window(*options, **more):
+        command = (program, demo.score, "--trace", tmp_path / "trace.jsonl", *options)
+        (tmp_path / "trace.jsonl").unlink(missing_ok=True)
+        with servers.running(*command, stderr=subprocess.PIPE, env=os.environ | more) as process:
+            yield (window := Window(tmp_path / "trace.jsonl"))
+            window.key("ctrl+q")
+            assert process.wait(30) == 0
+            assert b"Traceback" not in process.stderr.read()
+
+    return open_window
+
+
+@contextmanager
+def plugged_in():
+    def connected():
+        return (
+            "   "
+            in subprocess.run(["jack_lsp", "-c", "Piano"], capture_output=True, text=True, check=True).stdout
+        )
+
+    with JACK.open_output("keys", virtual=True, client_name="Piano") as port:
+        wait_for(connected, "leafturn to find the keyboard")
+        yield port
+
+
+def send(port, notes):
+    """As a talkative keyboard does, on an unusual channel."""
+    for note, following in zip(notes, [*notes[1:], notes[-1]], strict=True):
+        port.send(mido.Message("clock"))
+        port.send(mido.Message("active_sensing"))
+        port.send(mido.Message("control_change", channel=9, control=88, value=100))
+        port.send(mido.Message("note_on", channel=9, note=note.pitch, velocity=60))
+        port.send(mido.Message("note_on", channel=9, note=note.pitch, velocity=0))
+        time.sleep((following.time - note.time) / 4)
+
+
+def bars(demo, first, last):
+    return [note for note in demo.performance.notes if first - 1.05 <= (note.time - 1) / 1.5 < last - 0.05]
+
+
+def test_a_keyboard_turns_the_page_and_may_be_unplugged(opened, demo, demo_sheet):
+    last = int(demo_sheet.bars["number"][demo_sheet.strips["page"][demo_sheet.bars["strip"]] == 0].max())
+    with opened() as window:
+        wait_for(lambda: window.top_of_screen().mean() > 0.02, "the first page")
+        first_page = window.top_of_screen()
+        with plugged_in() as port:
+            send(port, bars(demo, 1, 8))
+            wait_for(lambda: window.points()[-1]["bar"] == 8, "the cursor")
+        assert window.pages() == [0]
+        time.sleep(1.2)
+        with plugged_in() as port:
+            send(port, bars(demo, 9, last - 1))
+            wait_for(lambda: window.pages() == [1, 0], "a half-page turn")
+            wait_for(lambda: (window.top_of_screen() != first_page).mean() > 0.03, "the next page on screen")
+            send(port, bars(demo, last, last + 5))
+            wait_for(lambda: window.pages() == [1], "the rest of the page")
+        window.key("k")
+        wait_for(lambda: Store().takes(open_document(demo.score).content_key), "the take")
+    (take,) = Store().takes(open_document(demo.score).content_key)
+    struck = [
+        message.note for message in mido.MidiFile(take) if message.type == "note_on" and message.velocity
+    ]
+    assert struck == [note.pitch for note in bars(demo, 1, last + 5)]
+
+
+def test_with_no_midi_system_pages_turn_by_hand_and_the_place_is_kept(opened):
+    with opened(JACK_DEFAULT_SERVER="none") as window:
+        for key, page in (("Right", 1), ("Next", 2), ("Prior", 1), ("Left", 0), ("space", 1)):
+            window.key(key)
+            wait_for(lambda page=page: window.pages() == [page], key)
+    with opened() as window:
+        assert window.pages() == [1]
+
+
+def test_midi_thru_and_the_list_of_devices(opened, program):
+    Store().set("thru", "Synth")
+    with JACK.open_input("in", virtual=True, client_name="Synth") as synth, opened(), plugged_in() as port:
+        message = mido.Message("note_on", note=60, velocity=99)
+        assert wait_for(lambda: port.send(message) or synth.poll(), "the note to be passed on") == message
+        assert (
+            "Piano:keys"
+            in subprocess.run([program, "devices"], capture_output=True, text=True, check=True).stdout
+        )
+
+
+def test_sound_into_a_microphone_turns_the_page(opened, demo, demo_sheet, tmp_path):
+    last = int(demo_sheet.bars["number"][demo_sheet.strips["page"][demo_sheet.bars["strip"]] == 0].max())
+    wave = save_sound(
+        tmp_path / "played.wav", demo.sound[int((1 + 1.5 * (last - 8)) * 16000) : int(1.5 * last * 16000)]
+    )
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        servers.pulse(Path(folder)) as pulse,
+        opened("--mic", **pulse) as window,
+    ):
+        listeners = ["pactl", "list", "short", "source-outputs"]
+        wait_for(
+            lambda: (
+                subprocess.run(listeners, env=os.environ | pulse, capture_output=True, check=False).stdout
+            ),
+            "the microphone",
+        )
+        subprocess.run(["paplay", wave], env=os.environ | pulse, check=True)
+        wait_for(lambda: window.pages() == [1, 0], "a half-page turn")
+        assert window.points()[-1]["bar"] in (last - 1, last)

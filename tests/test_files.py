@@ -1,0 +1,220 @@
+"""Scores and performances as people really save them, and the cache."""
+
+import hashlib
+import zipfile
+
+import mido
+import numpy as np
+import pypdfium2
+import pytest
+from leafturn.offline import LeafturnError, open_document, read_performance, read_sheet
+from leafturn.offline.errors import PasswordNeededError
+from leafturn.offline.reading import scanning
+from locked_pdf import write_locked_pdf
+from PIL import Image, ImageOps
+
+
+@pytest.fixture(scope="module")
+def page(demo):
+    return open_document(demo.score).render(0, 1800).convert("L")
+
+
+def likeness(image, page):
+    return np.corrcoef(
+        *(np.asarray(i.convert("L").resize((200, 280), Image.Resampling.BOX)).ravel() for i in (image, page))
+    )[0, 1]
+
+
+def turned(page, path):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    page.rotate(90, expand=True).save(path, exif=exif.tobytes())
+
+
+def transparent(page, path):
+    Image.merge("LA", (Image.new("L", page.size, 0), ImageOps.invert(page))).save(path)
+
+
+def deep(page, path):
+    Image.fromarray(np.asarray(page).astype(np.uint16) * 257).save(path)
+
+
+def rotated_and_cropped(page, path):
+    ImageOps.expand(page.rotate(90, expand=True), 100, 0).save(path.with_name("raw.pdf"), resolution=72)
+    with pypdfium2.PdfDocument(path.with_name("raw.pdf")) as pdf:
+        pdf[0].set_rotation(90)
+        pdf[0].set_cropbox(100, 100, 100 + page.height, 100 + page.width)
+        pdf.save(path)
+
+
+@pytest.mark.parametrize(
+    ("name", "save"),
+    [
+        ("photo.JPG", turned),
+        ("photo.heic", turned),
+        ("scan.tif", turned),
+        ("ink.png", transparent),
+        ("deep.png", deep),
+        ("cmyk.jpg", lambda page, path: page.convert("CMYK").save(path)),
+        ("sideways.pdf", rotated_and_cropped),
+        ("poster.pdf", lambda page, path: page.save(path, resolution=10)),
+    ],
+)
+def test_a_page_comes_out_upright_and_black_on_white(page, tmp_path, name, save):
+    save(page, tmp_path / name)
+    document = open_document(tmp_path / name)
+    assert document.aspect(0) == pytest.approx(page.width / page.height, abs=0.01)
+    for for_reading in (False, True):
+        image = document.render(0, 900, for_reading=for_reading)
+        assert image.height == 900
+        assert likeness(image, page) > 0.9
+
+
+def test_a_folder_is_read_in_natural_order_without_its_litter(tmp_path):
+    for number in (10, 2, 1):
+        Image.new("L", (10 * number, 100)).save(tmp_path / f"Page {number}.png")
+    (tmp_path / "._Page 1.png").write_bytes(b"resource fork")
+    (tmp_path / "Thumbs.db").write_bytes(b"thumbnails")
+    document = open_document(tmp_path)
+    assert [document.aspect(page) for page in range(len(document))] == [0.1, 0.2, 1.0]
+
+
+@pytest.mark.parametrize("name", ["book.pdf", "book.tiff"])
+def test_covers_and_blank_pages_keep_their_numbers(page, demo_sheet, tmp_path, name):
+    blank = Image.new("L", (900, 600), 255)
+    blank.save(tmp_path / name, save_all=True, append_images=[page.copy(), blank.copy()])
+    sheet = read_sheet(tmp_path / name)
+    assert set(sheet.strips["page"]) == {1}
+    expected = demo_sheet.columns[: len(sheet.columns)]
+    assert np.allclose(sheet.columns["x"], expected["x"], atol=0.003)
+    assert np.allclose(sheet.columns["y"], expected["y"], atol=0.003)
+
+
+def test_a_locked_pdf_needs_its_password(page, tmp_path):
+    path = write_locked_pdf(tmp_path / "locked.pdf", page, "secret")
+    for password in (None, "wrong"):
+        with pytest.raises(PasswordNeededError, match=r"locked\.pdf is locked"):
+            open_document(path, password=password)
+    assert likeness(open_document(path, password="secret").render(0, 900), page) > 0.9
+
+
+MUSICXML = """<?xml version="1.0" encoding="{}"?>{}<score-partwise version="3.1"><work><work-title>{}</work-title></work>
+<part-list><score-part id="P"><part-name>Piano</part-name></score-part></part-list><part id="P"><measure number="1">
+<attributes><divisions>1</divisions><clef><sign>G</sign><line>2</line></clef></attributes>
+<note><pitch><step>F</step><alter>1</alter><octave>4</octave></pitch><duration>4</duration><type>whole</type></note>
+</measure></part></score-partwise>"""
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "iso-8859-1"])
+def test_musicxml_plain_and_packed(tmp_path, encoding):
+    content = MUSICXML.format(encoding, "", "Étude").encode(encoding)
+    (tmp_path / "a.musicxml").write_bytes(content)
+    with zipfile.ZipFile(tmp_path / "a.mxl", "w") as archive:
+        archive.writestr(
+            "META-INF/container.xml",
+            '<container><rootfiles><rootfile full-path="s.xml"/></rootfiles></container>',
+        )
+        archive.writestr("s.xml", content)
+    for name in ("a.musicxml", "a.mxl"):
+        assert read_sheet(tmp_path / name).heads["pitch"].tolist() == [66]
+
+
+def test_xml_cannot_read_other_files(tmp_path):
+    (tmp_path / "private.txt").write_text("PRIVATE WORDS")
+    entity = f'<!DOCTYPE score-partwise [<!ENTITY x SYSTEM "{(tmp_path / "private.txt").as_uri()}">]>'
+    (tmp_path / "a.xml").write_text(MUSICXML.format("utf-8", entity, "&x;"))
+    first = open_document(tmp_path / "a.xml").render(0, 600).tobytes()
+    (tmp_path / "private.txt").write_text("other")
+    assert open_document(tmp_path / "a.xml").render(0, 600).tobytes() == first
+
+
+def test_a_zip_bomb_is_refused(tmp_path):
+    with zipfile.ZipFile(tmp_path / "bomb.mxl", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("s.xml", bytes(101_000_000))
+    with pytest.raises(LeafturnError, match="over 100 MB"):
+        open_document(tmp_path / "bomb.mxl")
+
+
+@pytest.fixture
+def pages_scanned(monkeypatch, tmp_path):
+    monkeypatch.setenv("LEAFTURN_CACHE", str(tmp_path / "cache"))
+    scanned, scan = [], scanning.scan_pages
+    monkeypatch.setattr(
+        scanning,
+        "scan_pages",
+        lambda document, pages, *rest: scanned.extend(pages) or scan(document, pages, *rest),
+    )
+    return scanned
+
+
+def test_the_cache_follows_content_and_is_made_again_when_damaged(page, tmp_path, pages_scanned):
+    page.save(tmp_path / "a.png")
+    first = read_sheet(tmp_path / "a.png")
+    renamed = (tmp_path / "a.png").rename(tmp_path / "b.png")
+    assert (read_sheet(renamed).heads == first.heads).all()
+    assert pages_scanned == [0]
+    (cached,) = (tmp_path / "cache").rglob("*.npz")
+    whole = cached.read_bytes()
+    for damaged in (b"", whole[:500], whole[:900] + bytes(50) + whole[950:]):
+        cached.write_bytes(damaged)
+        assert (read_sheet(renamed).heads == first.heads).all()
+    assert pages_scanned == [0] * 4
+
+
+def test_an_interrupted_reading_goes_on_where_it_was(demo, demo_sheet, pages_scanned):
+    def interrupt(done, _):
+        if done == 2:
+            raise KeyboardInterrupt
+
+    before = hashlib.sha256(demo.score.read_bytes()).digest()
+    with pytest.raises(KeyboardInterrupt):
+        read_sheet(demo.score, progress=interrupt)
+    pages_scanned.clear()
+    assert (read_sheet(demo.score).heads["pitch"] == demo_sheet.heads["pitch"]).all()
+    assert pages_scanned == list(range(2, len(demo_sheet.leaves)))
+    assert hashlib.sha256(demo.score.read_bytes()).digest() == before
+
+
+def melody(channel=0, release="note_off"):
+    return [
+        message
+        for pitch in (60, 62, 64)
+        for message in (
+            mido.Message("note_on", channel=channel, note=pitch, velocity=70),
+            mido.Message(release, channel=channel, note=pitch, velocity=0, time=480),
+        )
+    ]
+
+
+SLOW = [mido.MetaMessage("set_tempo", tempo=1_000_000)]
+KEY = [mido.MetaMessage("key_signature", key="D")]
+
+
+@pytest.mark.parametrize(
+    ("tracks", "spoil"),
+    [
+        ([SLOW + melody()], bytes),
+        ([melody(), SLOW], bytes),
+        ([SLOW + melody(release="note_on")], bytes),
+        ([SLOW + melody(), [m.copy(note=42) for m in melody(9)]], bytes),
+        ([SLOW + melody(9)], bytes),
+        ([SLOW + melody(), melody(1)], bytes),
+        ([SLOW + KEY + melody()], lambda data: data.replace(b"\xff\x59\x02\x02\x00", b"\xff\x59\x02\x13\xff")),
+        ([SLOW + melody()], lambda data: data + b"\x00\x00stray"),
+        ([SLOW + melody()], lambda data: data.replace(b"\x3c\x46", b"\x3c\xc6")),
+        ([SLOW, melody()], lambda data: data.replace(b"MTrk", b"XFIH\0\0\0\2abMTrk")),
+        ([SLOW + melody()], lambda data: b"RIFF\0\0\0\0RMIDdata\0\0\0\0" + data),
+        ([melody()], lambda data: data[:12] + bytes([256 - 24, 20]) + data[14:]),
+    ],
+    ids=[
+        "plain", "tempo in the last track", "releases as velocity 0", "a metronome", "only channel 10", "layered",
+        "impossible key", "stray bytes", "velocity over 127", "maker's chunks", "RIFF wrapper", "SMPTE clock",
+    ],
+)  # fmt: skip
+def test_midi_as_it_is_really_saved(tmp_path, tracks, spoil):
+    path = tmp_path / "played.mid"
+    mido.MidiFile(type=int(len(tracks) > 1), tracks=[mido.MidiTrack(track) for track in tracks]).save(path)
+    path.write_bytes(spoil(path.read_bytes()))
+    performance = read_performance(path)
+    assert [(round(note.time, 6), note.pitch) for note in performance.notes] == [(0, 60), (1, 62), (2, 64)]
+    assert performance.releases == pytest.approx([1, 2, 3])

@@ -1,0 +1,228 @@
+import random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from leafturn.follower import Follower, Stand, State, replay
+from leafturn.follower.view import Screen, Scroll
+from leafturn.offline import Note
+from leafturn.offline.sheet import JumpKind
+from music import PER_LINE, PER_PAGE, invented_chords, performance_of, play, sheet_of
+
+CHORDS = invented_chords(4 * PER_PAGE)
+SHEET = sheet_of(CHORDS)
+SCREENS = {"half": Screen, "two": lambda sheet: Screen(sheet, 2), "scroll": lambda sheet: Scroll(sheet, 0.5)}
+
+
+def cursor(sheet, played, follower=None):
+    """The column after each chord."""
+    follower = follower or Follower(sheet)
+    return [[follower.position, *map(follower.hear, chord)][-1].column for chord in played]
+
+
+def views(stand, played):
+    return [[stand.hear(note) or stand.view for note in chord][-1] for chord in played]
+
+
+def on_screen(sheet, view):
+    """Each strip that shows whole, and its height on the screen."""
+    return {
+        index: round(band.screen_top + float(strip["top"]) - band.top, 4)
+        for band in view
+        for index, strip in enumerate(sheet.strips)
+        if band.page == strip["page"] and band.top <= strip["top"] and strip["bottom"] <= band.bottom
+    }
+
+
+def changes(seen):
+    return sum(one != other for one, other in zip(seen, seen[1:], strict=False))
+
+
+@pytest.mark.parametrize("beat", [0.08, 0.3, 6.0])
+def test_straight_playing_at_any_tempo(beat):
+    assert cursor(SHEET, play(CHORDS, range(200), beat=beat)) == list(range(200))
+
+
+def test_it_starts_at_the_second_piece_and_not_at_a_later_copy_of_its_opening():
+    chords = CHORDS[:200] + CHORDS[30:70] + CHORDS[200:]
+    assert cursor(sheet_of(chords, pieces=(0, 30)), play(chords, range(30, 70)))[2:] == list(range(32, 70))
+
+
+@pytest.mark.parametrize("pause", [0.3, 5.0])
+@pytest.mark.parametrize("target", [8, 84, 290])
+def test_a_leap_is_found_by_the_sixth_chord(target, pause):
+    played = play(CHORDS, range(100)) + play(CHORDS, range(target, target + 20), 29.7 + pause)
+    assert cursor(SHEET, played)[105:] == list(range(target + 5, target + 20))
+
+
+def test_a_leap_across_a_thick_book():
+    chords = invented_chords(400 * PER_PAGE)
+    played = play(chords, range(40)) + play(chords, range(25001, 25021), 15)
+    assert cursor(sheet_of(chords), played)[48:] == list(range(25009, 25021))
+
+
+def test_wrong_missing_and_corrected_notes():
+    rng, played = random.Random(1), play(CHORDS, range(300))
+    for chord in played[4:]:
+        if (luck := rng.random()) < 0.1:
+            chord[-1] = chord[-1]._replace(pitch=chord[-1].pitch + rng.choice([-2, -1, 1, 2]))
+            if luck < 0.04:
+                chord.append(Note(chord[-1].time + 0.15, CHORDS[played.index(chord)][-1]))
+        elif luck < 0.18 and len(chord) > 1:
+            chord.pop(0)
+    errors = [abs(found - true) for true, found in enumerate(cursor(SHEET, played))]
+    assert max(errors) <= 2
+    assert errors.count(0) > 280
+
+
+def test_a_trill_holds_the_cursor():
+    trill = [[Note(9.1 + 0.07 * turn, CHORDS[30][-1] + 2 * (turn % 2 == 0))] for turn in range(30)]
+    found = cursor(SHEET, play(CHORDS, range(31)) + trill + play(CHORDS, range(31, 40), 11.3))
+    assert set(found[33:61]) == {30}
+    assert found[62:] == list(range(32, 40))
+
+
+def test_one_hand_alone():
+    left = [chord[:1] for chord in play(CHORDS, range(0, 200, 2), beat=0.6)]
+    assert cursor(SHEET, left)[10:] == list(range(20, 200, 2))
+
+
+def test_a_misread_clef_costs_a_note_or_two():
+    misread = [
+        [pitch + 20 * (pitch < 60 and 40 <= index < 90) for pitch in chord]
+        for index, chord in enumerate(CHORDS)
+    ]
+    sheet = sheet_of(misread)
+    sheet.heads["hand"] = [pitch < 60 for chord in CHORDS for pitch in chord]
+    sheet.heads["clef"][sheet.heads["hand"] == 1] = 34
+    follower = Follower(sheet)
+    assert cursor(sheet, play(CHORDS, range(88)), follower) == list(range(88))
+    assert follower.position.state == State.FOLLOWING
+
+
+REPEATED = sheet_of(CHORDS, [(171, 176, JumpKind.ENDING), (175, 16, JumpKind.REPEAT)])
+BOTH_PASSES = [*range(176), *range(16, 172), *range(176, 220)]
+
+
+@pytest.mark.parametrize(
+    "order", [BOTH_PASSES, [*range(172), *range(176, 220)], range(220)], ids=["taken", "skipped", "ignored"]
+)
+def test_written_jumps_are_followed_at_once(order):
+    assert cursor(REPEATED, play(CHORDS, order)) == list(order)
+
+
+def test_following_can_be_held_to_one_piece():
+    found = cursor(SHEET, play(CHORDS, range(200)), Follower(SHEET, within=range(80, 160)))
+    assert found[90:160] == list(range(90, 160))
+    assert set(found) <= set(range(80, 160))
+
+
+def test_the_states_say_how_sure_it_is():
+    follower = Follower(SHEET)
+    assert follower.position.state == State.LISTENING
+    cursor(SHEET, play(CHORDS, range(20)), follower)
+    assert follower.position.state == State.FOLLOWING
+    cursor(SHEET, play(invented_chords(30, seed=5), range(30), 6), follower)
+    assert follower.position.state == State.UNSURE
+
+
+def test_it_never_looks_ahead():
+    played = play(CHORDS, BOTH_PASSES)
+    whole, part = (list(replay(REPEATED, performance_of(notes))) for notes in (played, played[:178]))
+    assert len(part) > 170
+    assert whole[: len(part)] == part
+
+
+@pytest.mark.parametrize("screen", SCREENS)
+@pytest.mark.parametrize(
+    ("sheet", "order"), [(SHEET, range(320)), (REPEATED, BOTH_PASSES)], ids=["straight", "repeat"]
+)
+def test_the_line_being_played_and_the_next_are_always_on_screen(screen, sheet, order):
+    seen = [
+        on_screen(sheet, view) for view in views(Stand(sheet, SCREENS[screen](sheet)), play(CHORDS, order))
+    ]
+    for index, strips in enumerate(seen):
+        assert {column // PER_LINE for column in order[index : index + 5]} <= strips.keys()
+    if screen != "scroll":
+        assert changes(seen) <= 2 * changes([column // PER_PAGE for column in order]) + 2 * (
+            sheet is REPEATED
+        )
+        for before, after, column in zip(seen, seen[1:], order[1:], strict=False):
+            assert before[column // PER_LINE] == after[column // PER_LINE]
+
+
+def test_a_half_page_turn_puts_the_next_page_above():
+    top, bottom = views(Stand(SHEET), play(CHORDS, range(PER_PAGE - 2)))[-1]
+    assert (top.page, top.top, top.screen_top, bottom.page, bottom.screen_top) == (1, 0, 0, 0, bottom.top)
+
+
+def test_a_fast_player_gets_the_next_page_sooner():
+    def turned_at(beat):
+        return [len(view) for view in views(Stand(SHEET), play(CHORDS, range(PER_PAGE), beat=beat))].index(2)
+
+    assert turned_at(0.15) < turned_at(1.0) - 10
+
+
+def test_another_piece_and_scales_turn_no_page():
+    stand = Stand(SHEET)
+    scales = [[pitch, pitch + 12] for _ in range(9) for pitch in (*range(48, 72), *range(72, 48, -1))]
+    opening = stand.view
+    for chords in (invented_chords(1500, seed=9), scales):
+        assert set(views(stand, play(chords, range(len(chords))))) == {opening}
+
+
+def test_looping_over_a_page_break_does_not_flap():
+    loop = list(range(PER_PAGE - 12, PER_PAGE + 14))
+    seen = views(Stand(SHEET), play(CHORDS, [*range(PER_PAGE - 12), *loop * 8]))
+    assert changes(seen[PER_PAGE - 12 + 2 * len(loop) :]) == 0
+
+
+def test_a_turn_by_hand_wins_and_tells_the_follower_where_to_look():
+    chords = CHORDS[:PER_PAGE] * 3
+    stand = Stand(sheet_of(chords))
+    stand.turn(1, 0)
+    stand.turn(1, 0)
+    assert {view[0].page for view in views(stand, play(chords, range(30), 1))} == {2}
+    assert stand.position.column == 2 * PER_PAGE + 29
+
+
+def test_an_early_turn_by_hand_is_not_undone():
+    stand, played = Stand(SHEET), play(CHORDS, range(PER_PAGE + 8), beat=1)
+    views(stand, played[:62])
+    stand.turn(1, 61.5)
+    assert {tuple(band.page for band in view) for view in views(stand, played[62:])} == {(1,)}
+    assert stand.position.column == PER_PAGE + 7
+
+
+ACTIONS = st.one_of(
+    st.tuples(st.just("note"), st.integers(0, 127)),
+    st.tuples(st.just("passage"), st.integers(0, len(CHORDS) - 30)),
+    st.tuples(st.just("turn"), st.sampled_from([-1, 1])),
+    st.tuples(st.just("point"), st.integers(0, len(CHORDS) - 1)),
+)
+
+
+@given(st.sampled_from(list(SCREENS)), st.lists(st.tuples(ACTIONS, st.floats(0, 20)), max_size=25))
+def test_anything_gives_a_position_on_the_sheet_and_a_view_that_fits(screen, actions):
+    stand, time = Stand(REPEATED, SCREENS[screen](REPEATED)), 0.0
+    for (action, value), wait in actions:
+        time += wait
+        if action == "turn":
+            stand.turn(value, time)
+        elif action == "point":
+            stand.move_to(value)
+        else:
+            views(
+                stand,
+                [[Note(time, value)]] if action == "note" else play(CHORDS, range(value, value + 30), time),
+            )
+            time += 9
+        assert 0 <= stand.position.column < len(CHORDS)
+        assert 0 <= stand.position.confidence <= 1
+        floor = -0.01
+        for band in stand.view:
+            assert 0 <= band.page < 4
+            assert 0 <= band.top < band.bottom <= 1
+            assert band.screen_top >= floor
+            floor = band.screen_top + band.bottom - band.top - 0.01
+        assert 0 < floor <= stand.screen.pages * stand.screen.crop[1]

@@ -1,0 +1,77 @@
+import numpy as np
+import pytest
+from leafturn.follower import replay
+from leafturn.offline import LeafturnError, read_performance
+from leafturn.offline.sound import read_sound
+from leafturn.offline.transcription import Ear
+from music import save_sound
+
+RATE = 16000
+
+
+def found_share(heard, played, tolerance=0.05):
+    return np.mean(
+        [any(n.pitch == true.pitch and abs(n.time - true.time) < tolerance for n in heard) for true in played]
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "codec", "rate", "layout"),
+    [
+        ("a.wav", "pcm_s24le", 96000, "5.1"),
+        ("a.flac", "flac", 44100, "stereo"),
+        ("a.ogg", "libopus", 48000, "mono"),
+        ("a.mp3", "libmp3lame", 22050, "stereo"),
+        ("a.m4a", "aac", 44100, "stereo"),
+        ("a.mov", "aac", 48000, "mono"),
+    ],
+)
+def test_any_format_rate_and_channel_count_gives_the_same_notes(demo, tmp_path, name, codec, rate, layout):
+    heard = read_performance(save_sound(tmp_path / name, demo.sound[: 8 * RATE], codec, rate, layout))
+    assert found_share(heard.notes, [note for note in demo.performance.notes if note.time < 7.5]) > 0.9
+
+
+def test_a_playlist_cannot_make_it_read_other_files(demo_wave, tmp_path):
+    (tmp_path / "other.wav").symlink_to(demo_wave)
+    (tmp_path / "list.wav").write_text("ffconcat version 1.0\nfile other.wav\n")
+    with pytest.raises(LeafturnError, match="not a sound file"):
+        read_sound(tmp_path / "list.wav")
+
+
+def test_the_ear_hears_the_same_however_the_sound_is_cut_and_whatever_follows(demo):
+    sound = demo.sound[: 6 * RATE]
+    whole, ear = Ear().hear(sound), Ear()
+    pieces = [heard for piece in np.array_split(sound[: 4 * RATE], 37) for heard in ear.hear(piece)]
+    assert len(pieces) > 10
+    assert pieces == whole[: len(pieces)]
+    assert max(known - note.time for known, note in whole) < 0.15
+
+
+def test_sound_turns_the_pages(demo_sheet, demo_wave):
+    trace = list(replay(demo_sheet, read_performance(demo_wave, live=True)))
+    assert (trace[-1]["bar"], trace[-1]["visible"][0]["page"]) == (57, len(demo_sheet.leaves) - 1)
+    assert all(
+        abs(point["bar"] - 1 - (point["time"] - 1) / 1.5) < 1.5 for point in trace if point["time"] < 80
+    )
+
+
+def test_silence_noise_and_a_metronome_move_nothing(demo_sheet, tmp_path):
+    time = np.arange(20 * RATE) / RATE
+    clicks = np.sin(2 * np.pi * 880 * time) * np.exp(-150 * (time % 0.5)) * (time > 5)
+    sound = clicks + np.random.default_rng(0).normal(0, 0.003, len(time)) * (time > 2)
+    assert (
+        len(list(replay(demo_sheet, read_performance(save_sound(tmp_path / "a.wav", sound), live=True)))) == 1
+    )
+
+
+def test_transcribe_writes_onsets_offsets_and_velocities(leafturn, demo, demo_wave, tmp_path):
+    assert leafturn("transcribe", demo_wave, "--output", "heard.mid")[0] == 0
+    heard, played = read_performance(tmp_path / "heard.mid"), demo.performance
+    assert found_share(heard.notes, played.notes) > 0.9
+    assert found_share(played.notes, heard.notes) > 0.85
+    loud, soft = (
+        [note.velocity for note in heard.notes if (note.pitch > 66) == high] for high in (True, False)
+    )
+    assert np.median(loud) > np.median(soft) + 8
+    lengths = [np.median(np.array(p.releases) - [note.time for note in p.notes]) for p in (heard, played)]
+    assert lengths[0] == pytest.approx(lengths[1], abs=0.15)
