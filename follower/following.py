@@ -12,13 +12,14 @@ from ..offline.performance import Note
 from ..offline.sheet import Sheet
 
 SAME_PLACE = 12  # columns either side whose cells support the cursor
+STEP_BACK, NOWHERE = 100, -1000  # columns
+STEADINESS = 3.5  # nats by which another place must be better before the cursor goes there
+TWIN_STEADINESS, TWIN_EVIDENCE = 10.0, 20.0  # the same, where both places have fitted for long
 RESTART_REACH = 10  # columns that may have been played before a restart is noticed
 ENOUGH_EVIDENCE = 8.0  # nats at which a place is as likely as music from elsewhere
+ESTABLISHED = 16.0  # nats from which the view may go to a place
 FOLLOWING = 0.5  # the confidence from which the state is "following"
-PRACTISED_LURE, PRACTISED_FADING = (
-    0.9,
-    0.7,
-)  # at a place restarted from; and what is left of it after each other one
+PRACTISED_LURE, PRACTISED_FADING = (0.9, 0.7)  # at a place restarted from; and what is left of it after each other one
 SHOWN_LURE, POINTED_LURE = 1.0, 2.0  # on a page that the player turned to; at a bar that they pointed at
 
 
@@ -49,10 +50,11 @@ class Follower:
         self._lures = self._warp.targets.columns["lure"]
         self._restart: int | None = None  # where the cursor leapt to, until that is confirmed
         self._shown: slice | None = None
+        self._anchor = NOWHERE  # the last place that was well established
 
     def hear(self, note: Note) -> Position:
-        self._warp.add(note)
-        column, share, evidence, repeated, returned = _verdict(self._warp.cells)
+        self._warp.add(note, self._anchor if self._anchor != NOWHERE else None)
+        column, share, evidence, repeated, returned = _verdict(self._warp.cells, self._anchor)
         if column < 0:
             return self.position
         confidence = share / (1 + np.exp((ENOUGH_EVIDENCE - evidence) / 2))
@@ -63,6 +65,8 @@ class Follower:
             self._restart = column
         if state == State.FOLLOWING:
             self._settle()
+        if confidence > 0.9 or (state == State.FOLLOWING and evidence >= ESTABLISHED):
+            self._anchor = column
         self.position = Position(column, state, float(confidence), evidence, repeated, returned)
         return self.position
 
@@ -84,7 +88,7 @@ class Follower:
         return self.position
 
     def _lure(self, columns: slice, strength: float) -> None:
-        self._lures[:], self._shown = 0, columns
+        self._lures[:], self._shown, self._anchor = 0, columns, NOWHERE
         self._lures[columns] = strength
 
     def _settle(self) -> None:
@@ -97,11 +101,21 @@ class Follower:
 
 
 @numba.njit(cache=True)
-def _verdict(cells: np.ndarray) -> tuple[int, float, float, int, bool]:
-    """The best cell's column, the share of all the chance that lies near it, and what it knows."""
-    best, near, total = cells[0], 0.0, 0.0
-    for cell in cells:
-        chance = np.exp(-cell["cost"])
-        total += chance
-        near += chance * (abs(cell["column"] - best["column"]) <= SAME_PLACE)
-    return best["column"], near / total, best["evidence"], best["repeated"], best["returned"]
+def _verdict(cells: np.ndarray, anchor: int) -> tuple[int, float, float, int, bool]:
+    """The best cell's column, the share of all the chance that lies near it, and what it knows.
+
+    Cells at or a little before the `anchor` are favoured, so that like passages do not take turns.
+    """
+    favoured, established = np.zeros(len(cells), np.bool_), False
+    for row, cell in enumerate(cells):
+        by_a_jump = cell["jumped_from"] >= 0 and abs(cell["jumped_from"] - anchor) <= SAME_PLACE
+        favoured[row] = by_a_jump or -STEP_BACK <= cell["column"] - anchor <= SAME_PLACE
+        established |= favoured[row] and cell["evidence"] > TWIN_EVIDENCE
+    chances = np.empty(len(cells))
+    for row, cell in enumerate(cells):
+        twin = established and cell["evidence"] > TWIN_EVIDENCE
+        chances[row] = np.exp(-cell["cost"] - (0.0 if favoured[row] else TWIN_STEADINESS if twin else STEADINESS))
+    best, near = cells[chances.argmax()], 0.0
+    for row, cell in enumerate(cells):
+        near += chances[row] * (abs(cell["column"] - best["column"]) <= SAME_PLACE)
+    return best["column"], near / chances.sum(), best["evidence"], best["repeated"], best["returned"]

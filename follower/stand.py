@@ -68,7 +68,7 @@ class Stand:
     def news(self, time: float) -> Point | None:
         """A point of the trace, if the cursor, the state or the view has changed since the last one."""
         position = self.position
-        now = (position.column, position.state, self.view)
+        now = (position.column, position.state, position.confidence > 0, self.view)
         if now == self._reported or not self._follower:
             return None
         self._reported = now
@@ -77,9 +77,7 @@ class Stand:
             **self.sheet.point(position.column),
             "state": str(position.state),
             "confidence": round(position.confidence, 3),
-            "visible": [
-                {name: round(value, 5) for name, value in band._asdict().items()} for band in self.view
-            ],
+            "visible": [{name: round(value, 5) for name, value in band._asdict().items()} for band in self.view],
         }
 
     def _look_at(self, columns: range) -> None:

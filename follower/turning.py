@@ -5,15 +5,14 @@ from collections import deque
 import numpy as np
 
 from ..offline.sheet import JumpKind, Sheet
-from .following import Position, State
+from .following import ESTABLISHED, Position, State
 from .view import Layout, Screen, View
 
 LEAD = 4.0  # seconds for which a line is on screen before it is played
 LEAST_LEAD, MOST_LEAD = 0.6, 2.0  # in lines
 LINGER = 0.4  # of a line, for which what was just played or could have been jumped to stays
 PACE_SECONDS = 8.0
-EVIDENCE_TO_LEAP = 16.0  # nats before the view goes to a place that is not on screen
-EVIDENCE_WHEN_LOST = 40.0  # the same, after playing that fitted nowhere
+EVIDENCE_WHEN_LOST = 40.0  # nats before the view moves, after playing that fitted nowhere
 LOST_NOTES = 40
 HAND_TURN_SECONDS = 4.0  # for which nothing undoes a turn by hand
 LONGEST_LOOP = 4  # in lines
@@ -29,9 +28,7 @@ class Turner:
         self._along = sheet.along()
         self._jumps = sheet.jumps[sheet.jumps["confidence"] >= LIKELY_JUMP]
         self._jump_places = self._along[self._jumps["source"]]
-        self._layout, self.view = self._screen.open_at(
-            self._screen.leaf_of[self._strip_of[0]] if self._strip_of else 0
-        )
+        self._layout, self.view = self._screen.open_at(self._screen.leaf_of[self._strip_of[0]] if self._strip_of else 0)
         self._last: Position | None = None
         self._trail: deque[tuple[float, float]] = deque()  # recent times and places, for the pace
         self._loop = range(0)
@@ -44,18 +41,10 @@ class Turner:
         if position is self._last:
             return self.view
         self._last, strip = position, self._strip_of[position.column]
-        self._doubt = (
-            min(self._doubt + 1, 3 * LOST_NOTES) if position.state != State.FOLLOWING else self._doubt
-        )
+        self._doubt = min(max(self._doubt + (-1 if position.state == State.FOLLOWING else 1), 0), 2 * LOST_NOTES)
         if position.evidence >= EVIDENCE_WHEN_LOST:
             self._doubt = 0
-        wanted = (
-            EVIDENCE_WHEN_LOST
-            if self._doubt > LOST_NOTES
-            else 0
-            if strip in self._layout
-            else EVIDENCE_TO_LEAP
-        )
+        wanted = EVIDENCE_WHEN_LOST if self._doubt > LOST_NOTES else 0 if strip in self._layout else ESTABLISHED
         if position.state != State.FOLLOWING or position.evidence < wanted:
             return self.view
         if self._turned_by_hand is not None and 0 < min(self._layout, default=-1) - strip <= 2:
@@ -103,9 +92,7 @@ class Turner:
         (then, before), (now, place) = self._trail[0], self._trail[-1]
         lead = min(max(LEAD * (place - before) / max(now - then, 1.0), LEAST_LEAD), MOST_LEAD)
         # The last notes of a line can be long, or followed by rests.
-        lead = max(
-            lead, min(float(self._along[min(position.column + 3, len(self._along) - 1)]) - place, MOST_LEAD)
-        )
+        lead = max(lead, min(float(self._along[min(position.column + 3, len(self._along) - 1)]) - place, MOST_LEAD))
         needed = self._ahead(position, place, place + lead)
         hidden = any(later not in self._layout for later in self._screen.upcoming(strip))
         missing = any(wanted not in self._layout for wanted in needed)
@@ -115,17 +102,13 @@ class Turner:
         spared = [*self._ahead(position, place - LINGER, place + lead + 1), *self._loop, *just_played]
         layout = self._screen.arrange(self._layout, needed, spared)
         gained = layout.keys() - self._layout.keys()
-        if gained & set(needed) or (
-            gained and all(later in layout for later in self._screen.upcoming(strip))
-        ):
+        if gained & set(needed) or (gained and all(later in layout for later in self._screen.upcoming(strip))):
             self._layout, self.view = layout, self._screen.bands(layout)
 
     def _ahead(self, position: Position, start: float, end: float) -> list[int]:
         """The strips that may be played between two places, most urgent first."""
         strip, last = self._strip_of[position.column], self._strip_of[-1]
-        distances = {
-            other: abs(other - strip) - 0.5 for other in range(max(int(start), 0), min(int(end), last) + 1)
-        }
+        distances = {other: abs(other - strip) - 0.5 for other in range(max(int(start), 0), min(int(end), last) + 1)}
         first, stop = np.searchsorted(self._jump_places, [start, end])
         for jump, source in zip(self._jumps[first:stop], self._jump_places[first:stop]):
             if _may_take(jump, position):
@@ -140,6 +123,4 @@ class Turner:
 def _may_take(jump: np.void, position: Position) -> bool:
     if jump["kind"] == JumpKind.REPEAT:
         return position.repeated != jump["source"]
-    return jump["kind"] in (JumpKind.ENDING, JumpKind.LOOP) or position.returned == (
-        jump["kind"] >= JumpKind.CODA
-    )
+    return jump["kind"] in (JumpKind.ENDING, JumpKind.LOOP) or position.returned == (jump["kind"] >= JumpKind.CODA)

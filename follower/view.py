@@ -64,9 +64,7 @@ class Screen:
         return self.open_at(max(shown) if direction > 0 else min(shown))
 
     def leaf_showing(self, band: Band) -> int:
-        return int(
-            np.flatnonzero((self._leaves["page"] == band.page) & (self._leaves["left"] == band.left))[0]
-        )
+        return int(np.flatnonzero((self._leaves["page"] == band.page) & (self._leaves["left"] == band.left))[0])
 
     def arrange(self, old: Layout, needed: list[int], spared: Iterable[int]) -> Layout:
         """A layout with the `needed` strips, the first of which is being played.
@@ -97,11 +95,7 @@ class Screen:
         """From the top of the screen down. Titles and margins are shown where there is room."""
         runs: list[list[int]] = []
         for strip in sorted(layout, key=lambda strip: self._above[strip] + layout[strip]):
-            if (
-                runs
-                and runs[-1][-1] == strip - 1
-                and self._same_band(layout, strip - 1, strip, layout[strip])
-            ):
+            if runs and runs[-1][-1] == strip - 1 and self._same_band(layout, strip - 1, strip, layout[strip]):
                 runs[-1].append(strip)
             else:
                 runs.append([strip])
@@ -126,9 +120,7 @@ class Screen:
 
     def _fits(self, layout: Layout, strip: int, offset: float) -> bool:
         top, bottom = self._above[strip] + offset + SLACK, self._below[strip] + offset - SLACK
-        on_screen = any(
-            side + self.crop[0] <= top and bottom <= side + self.crop[1] for side in range(self.pages)
-        )
+        on_screen = any(side + self.crop[0] <= top and bottom <= side + self.crop[1] for side in range(self.pages))
         return on_screen and all(
             self._same_band(layout, other, strip, offset)
             or bottom <= self._above[other] + place
@@ -147,11 +139,7 @@ class Screen:
         sides = sorted(map(float, range(self.pages)), key=lambda side: side in layout.values())
         edges = [side + self.crop[0] for side in sides]
         edges += sorted(self._below[other] + place for other, place in (spared | layout).items())
-        offsets = [
-            *([layout[strip - 1]] if goes_on else []),
-            *sides,
-            *(edge - self._above[strip] for edge in edges),
-        ]
+        offsets = [*([layout[strip - 1]] if goes_on else []), *sides, *(edge - self._above[strip] for edge in edges)]
         sparing = [offset for offset in offsets if self._fits(spared, strip, offset)]
         for offset in [*offsets[:goes_on], *sparing, *offsets]:
             if self._put(layout, strip, offset):
@@ -159,11 +147,7 @@ class Screen:
 
     def _grow(self, layout: Layout, strip: int, direction: int) -> None:
         strips = self.strips_on(self.leaf_of[strip])
-        while (
-            strip in layout
-            and strip + direction in strips
-            and self._put(layout, strip + direction, layout[strip])
-        ):
+        while strip in layout and strip + direction in strips and self._put(layout, strip + direction, layout[strip]):
             strip += direction
 
 
@@ -181,10 +165,7 @@ class Scroll(Screen):
 
     def turned(self, view: View, direction: int) -> tuple[Layout, View]:
         """By a screenful less one line, which the eye can hold on to."""
-        first = min(
-            self.strips_on(self.leaf_showing(view[0])),
-            key=lambda strip: abs(self._above[strip] - view[0].top),
-        )
+        first = min(self.strips_on(self.leaf_showing(view[0])), key=lambda strip: abs(self._above[strip] - view[0].top))
         onward = range(first, len(self.leaf_of)) if direction > 0 else range(first, -1, -1)
         return self._from(onward[min(max(len(self._stack(onward)) - 1, 1), len(onward) - 1)])
 

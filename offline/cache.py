@@ -6,6 +6,7 @@ import shutil
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from tokenize import TokenError
 from zipfile import BadZipFile
 
 import numpy as np
@@ -27,11 +28,7 @@ def reader_version(weights: Path) -> str:
     """Changes with the weights and with any code that decides a reading, so that no stale one is used."""
     here = Path(__file__).parent
     folders = (here / "pages", here / "reading", here / "symbolic", WEIGHTS.parent)
-    sources = [
-        weights,
-        here / "sheet.py",
-        *(path for folder in folders for path in sorted(folder.glob("*.py"))),
-    ]
+    sources = [weights, here / "sheet.py", *(path for folder in folders for path in sorted(folder.glob("*.py")))]
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]
 
 
@@ -41,9 +38,9 @@ class ScoreCache:
 
     def load(self, name: str) -> Tables | None:
         """None when it is missing or damaged."""
-        with suppress(OSError, ValueError, EOFError, BadZipFile, NotImplementedError):
-            with (self._folder / f"{name}.npz").open("rb") as file, np.load(file) as tables:
-                return dict(tables)
+        damage = (OSError, ValueError, EOFError, BadZipFile, NotImplementedError, RuntimeError, SyntaxError, TokenError)
+        with suppress(*damage), (self._folder / f"{name}.npz").open("rb") as file, np.load(file) as tables:
+            return dict(tables)
         return None
 
     def store(self, name: str, tables: Tables) -> None:

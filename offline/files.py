@@ -21,9 +21,7 @@ def replacing(path: Path) -> Iterator[Path]:
         yield partial
         os.replace(partial, target)
     except OSError as error:
-        raise LeafturnError(
-            f"Cannot write {path}: {error.strerror or error}. Choose another place."
-        ) from error
+        raise LeafturnError(f"Cannot write {path}: {error.strerror or error}. Choose another place.") from error
     finally:
         if partial.exists():
             partial.unlink()

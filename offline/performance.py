@@ -12,6 +12,7 @@ from mido.midifiles import meta
 
 from .errors import LeafturnError, parsing, require_file
 
+MOST_MIDI_BYTES, MOST_NOTES, LONGEST_HOURS = 10**7, 300_000, 12
 DRUM_CHANNEL = 9
 DEFAULT_TEMPO = 500_000  # microseconds a beat
 PLAYED = 0.5  # the certainty from which a transcribed note counts as played
@@ -37,9 +38,7 @@ class Performance:
     def surely_played(self) -> "Performance":
         """Without the notes that a transcriber doubts."""
         rows = [row for row, note in enumerate(self.notes) if note.certainty >= PLAYED]
-        return Performance(
-            [self.notes[row] for row in rows], [self.releases[row] for row in rows], self.duration
-        )
+        return Performance([self.notes[row] for row in rows], [self.releases[row] for row in rows], self.duration)
 
     def as_heard(self) -> list[tuple[Note, float]]:
         """Each note, with the time at which a follower learns of it."""
@@ -91,26 +90,35 @@ def read_performance(path: str | PathLike[str], *, live: bool = False) -> Perfor
 
 def read_midi(path: Path, *, unisons: bool = False) -> Performance:
     """The drum channel is left out, unless nothing else plays. A score has `unisons`; a keyboard cannot."""
+    if path.stat().st_size > MOST_MIDI_BYTES:
+        raise LeafturnError(
+            f"{path} is over {MOST_MIDI_BYTES // 10**6} MB, which is days of playing. Cut it into parts."
+        )
     with parsing(path, "a MIDI file"):
         timed = _timed_messages(mido.MidiFile(file=io.BytesIO(_known_chunks(path.read_bytes())), clip=True))
     channels = {message.channel for _, message in timed if message.type == "note_on" and message.velocity}
     if not channels:
         raise LeafturnError(f"{path} holds no notes. Check that the recording worked.")
     channels = channels - {DRUM_CHANNEL} or channels
-    strikes, notes, releases, held, duration = Strikes(), [], [], defaultdict(deque), timed[-1][0]
+    strikes, notes, releases, held, duration = (
+        Strikes(),
+        [],
+        [],
+        defaultdict(deque),
+        min(timed[-1][0], LONGEST_HOURS * 3600),
+    )
     for time, message in timed:
         if message.type not in ("note_on", "note_off") or message.channel not in channels:
             continue
-        note, sounding = (
-            (Strikes() if unisons else strikes).note(message, time),
-            held[message.channel, message.note],
-        )
+        note, sounding = ((Strikes() if unisons else strikes).note(message, time), held[message.channel, message.note])
         if note:
             sounding.append(len(notes))
             notes.append(note)
             releases.append(duration)
         elif sounding and (message.type == "note_off" or not message.velocity):
-            releases[sounding.popleft()] = time
+            releases[sounding.popleft()] = min(time, duration)
+    if len(notes) > MOST_NOTES or notes[-1].time > LONGEST_HOURS * 3600:
+        raise LeafturnError(f"{path} has over {MOST_NOTES:,} notes or {LONGEST_HOURS} hours. Cut it into parts.")
     return Performance(notes, releases, duration)
 
 

@@ -32,7 +32,7 @@ def read_sheet(
     """
     document = score if isinstance(score, Document) else open_document(score, password=password)
     cache = ScoreCache(document.content_key, weights)
-    if tables := cache.load("sheet"):
+    if (tables := cache.load("sheet")) and tables.keys() == {field.name for field in fields(Sheet)}:
         return Sheet(**tables)
     from .reading.assemble import assemble  # OpenCV and SciPy are not needed for a cached sheet
 
@@ -55,9 +55,7 @@ def _scan(
 
     def leaves(tables: Tables) -> list[Leaf]:
         names = [field.name for field in fields(Leaf)]
-        return [
-            Leaf(*(tables[f"{name}{half}"] for name in names)) for half in range(len(tables) // len(names))
-        ]
+        return [Leaf(*(tables[f"{name}{half}"] for name in names)) for half in range(len(tables) // len(names))]
 
     pages = [leaves(cache.load(f"page{page}") or {}) for page in range(len(document))]
     unread = [page for page, found in enumerate(pages) if not found]
@@ -65,9 +63,7 @@ def _scan(
     report(len(pages) - len(unread), len(pages))
     for done, (found, page) in enumerate(zip(scan_pages(document, unread, device, weights), unread), 1):
         pages[page] = found
-        tables = {
-            f"{name}{half}": value for half, leaf in enumerate(found) for name, value in vars(leaf).items()
-        }
+        tables = {f"{name}{half}": value for half, leaf in enumerate(found) for name, value in vars(leaf).items()}
         cache.store(f"page{page}", tables)
         report(len(pages) - len(unread) + done, len(pages))
     return pages

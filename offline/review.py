@@ -49,11 +49,6 @@ def review(sheet: Sheet, path: list[Point]) -> Review:
         if bars[following] == bars[first] + 1 and from_its_start and not stopped[first:following].any():
             lengths.setdefault(int(bars[first]), []).append(times[following] - times[first])
     seconds = np.array(
-        [
-            max(float(np.median(lengths[bar])), 0.01) if bar in lengths else np.nan
-            for bar in range(len(sheet.bars))
-        ]
+        [max(float(np.median(lengths[bar])), 0.01) if bar in lengths else np.nan for bar in range(len(sheet.bars))]
     )
-    return Review(
-        seconds, np.bincount(bars[firsts], minlength=len(sheet.bars)), columns[:-1][stopped].tolist()
-    )
+    return Review(seconds, np.bincount(bars[firsts], minlength=len(sheet.bars)), columns[:-1][stopped].tolist())

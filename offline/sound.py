@@ -8,8 +8,8 @@ import numpy as np
 
 from ..models.transcriber.spectra import RATE
 from .errors import LeafturnError, parsing, require_file
+from .performance import LONGEST_HOURS
 
-LONGEST_HOURS = 12
 # Playlists and the like are left out: they would make the decoder open other files and addresses.
 CONTAINERS = "wav,w64,aiff,caf,au,flac,ogg,mp3,aac,mov,mp4,m4a,3gp,matroska,webm,avi,asf,amr,mpegts,mpeg"
 

@@ -36,8 +36,7 @@ def engraved_cases(scores: Path, folder: Path) -> list[Case]:
         if written is None or (sheet := written.sheet) is None:
             continue
         write_pdf(
-            folder / f"{seed}.pdf",
-            (engraving.render(page, 2400, for_reading=True) for page in range(len(engraving))),
+            folder / f"{seed}.pdf", (engraving.render(page, 2400, for_reading=True) for page in range(len(engraving)))
         )
         notes, grid = written.notes, np.arange(0, written.notes["offset"].max() + 2)
         clock = np.cumsum(
@@ -61,18 +60,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path, help="a folder for the cases, the caches and the curves")
     parser.add_argument("--bench", type=Path, required=True, help="the benchmark's folder")
-    parser.add_argument(
-        "--scores", type=Path, required=True, help="the kern scores that train_detector.py was given"
-    )
+    parser.add_argument("--scores", type=Path, required=True, help="the kern scores that train_detector.py was given")
     parser.add_argument("--untuned", type=Path, required=True, help="engraved.npz from train_detector.py")
-    parser.add_argument(
-        "--keep-out", nargs="*", default=[], metavar="PATTERN", help="as given to train_detector.py"
-    )
+    parser.add_argument("--keep-out", nargs="*", default=[], metavar="PATTERN", help="as given to train_detector.py")
     options = parser.parse_args()
     scans = read_cases(options.bench / "cases" / "scans", options.bench)
-    kept_out = {
-        case.name for case in scans if any(fnmatch(case.name, pattern) for pattern in options.keep_out)
-    }
+    kept_out = {case.name for case in scans if any(fnmatch(case.name, pattern) for pattern in options.keep_out)}
     engraved, rows = engraved_cases(options.scores, options.work / "engraved"), []
     for tuning, weights in (("yes", WEIGHTS), ("no", options.untuned)):
         if weights != WEIGHTS:  # a cache keeps one reading of each score
@@ -80,13 +73,8 @@ def main() -> None:
         methods = [method for method in METHODS if weights == WEIGHTS or method not in READ_NO_HEADS]
         for pages, cases in (("scans", scans), ("engraved", engraved)):
             results = evaluate(cases, methods, jobs=2, weights=weights)
-            plot_errors(
-                options.work / f"{pages}-tuned-{tuning}.png", errors_by_method(results), by_case=False
-            )
-            groups = {
-                pages: results,
-                "scans kept out": [result for result in results if result.case in kept_out],
-            }
+            plot_errors(options.work / f"{pages}-tuned-{tuning}.png", errors_by_method(results), by_case=False)
+            groups = {pages: results, "scans kept out": [result for result in results if result.case in kept_out]}
             for name, group in groups.items():
                 rows += [
                     (name, r["cases"], r["method"], tuning, r["failed"], *(r[key] for key in SHOWN))

@@ -1,4 +1,4 @@
-"""The figures for sound: the experiment of Simonetta et al. (2021), onset F1, and a copy of the audio suite in a room."""
+"""The figures for sound: the experiment of Simonetta et al. (2021), onset F1, and the audio suite in a room."""
 
 import argparse
 import json
@@ -65,15 +65,9 @@ def misalignments(cases: list[Case]) -> list[tuple[np.ndarray, np.ndarray]]:
     """For stretches of real performances: onset shifts and duration ratios against the stretched score."""
     found = []
     for case in cases:
-        notes = [
-            note for note in align_notes(case.score, case.performance).notes if note["status"] == "matched"
-        ]
-        written, length, onset, offset = np.array(
-            [(n["beat"], n["beats"], n["onset"], n["offset"]) for n in notes]
-        ).T
-        for rows in (
-            np.flatnonzero((onset // PHRASE == part) & (length > 0)) for part in np.unique(onset // PHRASE)
-        ):
+        notes = [note for note in align_notes(case.score, case.performance).notes if note["status"] == "matched"]
+        written, length, onset, offset = np.array([(n["beat"], n["beats"], n["onset"], n["offset"]) for n in notes]).T
+        for rows in (np.flatnonzero((onset // PHRASE == part) & (length > 0)) for part in np.unique(onset // PHRASE)):
             if len(rows) > 30:
                 pace = np.ptp(onset[rows]) / np.ptp(written[rows])
                 shifts = (written[rows] - written[rows].min()) * pace + onset[rows].min() - onset[rows]
@@ -97,11 +91,7 @@ def misaligned(played: Notes, seen: list[tuple[np.ndarray, np.ndarray]], rng: np
 
 def runs(count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """Which notes are missing and which extra: 10 to 50% in all, in runs."""
-    kinds, wanted, missing_share = (
-        np.zeros(count, int),
-        rng.uniform(0.1, 0.5) * count,
-        rng.uniform(0.25, 0.75),
-    )
+    kinds, wanted, missing_share = (np.zeros(count, int), rng.uniform(0.1, 0.5) * count, rng.uniform(0.25, 0.75))
     while np.count_nonzero(kinds) < wanted:
         start = rng.integers(count)
         kinds[start : start + rng.integers(1, 13)] = 1 if rng.random() < missing_share else 2
@@ -122,9 +112,7 @@ def write_case(
     folder.mkdir(parents=True, exist_ok=True)
     missing, extra = runs(len(score), rng) if flawed else (np.zeros(len(score), bool),) * 2
     unplayed = score[missing] + np.outer(rng.choice([-5, -4, -3, 3, 4, 5], missing.sum()), [0, 0, 1])
-    write_notes(
-        folder / f"{name}.mid", [(on, off, int(pitch), 64) for on, off, pitch in (*score[~extra], *unplayed)]
-    )
+    write_notes(folder / f"{name}.mid", [(on, off, int(pitch), 64) for on, off, pitch in (*score[~extra], *unplayed)])
     truth = [
         {"pitch": pitch, "score_onset": written[0], "onset": onset, "offset": offset if offsets else None}
         for (onset, offset, pitch), written in zip(played[~extra].tolist(), score[~extra])
@@ -135,13 +123,9 @@ def write_case(
 
 
 def onset_f1(sound: Path, played: Notes) -> float:
-    heard = np.array(
-        [(note.time, note.time + 1, note.pitch) for note in read_performance(sound).surely_played().notes]
-    )
+    heard = np.array([(note.time, note.time + 1, note.pitch) for note in read_performance(sound).surely_played().notes])
     played = np.unique(played[:, [0, 0, 2]] + (0, 1, 0), axis=0)
-    sides = [
-        side for notes in (played, heard) for side in (notes[:, :2], mir_eval.util.midi_to_hz(notes[:, 2]))
-    ]
+    sides = [side for notes in (played, heard) for side in (notes[:, :2], mir_eval.util.midi_to_hz(notes[:, 2]))]
     return mir_eval.transcription.precision_recall_f1_overlap(*sides, offset_ratio=None)[2]
 
 
@@ -155,16 +139,12 @@ def performances(bench: Path, suite: str, work: Path, seconds: float) -> dict[st
                 for note, end in zip(midi.notes, midi.releases)
                 if end < seconds
             ]
-            write_notes(
-                work / "rendering.mid", notes
-            )  # with no pedal, so that a key's release is its sound's end
+            write_notes(work / "rendering.mid", notes)  # with no pedal, so that a key's release is its sound's end
             sound = save_wave(work / f"{case.name}.wav", render_midi(work / "rendering.mid", UNHEARD_PIANO))
             found[case.name] = sound, np.array(notes)[:, :3]
         else:
             truth = np.sort(case.truth[~np.isnan(case.truth["onset"])], order="onset")
-            following = truth["onset"][
-                np.searchsorted(truth["onset"], truth["onset"] + 0.08).clip(max=len(truth) - 1)
-            ]
+            following = truth["onset"][np.searchsorted(truth["onset"], truth["onset"] + 0.08).clip(max=len(truth) - 1)]
             found[case.name] = (
                 case.performance,
                 np.stack([truth["onset"], np.maximum(following, truth["onset"] + 0.1), truth["pitch"]], 1),
@@ -176,9 +156,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path, help="a folder for the cases and the curves")
     parser.add_argument("--bench", type=Path, required=True, help="the benchmark's folder")
-    parser.add_argument(
-        "--seconds", type=float, default=120, help="how much of each MIDI performance is rendered"
-    )
+    parser.add_argument("--seconds", type=float, default=120, help="how much of each MIDI performance is rendered")
     options = parser.parse_args()
     bench, work, rng = options.bench, options.work, np.random.default_rng(1)
     room_suite(bench, work / "room")

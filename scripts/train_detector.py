@@ -59,14 +59,7 @@ def main() -> None:
         if not (work / "scans.done").exists():
             relabel_all(options)
         scans = Cropper(load_pages(work / "scans"), wear=0.45)
-        fit(
-            Network().load(weights),
-            [engraved, scans],
-            options.tuning_steps,
-            0.004,
-            SEED + 1,
-            work / "tuned.pt",
-        )
+        fit(Network().load(weights), [engraved, scans], options.tuning_steps, 0.004, SEED + 1, work / "tuned.pt")
         weights = work / "tuned.npz"
     report(weights, load_pages(work / "held_out"))
 

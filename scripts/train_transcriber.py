@@ -27,9 +27,7 @@ def player(work: Path, scores: Path, salamander: Path) -> Player:
         np.save(work / "talk.npy", speech(SEED))
     pianos = {path.stem: np.load(path) for path in sorted((work / "pianos").iterdir())}
     return Player(
-        [notes for notes in np.load(work / "scores.npz").values() if len(notes)],
-        pianos,
-        np.load(work / "talk.npy"),
+        [notes for notes in np.load(work / "scores.npz").values() if len(notes)], pianos, np.load(work / "talk.npy")
     )
 
 
@@ -40,7 +38,7 @@ def main() -> None:
     parser.add_argument("--salamander", type=Path, required=True, help="a folder of Salamander piano samples")
     parser.add_argument("--steps", type=int, default=5000)
     parser.add_argument("--recordings", type=Path, help="a folder of .opus recordings and their score.mxl")
-    parser.add_argument("--tuning-steps", type=int, default=1200)
+    parser.add_argument("--tuning-steps", type=int, default=1000)
     options = parser.parse_args()
     rendered = player(options.work, options.scores, options.salamander)
     fit(new_network(SEED), [rendered.example], options.steps, 0.01, SEED, options.work / "rendered.pt")

@@ -32,23 +32,12 @@ def sheet_of(chords, jumps=(), pieces=(0,)):
     columns["x"], columns["y"] = 0.1 + 0.05 * (index % PER_LINE), strips["above"][columns["strip"]] + 0.09
     firsts = index[::PER_BAR]
     bars = np.array(
-        [
-            (c // PER_LINE, 0, c // PER_BAR + 1, c, columns["x"][c] - 0.02, columns["x"][c] + 0.18)
-            for c in firsts
-        ],
-        BAR,
+        [(c // PER_LINE, 0, c // PER_BAR + 1, c, columns["x"][c] - 0.02, columns["x"][c] + 0.18) for c in firsts], BAR
     )
     bars["piece"] = np.searchsorted(pieces, firsts, "right") - 1
     heads = np.zeros(sum(map(len, chords)), HEAD)
-    heads["column"], heads["pitch"] = (
-        np.repeat(index, [len(chord) for chord in chords]),
-        np.concatenate(chords),
-    )
-    heads["confidence"], heads["hand"], heads["clef"] = (
-        1,
-        heads["pitch"] < 60,
-        np.where(heads["pitch"] < 60, 22, 34),
-    )
+    heads["column"], heads["pitch"] = (np.repeat(index, [len(chord) for chord in chords]), np.concatenate(chords))
+    heads["confidence"], heads["hand"], heads["clef"] = (1, heads["pitch"] < 60, np.where(heads["pitch"] < 60, 22, 34))
     return replace(
         Sheet.unread([0.7] * (strips["page"][-1] + 1)),
         strips=strips,
@@ -109,9 +98,7 @@ def notes(text, duration=4):
     """MEI for words such as c4, f5s (a printed sharp) or c4+e4 (a chord)."""
 
     def note(word, extra=""):
-        return f'<note pname="{word[0]}" oct="{word[1]}" {extra} ' + (
-            f'accid="{word[2:]}"/>' if word[2:] else "/>"
-        )
+        return f'<note pname="{word[0]}" oct="{word[1]}" {extra} ' + (f'accid="{word[2:]}"/>' if word[2:] else "/>")
 
     return "".join(
         f'<chord dur="{duration}">{"".join(map(note, word.split("+")))}</chord>'
@@ -122,15 +109,11 @@ def notes(text, duration=4):
 
 
 def bar(*layers, more="", **attributes):
-    staves = "".join(
-        f'<staff n="{n}"><layer n="1">{layer}</layer></staff>' for n, layer in enumerate(layers, 1)
-    )
+    staves = "".join(f'<staff n="{n}"><layer n="1">{layer}</layer></staff>' for n, layer in enumerate(layers, 1))
     return f"<measure {' '.join(f'{k}={chr(34)}{v}{chr(34)}' for k, v in attributes.items())}>{staves}{more}</measure>"
 
 
 def some_bar(seed, staves=2, **options):
     rng = random.Random(seed)
     octaves = {1: "5", 2: "53", 3: "553"}[staves]
-    return bar(
-        *(notes(" ".join(rng.choice("cdefga") + octave for _ in range(4))) for octave in octaves), **options
-    )
+    return bar(*(notes(" ".join(rng.choice("cdefga") + octave for _ in range(4))) for octave in octaves), **options)

@@ -45,9 +45,7 @@ def test_another_piece_is_refused_and_a_stray_passage_is_unsure():
     other = play(invented_chords(300, seed=3), range(300), 30)
     with pytest.raises(WrongPieceError):
         align(SHEET, performance_of(other))
-    confidences = [
-        p["confidence"] for p in align(SHEET, performance_of(play(CHORDS, range(100)) + other[:80])).path
-    ]
+    confidences = [p["confidence"] for p in align(SHEET, performance_of(play(CHORDS, range(100)) + other[:80])).path]
     assert min(confidences[:85]) > 0.9
     assert max(confidences[-60:]) < 0.5
 
@@ -62,9 +60,7 @@ def test_the_papers_methods(demo, demo_sheet, method, least, most):
 
 
 def test_a_review_finds_the_slow_bar_the_stop_and_the_practised_bars():
-    played = (
-        play(CHORDS, range(40)) + play(CHORDS, range(40, 44), 12, 0.6) + play(CHORDS, range(44, 70), 14.4)
-    )
+    played = play(CHORDS, range(40)) + play(CHORDS, range(40, 44), 12, 0.6) + play(CHORDS, range(44, 70), 14.4)
     played += play(CHORDS, [*range(70, 100), *range(88, 100), *range(88, 120)], 27)
     found = review(SHEET, align(SHEET, performance_of(played)).path)
     assert found.stops == [69, 99, 99]
@@ -89,13 +85,9 @@ def test_align_writes_json_csv_labels_and_plots(leafturn, demo, demo_midi, tmp_p
 
 def test_evaluate_compares_methods_and_counts_a_failure(leafturn, demo, demo_midi, tmp_path):
     sheet, path = read_sheet(demo.score), align(read_sheet(demo.score), demo.performance).path
-    systems = [
-        {key: strip[key].item() for key in ("page", "top", "bottom", "left", "right")}
-        for strip in sheet.strips
-    ]
+    systems = [{key: strip[key].item() for key in ("page", "top", "bottom", "left", "right")} for strip in sheet.strips]
     beats = [
-        {"time": p["time"] + 0.07, "system": int(sheet.columns["strip"][p["column"]]), "x": p["x"]}
-        for p in path[::9]
+        {"time": p["time"] + 0.07, "system": int(sheet.columns["strip"][p["column"]]), "x": p["x"]} for p in path[::9]
     ]
     (tmp_path / "cases").mkdir()
     for name, performance in (("good", demo_midi), ("broken", tmp_path / "gone.mid")):

@@ -22,11 +22,7 @@ def assert_refused(result, *words):
 
 
 def test_a_headless_trace(leafturn, demo, demo_midi, tmp_path):
-    assert leafturn("follow", demo.score, "--replay", demo_midi, "--headless", "--trace", "t.jsonl") == (
-        0,
-        "",
-        "",
-    )
+    assert leafturn("follow", demo.score, "--replay", demo_midi, "--headless", "--trace", "t.jsonl") == (0, "", "")
     trace = [json.loads(line) for line in (tmp_path / "t.jsonl").read_text().splitlines()]
     assert (trace[0]["time"], trace[0]["state"], len(trace[0]["visible"])) == (0, "listening", 1)
     assert (trace[-1]["bar"], trace[-1]["state"]) == (57, "following")
@@ -34,13 +30,9 @@ def test_a_headless_trace(leafturn, demo, demo_midi, tmp_path):
 
 
 def test_a_prepared_score_is_followed_without_torch(demo, demo_sheet, demo_midi):
-    code = (
-        "import sys; from leafturn.ui.cli import main; main(sys.argv[1:]); sys.exit('torch' in sys.modules)"
-    )
+    code = "import sys; from leafturn.ui.cli import main; main(sys.argv[1:]); sys.exit('torch' in sys.modules)"
     arguments = ["follow", demo.score, "--replay", demo_midi, "--headless"]
-    done = subprocess.run(
-        [sys.executable, "-c", code, *arguments], capture_output=True, text=True, check=True
-    )
+    done = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, text=True, check=True)
     assert json.loads(done.stdout.splitlines()[-1])["bar"] == 57
 
 
@@ -62,27 +54,21 @@ def test_prepare_inspect_and_the_demo_with_no_screen(leafturn, demo, tmp_path, m
 def test_damaged_files(leafturn, demo, demo_kern, demo_midi, demo_wave, tmp_path, kind, damage):
     open_document(demo.score).render(0, 900).save(tmp_path / "page.png")
     (tmp_path / "score.mei").write_text(mei([some_bar(1)]))
-    good = {path.suffix: path for path in (demo.score, demo_kern, demo_midi, demo_wave, *tmp_path.iterdir())}[
-        kind
-    ]
+    good = {path.suffix: path for path in (demo.score, demo_kern, demo_midi, demo_wave, *tmp_path.iterdir())}[kind]
     content, bad = good.read_bytes(), tmp_path / f"bad 楽譜{kind}"
     if damage != "missing":
         cut = content[: 30 if kind == ".wav" else len(content) // 4]
         bad.write_bytes({"empty": b"", "cut off": cut, "mislabelled": b"<html>Not found</html>"}[damage])
     files = (demo.score, bad) if kind in (".mid", ".wav") else (bad, demo_midi)
     assert_refused(leafturn("align", *files, "--output", "out.json"), bad.name)
-    assert_refused(
-        leafturn("follow", files[0], "--replay", files[1], "--headless", "--trace", "out.json"), bad.name
-    )
+    assert_refused(leafturn("follow", files[0], "--replay", files[1], "--headless", "--trace", "out.json"), bad.name)
     assert not (tmp_path / "out.json").exists()
 
 
 def test_swapped_and_unrelated_files(leafturn, demo, demo_midi, tmp_path):
     assert_refused(leafturn("align", demo_midi, demo.score), demo.score.name)
     assert_refused(leafturn("follow", demo_midi), "MIDI, which has no pages")
-    save_midi(
-        tmp_path / "other.mid", [note for chord in play(invented_chords(200), range(200)) for note in chord]
-    )
+    save_midi(tmp_path / "other.mid", [note for chord in play(invented_chords(200), range(200)) for note in chord])
     assert_refused(leafturn("align", demo.score, "other.mid"), "other.mid", "not of this score")
 
 
@@ -99,16 +85,13 @@ def test_inputs_are_never_overwritten(leafturn, demo, demo_kern, demo_midi, tmp_
     assert_refused(leafturn("align", demo.score, demo_midi, "--output", "link.json"), "one of the inputs")
     assert_refused(leafturn("align", demo_kern, demo_midi, "--output", demo_midi), "one of the inputs")
     assert_refused(leafturn("inspect", demo.score, "--output", demo.score), "one of the inputs")
-    assert_refused(
-        leafturn("follow", demo.score, "--replay", demo_midi, "--headless", "--trace", demo.score), "inputs"
-    )
+    assert_refused(leafturn("follow", demo.score, "--replay", demo_midi, "--headless", "--trace", demo.score), "inputs")
     assert (demo_midi.read_bytes(), demo.score.read_bytes()) == before
 
 
 def test_an_output_that_cannot_be_written(leafturn, program, demo, demo_sheet, demo_midi, tmp_path):
     assert_refused(
-        leafturn("align", demo.score, demo_midi, "--output", "no/such/out.json"),
-        "Cannot write no/such/out.json",
+        leafturn("align", demo.score, demo_midi, "--output", "no/such/out.json"), "Cannot write no/such/out.json"
     )
     (tmp_path / "out.json").write_text("earlier work")
     command = [
@@ -133,11 +116,7 @@ def test_a_password_is_asked_for_only_at_a_terminal(leafturn, program, demo, tmp
     assert_refused(leafturn("prepare", locked), "locked.pdf is locked")
     ours, theirs = pty.openpty()
     with subprocess.Popen(
-        [program, "prepare", locked],
-        stdin=theirs,
-        stdout=subprocess.PIPE,
-        stderr=theirs,
-        start_new_session=True,
+        [program, "prepare", locked], stdin=theirs, stdout=subprocess.PIPE, stderr=theirs, start_new_session=True
     ) as child:
         assert b"Password" in os.read(ours, 200)
         os.write(ours, b"sesame\n")

@@ -43,11 +43,7 @@ class Window:
         wait_for(self.points, "the score to open")
 
     def points(self):
-        return (
-            [json.loads(line) for line in self._trace.read_text().split("\n")[:-1]]
-            if self._trace.exists()
-            else []
-        )
+        return [json.loads(line) for line in self._trace.read_text().split("\n")[:-1]] if self._trace.exists() else []
 
     def pages(self):
         return [band["page"] for band in self.points()[-1]["visible"]]
@@ -77,10 +73,7 @@ def opened(environment, program, demo, demo_sheet, tmp_path):
 @contextmanager
 def plugged_in():
     def connected():
-        return (
-            "   "
-            in subprocess.run(["jack_lsp", "-c", "Piano"], capture_output=True, text=True, check=True).stdout
-        )
+        return "   " in subprocess.run(["jack_lsp", "-c", "Piano"], capture_output=True, text=True, check=True).stdout
 
     with JACK.open_output("keys", virtual=True, client_name="Piano") as port:
         wait_for(connected, "leafturn to find the keyboard")
@@ -121,9 +114,7 @@ def test_a_keyboard_turns_the_page_and_may_be_unplugged(opened, demo, demo_sheet
         window.key("k")
         wait_for(lambda: Store().takes(open_document(demo.score).content_key), "the take")
     (take,) = Store().takes(open_document(demo.score).content_key)
-    struck = [
-        message.note for message in mido.MidiFile(take) if message.type == "note_on" and message.velocity
-    ]
+    struck = [message.note for message in mido.MidiFile(take) if message.type == "note_on" and message.velocity]
     assert struck == [note.pitch for note in bars(demo, 1, last + 5)]
 
 
@@ -141,10 +132,7 @@ def test_midi_thru_and_the_list_of_devices(opened, program):
     with JACK.open_input("in", virtual=True, client_name="Synth") as synth, opened(), plugged_in() as port:
         message = mido.Message("note_on", note=60, velocity=99)
         assert wait_for(lambda: port.send(message) or synth.poll(), "the note to be passed on") == message
-        assert (
-            "Piano:keys"
-            in subprocess.run([program, "devices"], capture_output=True, text=True, check=True).stdout
-        )
+        assert "Piano:keys" in subprocess.run([program, "devices"], capture_output=True, text=True, check=True).stdout
 
 
 def test_sound_into_a_microphone_turns_the_page(opened, demo, demo_sheet, tmp_path):
@@ -159,9 +147,7 @@ def test_sound_into_a_microphone_turns_the_page(opened, demo, demo_sheet, tmp_pa
     ):
         listeners = ["pactl", "list", "short", "source-outputs"]
         wait_for(
-            lambda: (
-                subprocess.run(listeners, env=os.environ | pulse, capture_output=True, check=False).stdout
-            ),
+            lambda: subprocess.run(listeners, env=os.environ | pulse, capture_output=True, check=False).stdout,
             "the microphone",
         )
         subprocess.run(["paplay", wave], env=os.environ | pulse, check=True)

@@ -98,7 +98,8 @@ def test_a_locked_pdf_needs_its_password(page, tmp_path):
     assert likeness(open_document(path, password="secret").render(0, 900), page) > 0.9
 
 
-MUSICXML = """<?xml version="1.0" encoding="{}"?>{}<score-partwise version="3.1"><work><work-title>{}</work-title></work>
+MUSICXML = """<?xml version="1.0" encoding="{}"?>{}<score-partwise version="3.1">
+<work><work-title>{}</work-title></work>
 <part-list><score-part id="P"><part-name>Piano</part-name></score-part></part-list><part id="P"><measure number="1">
 <attributes><divisions>1</divisions><clef><sign>G</sign><line>2</line></clef></attributes>
 <note><pitch><step>F</step><alter>1</alter><octave>4</octave></pitch><duration>4</duration><type>whole</type></note>
@@ -111,8 +112,7 @@ def test_musicxml_plain_and_packed(tmp_path, encoding):
     (tmp_path / "a.musicxml").write_bytes(content)
     with zipfile.ZipFile(tmp_path / "a.mxl", "w") as archive:
         archive.writestr(
-            "META-INF/container.xml",
-            '<container><rootfiles><rootfile full-path="s.xml"/></rootfiles></container>',
+            "META-INF/container.xml", '<container><rootfiles><rootfile full-path="s.xml"/></rootfiles></container>'
         )
         archive.writestr("s.xml", content)
     for name in ("a.musicxml", "a.mxl"):
@@ -140,9 +140,7 @@ def pages_scanned(monkeypatch, tmp_path):
     monkeypatch.setenv("LEAFTURN_CACHE", str(tmp_path / "cache"))
     scanned, scan = [], scanning.scan_pages
     monkeypatch.setattr(
-        scanning,
-        "scan_pages",
-        lambda document, pages, *rest: scanned.extend(pages) or scan(document, pages, *rest),
+        scanning, "scan_pages", lambda document, pages, *rest: scanned.extend(pages) or scan(document, pages, *rest)
     )
     return scanned
 

@@ -1,4 +1,5 @@
 import random
+from itertools import pairwise
 
 import pytest
 from hypothesis import given
@@ -35,7 +36,7 @@ def on_screen(sheet, view):
 
 
 def changes(seen):
-    return sum(one != other for one, other in zip(seen, seen[1:], strict=False))
+    return sum(one != other for one, other in pairwise(seen))
 
 
 @pytest.mark.parametrize("beat", [0.08, 0.3, 6.0])
@@ -89,8 +90,7 @@ def test_one_hand_alone():
 
 def test_a_misread_clef_costs_a_note_or_two():
     misread = [
-        [pitch + 20 * (pitch < 60 and 40 <= index < 90) for pitch in chord]
-        for index, chord in enumerate(CHORDS)
+        [pitch + 20 * (pitch < 60 and 40 <= index < 90) for pitch in chord] for index, chord in enumerate(CHORDS)
     ]
     sheet = sheet_of(misread)
     sheet.heads["hand"] = [pitch < 60 for chord in CHORDS for pitch in chord]
@@ -109,6 +109,31 @@ BOTH_PASSES = [*range(176), *range(16, 172), *range(176, 220)]
 )
 def test_written_jumps_are_followed_at_once(order):
     assert cursor(REPEATED, play(CHORDS, order)) == list(order)
+
+
+def test_starting_the_piece_again_forgets_which_pass_it_was():
+    follower = Follower(REPEATED)
+    cursor(REPEATED, play(CHORDS, BOTH_PASSES), follower)
+    assert follower.position.repeated == 175
+    cursor(REPEATED, play(CHORDS, range(12), 200), follower)
+    assert follower.position.repeated == -1
+
+
+def test_a_wrong_first_note_does_not_lose_the_opening():
+    chords = [*CHORDS[:200], [99], *CHORDS[1:40], *CHORDS[200:]]
+    assert cursor(sheet_of(chords), [[Note(0, 99)], *play(chords, range(1, 30), 0.3)])[5:] == list(range(5, 30))
+
+
+def test_a_step_back_is_likelier_than_the_opening_that_it_repeats():
+    chords = CHORDS[:200] + CHORDS[:40] + CHORDS[200:]
+    played = play(chords, range(220)) + play(chords, range(200, 230), 70)
+    assert cursor(sheet_of(chords), played)[226:] == list(range(206, 230))
+
+
+def test_a_twin_passage_that_was_read_better_does_not_take_the_cursor():
+    misread = [[pitch + (index % 9 == 8) for pitch in chord] for index, chord in enumerate(CHORDS[:120])]
+    sheet = sheet_of([*misread, *CHORDS[120:], *CHORDS[:120]])
+    assert max(abs(found - true) for true, found in enumerate(cursor(sheet, play(CHORDS, range(160))))) <= 1
 
 
 def test_following_can_be_held_to_one_piece():
@@ -134,19 +159,13 @@ def test_it_never_looks_ahead():
 
 
 @pytest.mark.parametrize("screen", SCREENS)
-@pytest.mark.parametrize(
-    ("sheet", "order"), [(SHEET, range(320)), (REPEATED, BOTH_PASSES)], ids=["straight", "repeat"]
-)
+@pytest.mark.parametrize(("sheet", "order"), [(SHEET, range(320)), (REPEATED, BOTH_PASSES)], ids=["straight", "repeat"])
 def test_the_line_being_played_and_the_next_are_always_on_screen(screen, sheet, order):
-    seen = [
-        on_screen(sheet, view) for view in views(Stand(sheet, SCREENS[screen](sheet)), play(CHORDS, order))
-    ]
+    seen = [on_screen(sheet, view) for view in views(Stand(sheet, SCREENS[screen](sheet)), play(CHORDS, order))]
     for index, strips in enumerate(seen):
         assert {column // PER_LINE for column in order[index : index + 5]} <= strips.keys()
     if screen != "scroll":
-        assert changes(seen) <= 2 * changes([column // PER_PAGE for column in order]) + 2 * (
-            sheet is REPEATED
-        )
+        assert changes(seen) <= 2 * changes([column // PER_PAGE for column in order]) + 2 * (sheet is REPEATED)
         for before, after, column in zip(seen, seen[1:], order[1:], strict=False):
             assert before[column // PER_LINE] == after[column // PER_LINE]
 
@@ -212,10 +231,7 @@ def test_anything_gives_a_position_on_the_sheet_and_a_view_that_fits(screen, act
         elif action == "point":
             stand.move_to(value)
         else:
-            views(
-                stand,
-                [[Note(time, value)]] if action == "note" else play(CHORDS, range(value, value + 30), time),
-            )
+            views(stand, [[Note(time, value)]] if action == "note" else play(CHORDS, range(value, value + 30), time))
             time += 9
         assert 0 <= stand.position.column < len(CHORDS)
         assert 0 <= stand.position.confidence <= 1

@@ -78,8 +78,7 @@ def test_tied_notes_are_one_note(tmp_path):
 def test_the_three_methods_on_sound(demo, demo_kern, demo_wave, method, tolerance):
     found = align_notes(demo_kern, demo_wave, method=method)
     errors = [
-        abs((note["onset"] or -9) - true.time)
-        for note, true in zip(found.notes, demo.performance.notes, strict=True)
+        abs((note["onset"] or -9) - true.time) for note, true in zip(found.notes, demo.performance.notes, strict=True)
     ]
     assert np.mean(np.array(errors) < tolerance) > 0.9
 
@@ -116,9 +115,7 @@ def test_every_output(leafturn, score, flawed, tmp_path):
     listed = json.loads((tmp_path / "a.json").read_text())["notes"]
     assert len((tmp_path / "a.csv").read_text().splitlines()) == 1 + len(listed) + 1
     retimed = read_performance(tmp_path / "a.mid").notes
-    assert [note.pitch for note in retimed] == [
-        note["pitch"] for note in listed if note["status"] != "missing"
-    ]
+    assert [note.pitch for note in retimed] == [note["pitch"] for note in listed if note["status"] != "missing"]
     played, pairs, written = partitura.load_match(str(tmp_path / "a.match"), create_score=True)
     labels = [pair["label"] for pair in pairs]
     assert [labels.count(label) for label in ("match", "deletion", "insertion")] == [len(listed) - 2, 2, 2]

@@ -50,9 +50,7 @@ def test_the_python_examples(demo, demo_kern, demo_midi, demo_sheet, tmp_path):
     for source, name in ((demo.score, "score.pdf"), (demo_kern, "score.krn"), (demo_midi, "played.mid")):
         shutil.copy(source, tmp_path / name)
     (tmp_path / "cases").mkdir()
-    truth = [
-        {"pitch": note.pitch, "score_onset": 0, "onset": note.time} for note in demo.performance.notes[:2]
-    ]
+    truth = [{"pitch": note.pitch, "score_onset": 0, "onset": note.time} for note in demo.performance.notes[:2]]
     (tmp_path / "cases" / "a.json").write_text(
         json.dumps({"score": "../score.krn", "performance": "../played.mid", "notes": truth})
     )

@@ -3,7 +3,10 @@
 import cv2
 import numpy as np
 import pytest
+from leafturn.models.detector.symbols import Kind, symbol
 from leafturn.offline import LeafturnError, open_document, read_sheet
+from leafturn.offline.reading.leaf import STAFF
+from leafturn.offline.reading.systems import recentre
 from leafturn.offline.sheet import Hand, JumpKind
 from music import bar, mei, notes, some_bar
 from PIL import Image, ImageDraw, ImageFont
@@ -41,9 +44,7 @@ def test_the_demo_reads_as_it_was_written(demo_sheet, demo_kern):
 
 
 def test_keys_and_accidentals_hold_through_the_bar(scanned):
-    sheet = scanned(
-        mei([bar(notes("f5 c5n c5 g4s"), BASS), bar(notes("c5 g4 b4f b4"), BASS), *FILLER], key="2s")
-    )
+    sheet = scanned(mei([bar(notes("f5 c5n c5 g4s"), BASS), bar(notes("c5 g4 b4f b4"), BASS), *FILLER], key="2s"))
     assert chords(sheet)[:8] == [[49, 78], [72], [72], [68], [49, 73], [67], [70], [70]]
 
 
@@ -59,14 +60,9 @@ def test_hollow_heads_ledger_lines_and_seconds(scanned):
 
 
 def test_a_tied_note_is_not_struck_and_a_grace_note_is_small(scanned):
-    first = (
-        notes("c5", 2)
-        + '<note grace="acc" dur="8" pname="g" oct="5"/><note xml:id="a" dur="2" pname="e" oct="5"/>'
-    )
+    first = notes("c5", 2) + '<note grace="acc" dur="8" pname="g" oct="5"/><note xml:id="a" dur="2" pname="e" oct="5"/>'
     second = '<note xml:id="b" dur="2" pname="e" oct="5"/>' + notes("e5", 2)
-    sheet = scanned(
-        mei([bar(first, BASS, more='<tie startid="#a" endid="#b"/>'), bar(second, BASS), *FILLER])
-    )
+    sheet = scanned(mei([bar(first, BASS, more='<tie startid="#a" endid="#b"/>'), bar(second, BASS), *FILLER]))
     assert chords(sheet)[:5] == [[48, 72], [79], [76], [48], [76]]
     assert (sheet.heads["small"][:4] > 0.5).tolist() == [False, False, True, False]
 
@@ -155,11 +151,7 @@ def bent(page):
     y, x = np.indices(page.size[::-1], np.float32)
     return Image.fromarray(
         cv2.remap(
-            np.asarray(page),
-            x,
-            y - 40 * (x / page.width) ** 4,
-            cv2.INTER_LINEAR,
-            borderMode=cv2.BORDER_REPLICATE,
+            np.asarray(page), x, y - 40 * (x / page.width) ** 4, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
         )
     )
 
@@ -202,10 +194,14 @@ def test_two_pages_side_by_side_are_read_left_then_right(demo, demo_sheet, tmp_p
     assert chords(sheet) == chords(demo_sheet)[: len(chords(sheet))]
 
 
+def test_a_staff_is_not_taken_a_line_too_high():
+    staves = np.array([(0, 500, 8, 92, 0, False)], STAFF)
+    recentre(staves, np.array([symbol(Kind.F_CLEF, 20, 92), *(symbol(Kind.BARLINE, x, 100) for x in (200, 500))]))
+    assert staves["middle"].mean() == 100
+
+
 def test_pages_with_no_music_are_refused(tmp_path):
     noise = np.random.default_rng(0).integers(0, 255, (900, 700), np.uint8)
-    Image.fromarray(noise).save(
-        tmp_path / "words.pdf", append_images=[Image.new("L", (700, 900), 255)], save_all=True
-    )
+    Image.fromarray(noise).save(tmp_path / "words.pdf", append_images=[Image.new("L", (700, 900), 255)], save_all=True)
     with pytest.raises(LeafturnError, match=r"words\.pdf: no music"):
         read_sheet(tmp_path / "words.pdf")

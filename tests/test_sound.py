@@ -50,18 +50,14 @@ def test_the_ear_hears_the_same_however_the_sound_is_cut_and_whatever_follows(de
 def test_sound_turns_the_pages(demo_sheet, demo_wave):
     trace = list(replay(demo_sheet, read_performance(demo_wave, live=True)))
     assert (trace[-1]["bar"], trace[-1]["visible"][0]["page"]) == (57, len(demo_sheet.leaves) - 1)
-    assert all(
-        abs(point["bar"] - 1 - (point["time"] - 1) / 1.5) < 1.5 for point in trace if point["time"] < 80
-    )
+    assert all(abs(point["bar"] - 1 - (point["time"] - 1) / 1.5) < 1.5 for point in trace if point["time"] < 80)
 
 
 def test_silence_noise_and_a_metronome_move_nothing(demo_sheet, tmp_path):
     time = np.arange(20 * RATE) / RATE
     clicks = np.sin(2 * np.pi * 880 * time) * np.exp(-150 * (time % 0.5)) * (time > 5)
     sound = clicks + np.random.default_rng(0).normal(0, 0.003, len(time)) * (time > 2)
-    assert (
-        len(list(replay(demo_sheet, read_performance(save_sound(tmp_path / "a.wav", sound), live=True)))) == 1
-    )
+    assert len(list(replay(demo_sheet, read_performance(save_sound(tmp_path / "a.wav", sound), live=True)))) == 1
 
 
 def test_transcribe_writes_onsets_offsets_and_velocities(leafturn, demo, demo_wave, tmp_path):
@@ -69,9 +65,7 @@ def test_transcribe_writes_onsets_offsets_and_velocities(leafturn, demo, demo_wa
     heard, played = read_performance(tmp_path / "heard.mid"), demo.performance
     assert found_share(heard.notes, played.notes) > 0.9
     assert found_share(played.notes, heard.notes) > 0.85
-    loud, soft = (
-        [note.velocity for note in heard.notes if (note.pitch > 66) == high] for high in (True, False)
-    )
+    loud, soft = ([note.velocity for note in heard.notes if (note.pitch > 66) == high] for high in (True, False))
     assert np.median(loud) > np.median(soft) + 8
     lengths = [np.median(np.array(p.releases) - [note.time for note in p.notes]) for p in (heard, played)]
     assert lengths[0] == pytest.approx(lengths[1], abs=0.15)

@@ -24,8 +24,9 @@ def test_format_1_opens_whole(tmp_path):
     take.touch()
     store = Store(tmp_path)
     assert asdict(store.settings()) == {
-        "layout": "scroll", "zoom": 0.8, "crop": False, "night": True, "cursor": False, "midi": "Piano", "thru": "Synth",
-        "transposition": -2, "pedal_next": "control 67", "pedal_previous": "note 21", "pedal_freeze": "program 3",
+        "layout": "scroll", "zoom": 0.8, "crop": False, "night": True, "cursor": False, "midi": "Piano",
+        "thru": "Synth", "transposition": -2, "pedal_next": "control 67", "pedal_previous": "note 21",
+        "pedal_freeze": "program 3",
     }  # fmt: skip
     assert store.recent() == [("abc", [Path("/music/Étude.pdf")])]
     assert [mark[1:] for mark in store.marks("abc")] == [
@@ -76,9 +77,7 @@ def test_marks_and_takes_survive_annotating_the_pdf(tmp_path):
 
 
 @given(
-    st.lists(
-        st.tuples(st.sampled_from(["bookmark", "jump", "loop"]), st.lists(PLACES, max_size=2)), max_size=4
-    ),
+    st.lists(st.tuples(st.sampled_from(["bookmark", "jump", "loop"]), st.lists(PLACES, max_size=2)), max_size=4),
     st.text(),
 )
 def test_stored_data_comes_back_whole(marks, name):
@@ -93,12 +92,7 @@ def test_stored_data_comes_back_whole(marks, name):
 
 
 def test_a_misread_jump_is_removed_and_following_is_held_to_a_piece():
-    sheet = sheet_of(
-        invented_chords(200), [(39, 0, JumpKind.REPEAT), (99, 40, JumpKind.REPEAT)], pieces=(0, 100)
-    )
-    marks = [
-        Mark(1, "no jump", (place_of(sheet, 40), place_of(sheet, 0))),
-        Mark(2, "hold", (place_of(sheet, 150),)),
-    ]
+    sheet = sheet_of(invented_chords(200), [(39, 0, JumpKind.REPEAT), (99, 40, JumpKind.REPEAT)], pieces=(0, 100))
+    marks = [Mark(1, "no jump", (place_of(sheet, 40), place_of(sheet, 0))), Mark(2, "hold", (place_of(sheet, 150),))]
     marked, within = with_marks(sheet, marks)
     assert (marked.jumps["source"].tolist(), within) == ([99], range(100, 200))

@@ -80,11 +80,7 @@ class User:
             if start <= note.time < end:
                 for velocity, heard in ((60, Note(note.time, note.pitch + shift)), (0, None)):
                     self.app.inputs.deliver(
-                        Heard(
-                            note.time,
-                            heard,
-                            mido.Message("note_on", note=note.pitch + shift, velocity=velocity),
-                        )
+                        Heard(note.time, heard, mido.Message("note_on", note=note.pitch + shift, velocity=velocity))
                     )
         self.app.step()
 
@@ -112,9 +108,7 @@ def test_the_layout_suits_the_screen_and_every_layout_shows_the_cursor(user, pag
         user.keys("escape")
         user.app.scene.music.pages.wait()
         user.post(pygame.WINDOWEXPOSED)
-        red, _, blue = (
-            pygame.surfarray.array3d(user.app.display.surface)[:, : -user.app.canvas.unit * 3].astype(int).T
-        )
+        red, _, blue = pygame.surfarray.array3d(user.app.display.surface)[:, : -user.app.canvas.unit * 3].astype(int).T
         assert (red < 100).mean() > 0.01
         assert ((blue - red > 50) & (red > 120)).sum() > 200
 
@@ -225,10 +219,7 @@ def test_a_take_is_kept_reviewed_exported_and_deleted(user, demo, tmp_path, monk
 
 def test_a_password_is_asked_for_and_stored_nowhere(user, demo, tmp_path):
     user.drop(write_locked_pdf(tmp_path / "locked.pdf", open_document(demo.score).render(0, 1600), "sesame"))
-    for password, done in (
-        ("guess", lambda: user.app.panel),
-        ("sesame", lambda: user.score.title == "locked"),
-    ):
+    for password, done in (("guess", lambda: user.app.panel), ("sesame", lambda: user.score.title == "locked")):
         user.post(pygame.TEXTINPUT, text=password)
         user.keys("return")
         user.until(done)

@@ -37,9 +37,7 @@ def build_parser() -> Parser:
         sub = commands.add_parser(name, help=purpose, description=purpose.capitalize() + ".")
         if scores:
             sub.add_argument("score", type=Path, nargs=scores, help=SCORE_HELP)
-            sub.add_argument(
-                "--device", help="where to run the detector: cpu, cuda or mps (default: the best)"
-            )
+            sub.add_argument("--device", help="where to run the detector: cpu, cuda or mps (default: the best)")
         return sub
 
     follow = command("follow", "show a score, follow the playing and turn the pages", "*")
@@ -47,21 +45,15 @@ def build_parser() -> Parser:
     source.add_argument("--midi", metavar="NAME", help="part of a MIDI port's name (default: every keyboard)")
     source.add_argument("--mic", metavar="NAME", nargs="?", const="", help="listen through a microphone")
     source.add_argument("--replay", metavar="FILE", type=Path, help="follow a MIDI file or a recording")
-    follow.add_argument(
-        "--headless", action="store_true", help="with --replay: no window, as fast as possible"
-    )
+    follow.add_argument("--headless", action="store_true", help="with --replay: no window, as fast as possible")
     follow.add_argument("--trace", metavar="OUT", type=Path, help="write each change as a line of JSON")
 
     demo = command("demo", "play a piece of leafturn's own while its pages turn")
-    demo.add_argument(
-        "--output", metavar="FOLDER", type=Path, help="write pictures there, and open no window"
-    )
+    demo.add_argument("--output", metavar="FOLDER", type=Path, help="write pictures there, and open no window")
     command("devices", "list keyboards and microphones")
     command("prepare", "read a score now, so that it opens at once later", "+")
     inspect = command("inspect", "draw what was read over each page", "+")
-    inspect.add_argument(
-        "--output", type=Path, help="a PDF, or a folder for pictures (default: SCORE-read.pdf)"
-    )
+    inspect.add_argument("--output", type=Path, help="a PDF, or a folder for pictures (default: SCORE-read.pdf)")
 
     align = command("align", "align a whole performance to a score's pages or notes", "+")
     align.add_argument("performance", type=Path, help="a MIDI file or a recording")
@@ -91,13 +83,9 @@ def build_parser() -> Parser:
 
     evaluate = command("evaluate", "compare methods on a folder of cases with truth")
     evaluate.add_argument("cases", type=Path)
-    evaluate.add_argument(
-        "--methods", nargs="+", default=["default"], help="default, live, or any of align's"
-    )
+    evaluate.add_argument("--methods", nargs="+", default=["default"], help="default, live, or any of align's")
     evaluate.add_argument("--root", type=Path, help="where the cases' paths start (default: their folder)")
-    evaluate.add_argument(
-        "--by-case", action="store_true", help="average the cases' figures, and do not pool events"
-    )
+    evaluate.add_argument("--by-case", action="store_true", help="average the cases' figures, and do not pool events")
     evaluate.add_argument("--jobs", type=positive, default=min(os.cpu_count() or 1, 4))
     evaluate.add_argument("--output", type=Path, help="JSON with the table and each case")
     evaluate.add_argument("--plot", type=Path, help="error rate against tolerance: .png, .svg or .pdf")

@@ -49,10 +49,7 @@ def kern() -> str:
         chord, *melody = bar.split()
         low, middle, high = CHORDS[chord].split()
         left = dict(
-            zip(
-                range(0, 12, 2),
-                (f"8{low}L", f"8{middle}", f"8{high}J", f"8{middle}L", f"8{high}", f"8{middle}J"),
-            )
+            zip(range(0, 12, 2), (f"8{low}L", f"8{middle}", f"8{high}J", f"8{middle}L", f"8{high}", f"8{middle}J"))
         )
         right, at = {}, 0
         for note in melody:
@@ -77,9 +74,7 @@ def prepare_demo() -> Demo:
         partial.write_text(text, "utf-8")
     if not score.exists():
         engraving = Engraving(source, spacingLinear=0.38, systemMaxPerPage=5)
-        write_pdf(
-            score, (engraving.render(page, PAGE_HEIGHT, for_reading=True) for page in range(len(engraving)))
-        )
+        write_pdf(score, (engraving.render(page, PAGE_HEIGHT, for_reading=True) for page in range(len(engraving))))
     written = read_score_notes(source).notes
 
     def played(times: np.ndarray) -> np.ndarray:
@@ -89,8 +84,7 @@ def prepare_demo() -> Demo:
 
     starts, ends = played(written["onset"]), played(written["offset"])
     notes = [
-        Note(start, pitch, 45 + 30 * (pitch > 66))
-        for start, pitch in zip(starts.tolist(), written["pitch"].tolist())
+        Note(start, pitch, 45 + 30 * (pitch > 66)) for start, pitch in zip(starts.tolist(), written["pitch"].tolist())
     ]
     performance = Performance(notes, (ends + 0.25).tolist(), float(ends.max()))
     return Demo(score, performance, synthesise(performance))

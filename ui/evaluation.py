@@ -77,9 +77,7 @@ def summary(results: Sequence[Result], *, by_case: bool = False) -> list[dict[st
             "measure": measure,
             "method": method,
             "cases": len(errors),
-            "failed": sum(
-                r.failure is not None and r.method == method and measure in r.errors for r in results
-            ),
+            "failed": sum(r.failure is not None and r.method == method and measure in r.errors for r in results),
             **{
                 f"within_{1000 * tolerance:.0f}ms": round(float(share), 2)
                 for tolerance, share in zip(TOLERANCES, share_within(errors, TOLERANCES, by_case=by_case))
@@ -110,6 +108,6 @@ def _answer(case: Case, method: str, weights: Path) -> list[dict[str, Any]]:
     document = open_document(case.score)
     sheet = read_sheet(document, weights=weights)
     if method == "live":
-        return list(replay(sheet, read_performance(case.performance, live=True)))
+        return list(replay(sheet, read_performance(case.performance, live=True)))[1:]  # the first is the opening view
     method = PAGE_METHODS[0] if method == "default" else method
     return align(sheet, read_performance(case.performance), method=method, document=document).path

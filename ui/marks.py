@@ -28,9 +28,7 @@ def with_marks(sheet: Sheet, marks: Sequence[Mark]) -> tuple[Sheet, range | None
     for mark in marks:
         match mark.kind, columns_of(sheet, mark):
             case "no jump", [source, target]:
-                jumps = jumps[
-                    np.maximum(abs(jumps["source"] - source), abs(jumps["target"] - target)) > SAME_JUMP
-                ]
+                jumps = jumps[np.maximum(abs(jumps["source"] - source), abs(jumps["target"] - target)) > SAME_JUMP]
             case "jump", [source, target]:
                 added.append((source, target, JumpKind.REPEAT if target <= source else JumpKind.ENDING, 1.0))
             case "loop", [first, last]:
@@ -38,6 +36,4 @@ def with_marks(sheet: Sheet, marks: Sequence[Mark]) -> tuple[Sheet, range | None
                 within = range(first, last + 1)
             case "hold", [column] if within is None:
                 within = sheet.piece_columns(int(sheet.point(column)["piece"]))
-    return replace(
-        sheet, jumps=np.sort(np.concatenate([jumps, np.array(added, JUMP)]), order="source")
-    ), within
+    return replace(sheet, jumps=np.sort(np.concatenate([jumps, np.array(added, JUMP)]), order="source")), within

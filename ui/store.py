@@ -9,7 +9,6 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, fields
-
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,7 +19,8 @@ from ..offline.errors import LeafturnError
 FORMAT_VERSION = 1
 SCHEMA = (
     "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
-    "CREATE TABLE scores (key TEXT PRIMARY KEY, paths TEXT NOT NULL, pages INTEGER NOT NULL, opened REAL NOT NULL, place TEXT)",
+    "CREATE TABLE scores"
+    " (key TEXT PRIMARY KEY, paths TEXT NOT NULL, pages INTEGER NOT NULL, opened REAL NOT NULL, place TEXT)",
     "CREATE TABLE marks (id INTEGER PRIMARY KEY, score TEXT NOT NULL, kind TEXT NOT NULL, places TEXT NOT NULL)",
     f"PRAGMA user_version = {FORMAT_VERSION}",
 )
@@ -35,9 +35,7 @@ class Settings:
     crop: bool = True
     night: bool = False
     cursor: bool = True
-    midi: str | None = (
-        None  # None is every keyboard. The microphone is never remembered: it must be asked for
-    )
+    midi: str | None = None  # None is every keyboard. The microphone is never remembered: it must be asked for
     thru: str | None = None
     transposition: int = 0  # semitones by which the keyboard sends higher than the page
     pedal_next: str | None = None  # such as "control 67" or "note 21"
@@ -73,11 +71,7 @@ class Store:
     def settings(self) -> Settings:
         known = {field.name for field in fields(Settings)}
         return Settings(
-            **{
-                name: json.loads(value)
-                for name, value in self._run("SELECT * FROM settings")
-                if name in known
-            }
+            **{name: json.loads(value) for name, value in self._run("SELECT * FROM settings") if name in known}
         )
 
     def set(self, name: str, value: object) -> None:
@@ -86,11 +80,7 @@ class Store:
     def recent(self) -> list[Recent]:
         rows = self._run("SELECT key, paths FROM scores ORDER BY opened DESC")
         newest = {paths: key for key, paths in reversed(rows)}
-        return [
-            Recent(key, [Path(path) for path in json.loads(paths)])
-            for key, paths in rows
-            if newest[paths] == key
-        ]
+        return [Recent(key, [Path(path) for path in json.loads(paths)]) for key, paths in rows if newest[paths] == key]
 
     def opened(self, key: str, paths: Sequence[Path], pages: int) -> Place | None:
         """Note that a score was opened, and return where it was left."""
@@ -98,8 +88,7 @@ class Store:
         with self._transaction() as database:
             known = database.execute("SELECT place FROM scores WHERE key = ?", (key,)).fetchone()
             earlier = database.execute(
-                "SELECT place, key FROM scores WHERE paths = ? AND pages = ? ORDER BY opened DESC",
-                (names, pages),
+                "SELECT place, key FROM scores WHERE paths = ? AND pages = ? ORDER BY opened DESC", (names, pages)
             ).fetchone()
             if earlier and not known:  # the same file, annotated in another program since
                 copy = "INSERT INTO marks (score, kind, places) SELECT ?, kind, places FROM marks WHERE score = ?"
@@ -107,9 +96,7 @@ class Store:
                 if self._takes_folder(earlier[1]).exists() and not self._takes_folder(key).exists():
                     shutil.copytree(self._takes_folder(earlier[1]), self._takes_folder(key))
             place = (known or earlier or [None])[0]
-            database.execute(
-                "REPLACE INTO scores VALUES (?, ?, ?, ?, ?)", (key, names, pages, time.time(), place)
-            )
+            database.execute("REPLACE INTO scores VALUES (?, ?, ?, ?, ?)", (key, names, pages, time.time(), place))
         return tuple(json.loads(place)) if place else None
 
     def leave(self, key: str, place: Place) -> None:
@@ -124,10 +111,7 @@ class Store:
 
     def remove_mark(self, mark: Mark) -> None:
         self._run(
-            "DELETE FROM marks WHERE id = ? AND kind = ? AND places = ?",
-            mark.id,
-            mark.kind,
-            json.dumps(mark.places),
+            "DELETE FROM marks WHERE id = ? AND kind = ? AND places = ?", mark.id, mark.kind, json.dumps(mark.places)
         )
 
     def takes(self, key: str) -> list[Path]:

@@ -50,17 +50,13 @@ def midi_system() -> MidiSystem | None:
 def matching(names: list[str], wanted: str | None) -> list[str]:
     if wanted is None:
         return [name for name in names if not any(word in name.lower() for word in NOT_KEYBOARDS)]
-    return [name for name in names if name == wanted] or [
-        name for name in names if wanted.lower() in name.lower()
-    ]
+    return [name for name in names if name == wanted] or [name for name in names if wanted.lower() in name.lower()]
 
 
 def require_port(wanted: str) -> None:
     system = midi_system()
     if not system or not matching(system.inputs(), wanted):
-        raise LeafturnError(
-            f"No MIDI port is called '{wanted}'. Plug the keyboard in, and see 'leafturn devices'."
-        )
+        raise LeafturnError(f"No MIDI port is called '{wanted}'. Plug the keyboard in, and see 'leafturn devices'.")
 
 
 class Keyboard(Source):
@@ -82,9 +78,7 @@ class Keyboard(Source):
         self._keep_open(self._ports, wanted, self._system.backend.open_input, callback=self._receive)
         if self._thru_name:
             self._keep_open(
-                self._thru,
-                matching(self._system.outputs(), self._thru_name)[:1],
-                self._system.backend.open_output,
+                self._thru, matching(self._system.outputs(), self._thru_name)[:1], self._system.backend.open_output
             )
         self.trouble = not self._ports
         self.status = ", ".join(name.split(":")[0] for name in self._ports) or (

@@ -23,16 +23,12 @@ def _sounddevice() -> Any:
         with hushed():
             import sounddevice
     except OSError as error:
-        raise LeafturnError(
-            "A microphone needs PortAudio. On Debian or Ubuntu, install libportaudio2."
-        ) from error
+        raise LeafturnError("A microphone needs PortAudio. On Debian or Ubuntu, install libportaudio2.") from error
     return sounddevice
 
 
 def microphones() -> list[str]:
-    return list(
-        dict.fromkeys(d["name"] for d in _sounddevice().query_devices() if d["max_input_channels"] > 0)
-    )
+    return list(dict.fromkeys(d["name"] for d in _sounddevice().query_devices() if d["max_input_channels"] > 0))
 
 
 def require_microphone(wanted: str) -> None:
@@ -86,9 +82,7 @@ class Microphone(Source):
         device = next(inputs) if self._name else sounddevice.query_devices(kind="input")
         rate, channels = int(device["default_samplerate"]), min(device["max_input_channels"], 2)
         with hushed():
-            stream = sounddevice.InputStream(
-                rate, 0, device["index"], channels, "float32", "low", callback=self._copy
-            )
+            stream = sounddevice.InputStream(rate, 0, device["index"], channels, "float32", "low", callback=self._copy)
         sounded, clipped = time.monotonic(), -CLIPPING_SECONDS
         with stream:
             while not self._closed.is_set():
@@ -103,9 +97,7 @@ class Microphone(Source):
                 for resampled in resampler.resample(frame):
                     fed += resampled.samples
                     for _, note in ear.hear(resampled.to_ndarray()[0]):
-                        self._deliver(
-                            Heard(time.monotonic(), note._replace(time=arrived - fed / RATE + note.time))
-                        )
+                        self._deliver(Heard(time.monotonic(), note._replace(time=arrived - fed / RATE + note.time)))
 
     def _copy(self, block: np.ndarray, *_: object) -> None:
         self._blocks.put((time.monotonic(), block.copy()))

@@ -16,9 +16,7 @@ class Sound(Protocol):
 class Playback(Source):
     """Begins at `start`, when there is something to follow it on. `sound` is played along with it."""
 
-    def __init__(
-        self, deliver: Deliver, performance: Performance, name: str, sound: Sound | None = None
-    ) -> None:
+    def __init__(self, deliver: Deliver, performance: Performance, name: str, sound: Sound | None = None) -> None:
         self._deliver, self._performance, self._sound = deliver, performance, sound
         self._closed = threading.Event()
         self.began: float | None = None

@@ -76,7 +76,5 @@ def _symbols(maps: Maps) -> Symbols:
         found["traits"] = sample(maps.traits, points)[0].sigmoid().numpy()
         count = len(heads)
         found["kind"][:count] = sample(maps.head_class, points)[0, :count].argmax(1).numpy()
-        found["width"][:count], found["height"][:count] = (
-            sample(maps.box, points)[0, :count].numpy().T * SPACE
-        )
+        found["width"][:count], found["height"][:count] = sample(maps.box, points)[0, :count].numpy().T * SPACE
     return found

@@ -45,9 +45,7 @@ class Spectra:
         powers = []
         for length in WINDOWS:
             window, size, bank = _analysis(length)
-            powers.append(
-                bank @ np.square(np.abs(np.asarray(fft.rfft(frames[:, -length:] * window, size)))).T
-            )
+            powers.append(bank @ np.square(np.abs(np.asarray(fft.rfft(frames[:, -length:] * window, size)))).T)
         logs = 0.5 * np.log(np.stack(powers).T + 1e-14)
         # Everything is measured against the loudest recent sound, so a microphone's gain does not matter.
         decay = LEVEL_DECAY * np.arange(1, len(logs) + 1)

@@ -38,9 +38,7 @@ def align(
     Raises WrongPieceError if the performance does not fit the score.
     """
     if method not in METHODS:
-        raise LeafturnError(
-            f"There is no method '{method}' for aligning to pages. Choose from {', '.join(METHODS)}."
-        )
+        raise LeafturnError(f"There is no method '{method}' for aligning to pages. Choose from {', '.join(METHODS)}.")
     notes = performance.notes
     if not notes:
         raise WrongPieceError("No piano was heard in the performance. Check that the recording worked.")
@@ -54,17 +52,11 @@ def align(
     if method == "columns":
         places, columns = along[traced.columns], traced.columns
     else:
-        places = _in_pixels(
-            sheet, performance, method, document, sheet.columns["strip"][traced.columns[sure]]
-        )
+        places = _in_pixels(sheet, performance, method, document, sheet.columns["strip"][traced.columns[sure]])
         columns = np.searchsorted((along[1:] + along[:-1]) / 2, places)
     path: list[Point] = []
     for note, column, place, confidence in zip(notes, columns.tolist(), places.tolist(), traced.confidence):
-        if (
-            path
-            and note.time - path[-1]["time"] <= CHORD
-            and (column == path[-1]["column"] or method != "columns")
-        ):
+        if path and note.time - path[-1]["time"] <= CHORD and (column == path[-1]["column"] or method != "columns"):
             continue
         path.append({"time": note.time, **sheet.point(column)})
         if method == "columns":

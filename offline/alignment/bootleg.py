@@ -39,14 +39,9 @@ class Canvas:
         """The detected noteheads as filled boxes."""
         pixels = np.zeros((self.height, self.width), np.float32)
         for head in self.heads:
-            x, y = (
-                (head["x"] - self.strip["left"]) * self.across,
-                (head["y"] - self.strip["above"]) * self.down,
-            )
+            x, y = ((head["x"] - self.strip["left"]) * self.across, (head["y"] - self.strip["above"]) * self.down)
             across, down = max(head["width"] * self.across / 2, 0.5), head["height"] * self.down / 2
-            pixels[
-                max(round(y - down), 0) : round(y + down), max(round(x - across), 0) : round(x + across)
-            ] = 1
+            pixels[max(round(y - down), 0) : round(y + down), max(round(x - across), 0) : round(x + across)] = 1
         return pixels
 
     def crop(self, ink: np.ndarray) -> np.ndarray:
@@ -63,9 +58,7 @@ class Canvas:
         white = set(natural_pitch(np.arange(7)) % 12)
         for staff in self.staves[self.staves["hand"] != Hand.OTHER]:
             middle = (staff["y"].mean() - self.strip["above"]) * self.down
-            for step, pitch in zip(
-                steps, natural_pitch(steps + (BASS if staff["hand"] == Hand.LOWER else TREBLE))
-            ):
+            for step, pitch in zip(steps, natural_pitch(steps + (BASS if staff["hand"] == Hand.LOWER else TREBLE))):
                 y = middle - step * SPACE / 2
                 keys = [key for key in (pitch - 1, pitch, pitch + 1) if key == pitch or key % 12 not in white]
                 rows[max(round(y - SPACE / 2), 0) : max(round(y + SPACE / 2), 0), keys] = 1
@@ -90,16 +83,12 @@ def without_detector(sheet: Sheet, notes: Sequence[Note], strips: range, documen
     return _align(sheet, notes, strips, lambda canvas: canvas.crop(ink(int(canvas.strip["page"]))))
 
 
-def _align(
-    sheet: Sheet, notes: Sequence[Note], strips: range, draw: Callable[[Canvas], np.ndarray]
-) -> np.ndarray:
+def _align(sheet: Sheet, notes: Sequence[Note], strips: range, draw: Callable[[Canvas], np.ndarray]) -> np.ndarray:
     squeeze = min(MOST_COLUMNS / sum(Canvas(sheet, index, 1).width for index in strips), 1)
     canvases = [Canvas(sheet, index, squeeze) for index in strips]
     edges = np.cumsum([0, *(canvas.width for canvas in canvases)])
     length, head = int(edges[-1]), max(round(HEAD_WIDTH * SPACE * squeeze), 1)
-    clock = np.cumsum(
-        np.minimum(np.diff([note.time for note in notes], prepend=notes[0].time), LONGEST_PAUSE)
-    )
+    clock = np.cumsum(np.minimum(np.diff([note.time for note in notes], prepend=notes[0].time), LONGEST_PAUSE))
     starts = np.rint(clock / max(clock[-1], 1e-9) * (length - head)).astype(int)
     roll = np.zeros((128, length), np.float32)
     for note, start in zip(notes, starts):

@@ -54,4 +54,5 @@ class Costs(NamedTuple):
     # A note of music that is not on these pages
     elsewhere: float = 1.9
     warming_up: float = 3.0
+    good_fit: float = 1.0  # a note that costs less opens no new windows
     beam: float = 24.0

@@ -22,9 +22,7 @@ def block_dtw(blocks: Iterable[np.ndarray], shape: tuple[int, int]) -> tuple[flo
     first = 0
     for block in blocks:
         if block.shape[1:] != (columns,) or first + len(block) > rows:
-            raise ValueError(
-                f"A block of shape {block.shape} at row {first} does not fit a matrix of shape {shape}."
-            )
+            raise ValueError(f"A block of shape {block.shape} at row {first} does not fit a matrix of shape {shape}.")
         _accumulate(np.ascontiguousarray(block), first, totals, choices)
         first += len(block)
     if first != rows:

@@ -8,7 +8,7 @@ The numba functions share this file because numba's cache notices changes only i
 import numba
 import numpy as np
 
-from ..sheet import JumpKind
+from ..sheet import JumpKind, Record, Table
 from .costs import Costs
 
 CELL = np.dtype(
@@ -27,6 +27,7 @@ CELL = np.dtype(
         ("lower_register", "i4"),
         ("repeated", "i4"),  # the column from which a repeat was last taken
         ("returned", "?"),  # a da capo or dal segno was taken
+        ("jumped_from", "i4"),  # the source of the last written jump of any kind
         ("evidence", "f4"),  # for this place against music from elsewhere, since the last leap
         ("leapt", "?"),  # on this note
         ("head", "i4"),  # the head that this note was taken for, or -1
@@ -49,7 +50,7 @@ MOST_EVIDENCE = 60.0
 REPEAT, ENDING, DA_CAPO, DAL_SEGNO, CODA, FINE, LOOP = map(int, JumpKind)
 
 # Without reference counting, handing arrays to these small functions costs nothing.
-compiled = numba.njit(cache=True, fastmath=True, _nrt=False)
+compiled = numba.njit(cache=True, fastmath=True, _nrt=False)  # pyright: ignore[reportCallIssue]
 
 
 @compiled
@@ -58,34 +59,27 @@ def _ramp(value: float, low: float, high: float) -> float:
 
 
 @compiled
-def _fits(head: np.void, register: int, interval: int) -> bool:
+def _fits(head: Record, register: int, interval: int) -> bool:
     if register == OTHER_CLEF:
         return 0 <= interval - head["other_clef"] <= 1
     return interval == (0 if register == AS_READ else 12 if register == OCTAVE_UP else -12)
 
 
 @compiled
-def _match(
-    heads: np.ndarray, column: np.void, played: int, cell: np.void, pitch: int, costs: Costs
-) -> tuple[float, int, int]:
+def _match(heads: Table, column: Record, played: int, cell: Record, pitch: int, costs: Costs) -> tuple[float, int, int]:
     """The cheapest unplayed head for a pitch: its cost, its place in the column, and its register."""
     best, best_place, best_register = 99.0, -1, AS_READ
     for place in range(column["heads"]):
         if played >> place & 1:
             continue
         head = heads[column["first_head"] + place]
-        interval, register = (
-            pitch - head["pitch"],
-            cell["lower_register"] if head["hand"] else cell["upper_register"],
-        )
+        interval, register = (pitch - head["pitch"], cell["lower_register"] if head["hand"] else cell["upper_register"])
         if _fits(head, register, interval):
             cost = 0.0 if register == AS_READ else costs.in_misread_register
         elif interval == 0:
             cost, register = costs.register_restored, AS_READ
         elif abs(interval) <= 2:
-            cost = (
-                costs.ornament if head["ornament"] else costs.semitone if abs(interval) == 1 else costs.tone
-            )
+            cost = costs.ornament if head["ornament"] else costs.semitone if abs(interval) == 1 else costs.tone
         elif abs(interval) == 12 or _fits(head, OTHER_CLEF, interval):
             cost = costs.misread_register
             register = OCTAVE_UP if interval == 12 else OCTAVE_DOWN if interval == -12 else OTHER_CLEF
@@ -98,7 +92,7 @@ def _match(
 
 
 @compiled
-def _unprinted(heads: np.ndarray, column: np.void, played: int, pitch: int, costs: Costs) -> float:
+def _unprinted(heads: Table, column: Record, played: int, pitch: int, costs: Costs) -> float:
     """The cost of a note that takes no head, given the column that it is played in."""
     best = costs.tremolo if column["restruck"][pitch >> 3] >> (pitch & 7) & 1 else costs.extra
     for place in range(column["heads"]):
@@ -106,14 +100,12 @@ def _unprinted(heads: np.ndarray, column: np.void, played: int, pitch: int, cost
         interval = abs(pitch - head["pitch"])
         if interval <= 2:
             again = interval == 0 and played >> place & 1
-            best = min(
-                best, costs.ornament if head["ornament"] else costs.struck_again if again else costs.neighbour
-            )
+            best = min(best, costs.ornament if head["ornament"] else costs.struck_again if again else costs.neighbour)
     return best
 
 
 @compiled
-def _unplayed(heads: np.ndarray, column: np.void, played: int, heard: np.ndarray) -> tuple[float, float]:
+def _unplayed(heads: Table, column: Record, played: int, heard: np.ndarray) -> tuple[float, float]:
     """How many heads of each hand a column is left with."""
     upper = lower = 0.0
     for place in range(column["heads"]):
@@ -125,7 +117,7 @@ def _unplayed(heads: np.ndarray, column: np.void, played: int, heard: np.ndarray
 
 
 @compiled
-def _claim(new: np.ndarray, slots: np.ndarray, column: int, stayed: int, cost: float) -> int:
+def _claim(new: Table, slots: np.ndarray, column: int, stayed: int, cost: float) -> int:
     """The row in `new` for a way of reaching a column, or -1 if a cheaper one has it.
 
     A column keeps one cell that has just entered it and one that has stayed: they expect different notes.
@@ -144,7 +136,7 @@ def _claim(new: np.ndarray, slots: np.ndarray, column: int, stayed: int, cost: f
 
 
 @compiled
-def _take(cell: np.void, heads: np.ndarray, index: int, register: int, costs: Costs) -> None:
+def _take(cell: Record, heads: Table, index: int, register: int, costs: Costs) -> None:
     cell["head"] = index
     if heads[index]["hand"]:
         cell["lower"] += 2 * costs.hand_memory * (1 - cell["lower"])
@@ -155,7 +147,7 @@ def _take(cell: np.void, heads: np.ndarray, index: int, register: int, costs: Co
 
 
 @compiled
-def _extend(new: np.ndarray, row: int, old: np.ndarray, parent: int, cost: float) -> None:
+def _extend(new: Table, row: int, old: Table, parent: int, cost: float) -> None:
     new[row] = old[parent]
     cell = new[row]
     cell["cost"], cell["parent"], cell["head"], cell["leapt"] = cost, parent, -1, False
@@ -163,7 +155,7 @@ def _extend(new: np.ndarray, row: int, old: np.ndarray, parent: int, cost: float
 
 @compiled
 def _stay(
-    heads: np.ndarray, columns: np.ndarray, old: np.ndarray, parent: int, new: np.ndarray, slots: np.ndarray,
+    heads: Table, columns: Table, old: Table, parent: int, new: Table, slots: np.ndarray,
     pitch: int, time: float, silence: float, excuse: float, limit: float, costs: Costs,
 ) -> float:  # fmt: skip
     """The note is one more of this column, a late one of the column before, or an extra one."""
@@ -176,9 +168,7 @@ def _stay(
     if cell["before"] >= 0:
         before = columns[cell["before"]]
         extra = min(extra, _unprinted(heads, before, cell["played_before"], pitch, costs) + 1)
-        late_cost, late_place, late_register = _match(
-            heads, before, cell["played_before"], cell, pitch, costs
-        )
+        late_cost, late_place, late_register = _match(heads, before, cell["played_before"], cell, pitch, costs)
         late_cost += costs.late + costs.spread_chord * _ramp(held, 0.05, 0.4)
         if late_cost < cost:
             cost, place, register, late = late_cost, late_place, late_register, True
@@ -199,14 +189,12 @@ def _stay(
 
 
 @compiled
-def _jump_cost(jump: np.void, repeated: int, returned: bool, costs: Costs) -> float:
+def _jump_cost(jump: Record, repeated: int, returned: bool, costs: Costs) -> float:
     """The cost of taking a written jump, on the pass that `repeated` and `returned` describe."""
     if jump["kind"] == REPEAT:
         due = repeated != jump["source"]
     elif jump["kind"] == ENDING and jump["source"] < repeated < jump["target"]:
-        return -0.5 * np.log(
-            jump["confidence"]
-        )  # the repeat has been taken, which is evidence for an ending too
+        return -0.5 * np.log(jump["confidence"])  # the repeat has been taken, which is evidence for an ending too
     elif jump["kind"] == ENDING or jump["kind"] == LOOP:
         due = True
     else:
@@ -216,15 +204,13 @@ def _jump_cost(jump: np.void, repeated: int, returned: bool, costs: Costs) -> fl
 
 @compiled
 def _advance(
-    heads: np.ndarray, columns: np.ndarray, jumps: np.ndarray, old: np.ndarray, parent: int, new: np.ndarray,
+    heads: Table, columns: Table, jumps: Table, old: Table, parent: int, new: Table,
     slots: np.ndarray, heard: np.ndarray, pitch: int, time: float, limit: float, costs: Costs,
 ) -> float:  # fmt: skip
     """The note opens a later column: straight on, or by one of the written jumps on the way."""
     cell = old[parent]
     start, held = cell["column"], time - cell["entered"]
-    base = cell["cost"] + costs.hurried * (1 - _ramp(held, 0.015, 0.075)) * (
-        1 - 0.7 * columns[start]["grace"]
-    )
+    base = cell["cost"] + costs.hurried * (1 - _ramp(held, 0.015, 0.075)) * (1 - 0.7 * columns[start]["grace"])
     seconds = np.log(max(held, 0.03))
     route, last_route = -1, -1  # the jump being tried; the straight walk finds which are within reach
     while route <= last_route:
@@ -261,12 +247,7 @@ def _advance(
             if cost + match > limit:
                 continue
             surprise = seconds - np.log(length) - cell["tempo"]
-            total = (
-                cost
-                + toll
-                + match
-                + costs.off_tempo * np.log1p((min(surprise, 1.5) / costs.tempo_spread) ** 2)
-            )
+            total = cost + toll + match + costs.off_tempo * np.log1p((min(surprise, 1.5) / costs.tempo_spread) ** 2)
             row = _claim(new, slots, at, 0, total) if total < limit else -1
             if row < 0:
                 continue
@@ -284,6 +265,8 @@ def _advance(
             if place >= 0:
                 moved["played"] = 1 << place
                 _take(moved, heads, columns[at]["first_head"] + place, register, costs)
+            if taken:
+                moved["jumped_from"] = jumps[route]["source"]
             if taken and jumps[route]["kind"] == REPEAT:
                 moved["repeated"] = jumps[route]["source"]
             elif taken and DA_CAPO <= jumps[route]["kind"] <= FINE:
@@ -294,7 +277,7 @@ def _advance(
 
 @compiled
 def _open_window(
-    heads: np.ndarray, columns: np.ndarray, old: np.ndarray, new: np.ndarray, slots: np.ndarray,
+    heads: Table, columns: Table, old: Table, new: Table, slots: np.ndarray,
     at: int, pitch: int, time: float, cost: float, costs: Costs,
 ) -> None:  # fmt: skip
     """The player has leapt from the best cell, which is the first, to column `at`."""
@@ -304,8 +287,11 @@ def _open_window(
     _extend(new, row, old, 0, cost)
     cell, column = new[row], columns[at]
     cell["column"], cell["entered"], cell["before"], cell["evidence"], cell["leapt"] = at, time, -1, 0.0, True
-    cell["upper_register"] = cell["lower_register"] = AS_READ
-    cell["repeated"] = cell["repeated"] if at <= cell["repeated"] else -1
+    cell["upper_register"], cell["lower_register"], cell["jumped_from"] = AS_READ, AS_READ, -1
+    if column["opening"] > 0:  # the piece is being played afresh
+        cell["returned"] = False
+    if column["opening"] > 0 or at > cell["repeated"]:
+        cell["repeated"] = -1
     cell["played"], cell["handicap"] = 0, cell["handicap"] + cost
     for place in range(column["heads"]):
         if heads[column["first_head"] + place]["pitch"] == pitch:
@@ -313,10 +299,11 @@ def _open_window(
 
 
 @compiled
-def _start_cost(column: np.void, at: int, costs: Costs) -> float:
+def _start_cost(column: Record, at: int, costs: Costs) -> float:
+    entry = 0.0 if column["opening"] > 0 else column["entry"]
     if column["lure"] >= 1:  # the player has turned or pointed here
-        return column["entry"] - 2 * column["opening"] - costs.start_elsewhere * column["lure"]
-    return column["entry"] + costs.start_elsewhere * (1 - column["opening"]) + 0.3 * _distance_cost(at, costs)
+        return entry - 2 * column["opening"] - costs.start_elsewhere * column["lure"]
+    return entry + costs.start_elsewhere * (1 - column["opening"]) + 0.3 * _distance_cost(at, costs)
 
 
 @compiled
@@ -325,7 +312,7 @@ def _distance_cost(columns: int, costs: Costs) -> float:
 
 
 @compiled
-def _leap_cost(column: np.void, distance: int, costs: Costs) -> float:
+def _leap_cost(column: Record, distance: int, costs: Costs) -> float:
     """What it adds to the cost of a leap to land in this column."""
     # A place that was practised, or a piece's opening, is likely from anywhere, but less so than a step back.
     familiar = max(column["lure"], 0.6 * column["opening"])
@@ -337,24 +324,27 @@ def _leap_cost(column: np.void, distance: int, costs: Costs) -> float:
 
 @compiled
 def _search(
-    heads: np.ndarray, columns: np.ndarray, holders: np.ndarray, runs: np.ndarray, old: np.ndarray,
-    new: np.ndarray, slots: np.ndarray, number: int, pitch: int, time: float, leap: float, waiting: float,
+    heads: Table, columns: Table, holders: np.ndarray, runs: Table, old: Table,
+    new: Table, slots: np.ndarray, number: int, pitch: int, time: float, leap: float, origin: int, waiting: float,
     recent: np.ndarray, limit: float, costs: Costs,
 ) -> None:  # fmt: skip
     """Open windows at columns that hold the pitch: at all that are near, and far ones after a run of notes."""
-    best = old[0]
-    middle = np.searchsorted(holders, best["column"])
+    origin = origin if origin >= 0 else old[0]["column"]
+    middle = np.searchsorted(holders, origin)
     first = max(min(middle - 2 * NEAR_SEEDS // 3, len(holders) - NEAR_SEEDS), 0)
-    far_seeds = 0
+    # A note that fits where the player was says nothing for a leap, unless a pause came before it.
+    far_seeds, doubted = 0, limit - costs.beam > costs.good_fit or leap < costs.leap or waiting < costs.beam
     for index in range(len(holders) - 1, -1, -1):
         at, run = holders[index], 0
         for earlier in runs[max(at - 2, 0) : at + 1]:
             if earlier["note"] == number - 1:
                 run = max(run, earlier["length"])
         runs[at]["length"], runs[at]["note"] = run + 1, number
+        if not doubted:
+            continue
         near = first <= index < first + NEAR_SEEDS or columns[at]["lure"] > 0 or columns[at]["opening"] > 0
         if near or (run >= FAR_RUN and far_seeds < FAR_SEEDS):
-            cost = leap + _leap_cost(columns[at], at - best["column"], costs)
+            cost = leap + _leap_cost(columns[at], at - origin, costs)
             if waiting < costs.beam:
                 cost = min(cost, waiting + _start_cost(columns[at], at, costs))
             if not near:  # it began some notes ago, and has been spared what they cost the best cell
@@ -366,9 +356,9 @@ def _search(
 
 @numba.njit(cache=True, nogil=True)
 def step(
-    heads: np.ndarray, columns: np.ndarray, jumps: np.ndarray, holders: np.ndarray, runs: np.ndarray,
-    old: np.ndarray, new: np.ndarray, slots: np.ndarray, heard: np.ndarray, recent: np.ndarray, number: int,
-    pitch: int, time: float, silence: float, excuse: float, leap: float, waiting: float, costs: Costs,
+    heads: Table, columns: Table, jumps: Table, holders: np.ndarray, runs: Table,
+    old: Table, new: Table, slots: np.ndarray, heard: np.ndarray, recent: np.ndarray, number: int,
+    pitch: int, time: float, silence: float, excuse: float, leap: float, origin: int, waiting: float, costs: Costs,
 ) -> np.ndarray:  # fmt: skip
     """The cells after a note, cheapest first, with costs counted from the cheapest.
 
@@ -382,21 +372,7 @@ def step(
             limit = _stay(heads, columns, old, parent, new, slots, pitch, time, silence, excuse, limit, costs)
             limit = _advance(heads, columns, jumps, old, parent, new, slots, heard, pitch, time, limit, costs)
     _search(
-        heads,
-        columns,
-        holders,
-        runs,
-        old,
-        new,
-        slots,
-        number,
-        pitch,
-        time,
-        leap,
-        waiting,
-        recent,
-        limit,
-        costs,
+        heads, columns, holders, runs, old, new, slots, number, pitch, time, leap, origin, waiting, recent, limit, costs
     )
     if not slots[-1]:
         return old[:1].copy()
@@ -404,9 +380,7 @@ def step(
 
 
 @numba.njit(cache=True, fastmath=True)
-def _survivors(
-    old: np.ndarray, new: np.ndarray, recent: np.ndarray, elsewhere: float, costs: Costs
-) -> np.ndarray:
+def _survivors(old: Table, new: Table, recent: np.ndarray, elsewhere: float, costs: Costs) -> np.ndarray:
     """`elsewhere` is what this note would cost as part of some other music."""
     prices = np.array([new[row]["cost"] for row in range(len(new))])
     least, par = prices.min(), new[prices.argmin()]["handicap"]

@@ -12,13 +12,23 @@ MOST_HEADS = 30  # in a column, so that the played ones fit a bit mask
 OPENING = 6  # columns that count as a piece's start, whose first notes may be misread
 
 TARGET_HEAD = np.dtype(
-    [("row", "i4"), ("pitch", "i4"), ("hand", "i4"), ("other_clef", "i4"), ("ornament", "?")]
-    + [("match", "f4"), ("weight", "f4")],
+    [
+        ("row", "i4"),
+        ("pitch", "i4"),
+        ("hand", "i4"),
+        ("other_clef", "i4"),
+        ("ornament", "?"),
+        ("match", "f4"),
+        ("weight", "f4"),
+    ],
     align=True,
 )
 TARGET_COLUMN = np.dtype(
-    [("first_head", "i4"), ("heads", "i4"), ("first_jump", "i4"), ("jumps", "i4")]
-    + [
+    [
+        ("first_head", "i4"),
+        ("heads", "i4"),
+        ("first_jump", "i4"),
+        ("jumps", "i4"),
         ("length", "f4"),
         ("grace", "f4"),
         ("entry", "f4"),
@@ -58,10 +68,7 @@ def targets_of(sheet: Sheet, costs: Costs, within: range) -> Targets:
 
     jumps = sheet.jumps[(sheet.jumps["target"] >= within.start) & (sheet.jumps["target"] < within.stop)]
     columns = np.zeros(count, TARGET_COLUMN)
-    for table, first, number in (
-        (printed["column"], "first_head", "heads"),
-        (jumps["source"], "first_jump", "jumps"),
-    ):
+    for table, first, number in ((printed["column"], "first_head", "heads"), (jumps["source"], "first_jump", "jumps")):
         columns[first], columns[number] = (
             np.searchsorted(table, np.arange(count)),
             np.bincount(table, minlength=count),
@@ -76,10 +83,8 @@ def targets_of(sheet: Sheet, costs: Costs, within: range) -> Targets:
     columns["entry"][sheet.bars["column"][sheet.bars["column"] < count]] = 0
     for first, confidence in sheet.pieces.tolist():
         opening = columns[first : first + OPENING]
-        opening["entry"], opening["opening"] = (
-            0,
-            (0.5 + confidence / 2) * (1 - 0.04 * np.arange(len(opening))),
-        )
+        opening["entry"][:2] = 0
+        opening["opening"] = (0.5 + confidence / 2) * (1 - 0.04 * np.arange(len(opening)))
 
     printed = printed[(printed["column"] >= within.start) & (printed["column"] < within.stop)]
     pairs = np.unique(printed["pitch"].astype(np.int64) * count + printed["column"])

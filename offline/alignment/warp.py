@@ -15,6 +15,7 @@ RECENT_NOTES = 16
 RANGE_NOTES = 80  # the keys played lately are those within the range of this many notes
 TRILL_SECONDS = 0.3  # for a key to be struck again
 FIRST_TEMPO = -3.0
+BREAK_SECONDS, EVIDENCE_AFTER_A_BREAK = 6.0, 11.0
 FORBIDDEN = 999.0
 
 
@@ -44,18 +45,21 @@ class Warp:
         self._time, self._usual_silence = 0.0, 0.3
         self._waiting = 0.0  # the cost of taking every note so far for warming up
 
-    def add(self, note: Note) -> None:
+    def add(self, note: Note, origin: int | None = None) -> None:
+        """Leaps are measured from the column `origin`, by default the best cell's."""
         time, pitch = float(note.time), int(note.pitch)
         if not 0 <= pitch < 128:
             raise ValueError(f"A MIDI pitch is from 0 to 127, not {note.pitch}.")
         silence = max(time - self._time, 0.0)
+        if silence > BREAK_SECONDS:  # anything may come next, so the old place has to prove itself again
+            self.cells["evidence"] = np.minimum(self.cells["evidence"], EVIDENCE_AFTER_A_BREAK)
         heads, columns, jumps, postings, starts = self.targets
         holders = postings[starts[pitch] : starts[pitch + 1]]
         self.count, excuse = self.count + 1, self._excuse(note)
         self.cells = step(
             heads, columns, jumps, holders, self._runs, self.cells, self._new, self._slots, self._heard,
             self.recent, self.count, pitch, time, silence, excuse,
-            self._leap_cost(silence), self._waiting, self.costs,
+            self._leap_cost(silence), -1 if origin is None else origin, self._waiting, self.costs,
         )  # fmt: skip
         if self._waiting < self.costs.beam:
             self._waiting = max(
@@ -83,8 +87,7 @@ class Warp:
         """The most that a note costs if it is not printed: little in a trill, or if it may not have been played."""
         last, costs = self._struck[note.pitch], self.costs
         alternates = (
-            note.time - last < TRILL_SECONDS
-            and max(self._struck[max(note.pitch - 2, 0) : note.pitch + 3]) > last
+            note.time - last < TRILL_SECONDS and max(self._struck[max(note.pitch - 2, 0) : note.pitch + 3]) > last
         )
         return min(
             costs.alternation if alternates else costs.extra,

@@ -48,9 +48,7 @@ def _case(path: Path, root: Path) -> Case:
         raise LeafturnError(f"{path} needs 'score', 'performance', and one of 'beats', 'bars' and 'notes'.")
     truth, systems = _table(path, content, kinds[0]), _table(path, content, "systems")
     if kinds[0] != "notes" and not np.isin(truth["system"], np.arange(len(systems))).all():
-        raise LeafturnError(
-            f"{path}: a 'system' is not among its {len(systems)} 'systems', which count from 0."
-        )
+        raise LeafturnError(f"{path}: a 'system' is not among its {len(systems)} 'systems', which count from 0.")
     score, performance = (root / content[name].replace("\\", "/") for name in ("score", "performance"))
     return Case(path.stem, score, performance, kinds[0], truth, systems)
 

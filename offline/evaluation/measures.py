@@ -19,11 +19,7 @@ def path_errors(case: Case, path: Sequence[dict[str, Any]]) -> Errors:
         np.array([[point[key] for key in ("time", "page", "x", "y")] for point in path]).reshape(-1, 4).T
     )
     systems, truth = case.systems, case.truth
-    inside = (
-        (pages[:, None] == systems["page"])
-        & (ys[:, None] >= systems["top"])
-        & (ys[:, None] <= systems["bottom"])
-    )
+    inside = (pages[:, None] == systems["page"]) & (ys[:, None] >= systems["top"]) & (ys[:, None] <= systems["bottom"])
     inside &= (xs[:, None] >= systems["left"] - 0.02) & (xs[:, None] <= systems["right"] + 0.02)
 
     def unrolled(system: np.ndarray, x: np.ndarray) -> np.ndarray:
@@ -36,11 +32,7 @@ def path_errors(case: Case, path: Sequence[dict[str, Any]]) -> Errors:
     else:
         spans = zip(unrolled(truth["system"], truth["left"]), unrolled(truth["system"], truth["right"]))
         passes = [_entering(times, (places >= left) & (places < right), places) for left, right in spans]
-    return {
-        case.kind: np.array(
-            [np.abs(when - time).min(initial=np.inf) for when, time in zip(passes, truth["time"])]
-        )
-    }
+    return {case.kind: np.array([np.abs(when - time).min(initial=np.inf) for when, time in zip(passes, truth["time"])])}
 
 
 def _entering(times: np.ndarray, inside: np.ndarray, places: np.ndarray) -> np.ndarray:
@@ -58,16 +50,12 @@ def note_errors(case: Case, notes: Sequence[dict[str, Any]]) -> Errors:
     """For each score note that was played. One that is reported as missing or wrong is not reached."""
     played = [note for note in notes if note["status"] in ("matched", "inferred")]
     pitches, places, *times = (
-        np.array([[n[key] for key in ("pitch", "score_onset", "onset", "offset")] for n in played])
-        .reshape(-1, 4)
-        .T
+        np.array([[n[key] for key in ("pitch", "score_onset", "onset", "offset")] for n in played]).reshape(-1, 4).T
     )
     errors = {}
     for name, found in zip(("onset", "offset"), times):
         truth = case.truth[~np.isnan(case.truth[name])]
-        same = (
-            (pitches == note["pitch"]) & (np.abs(places - note["score_onset"]) < SAME_ONSET) for note in truth
-        )
+        same = ((pitches == note["pitch"]) & (np.abs(places - note["score_onset"]) < SAME_ONSET) for note in truth)
         if len(truth):
             errors[name + "s"] = np.array(
                 [np.abs(found[rows] - time).min(initial=np.inf) for rows, time in zip(same, truth[name])]
@@ -80,9 +68,7 @@ def errors_of(case: Case, answer: Sequence[dict[str, Any]]) -> Errors:
     return note_errors(case, answer) if case.kind == "notes" else path_errors(case, answer)
 
 
-def share_within(
-    errors: Sequence[np.ndarray], tolerances: np.ndarray, *, by_case: bool = False
-) -> np.ndarray:
+def share_within(errors: Sequence[np.ndarray], tolerances: np.ndarray, *, by_case: bool = False) -> np.ndarray:
     """The percentage of events within each tolerance: pooled, or the mean of the cases' own percentages."""
     groups = errors if by_case else [np.concatenate(errors)]
     return 100 * np.mean(

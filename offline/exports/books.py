@@ -15,10 +15,5 @@ def write_pdf(path: Path, pages: Iterable[Image.Image]) -> None:
     with replacing(path) as partial:
         for number, page in enumerate(pages):
             page.save(
-                partial,
-                "PDF",
-                append=number > 0,
-                resolution=page.height / PAGE_INCHES,
-                quality=85,
-                title=path.stem,
+                partial, "PDF", append=number > 0, resolution=page.height / PAGE_INCHES, quality=85, title=path.stem
             )

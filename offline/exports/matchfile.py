@@ -2,6 +2,7 @@
 
 import re
 from fractions import Fraction
+from itertools import count
 from pathlib import Path
 
 from ..files import replacing
@@ -20,7 +21,7 @@ HEADER = (
 
 def write_match(path: Path, alignment: NoteAlignment) -> None:
     """Score times are quarter notes, barred in 4/4. A wrong note is a deletion and an insertion."""
-    lines, ids, insertions = list(HEADER), iter(range(10**9)), list(alignment.extra)
+    lines, ids, insertions = list(HEADER), count(), list(alignment.extra)
     taken = set()
     for note in alignment.notes:
         key = (note["onset"], note["pitch"])
@@ -39,7 +40,8 @@ def write_match(path: Path, alignment: NoteAlignment) -> None:
 def _written(note: Row) -> str:
     start, length = (Fraction(round(48 * note[key]), 48) for key in ("beat", "beats"))
     name = re.sub(r"[^\w.-]", "_", note["id"], flags=re.ASCII) + f"-{note['pass']}"
-    place = f"{start // 4 + 1}:{start % 4 // 1 + 1},{start % 1 / 4},{length / 4},{float(start):.4f},{float(start + length):.4f}"
+    place = f"{start // 4 + 1}:{start % 4 // 1 + 1},{start % 1 / 4},{length / 4}"
+    place += f",{float(start):.4f},{float(start + length):.4f}"
     return f"snote({name},[{SPELLINGS[note['pitch'] % 12]}],{note['pitch'] // 12 - 1},{place},[v1,staff1])"
 
 

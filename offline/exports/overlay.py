@@ -17,12 +17,7 @@ def note_name(head: np.void) -> str:
     """The letter as printed, with the accidental and the octave that sound."""
     diatonic = head["step"] + head["clef"]
     octaves, alteration = divmod(int(head["pitch"] - natural_pitch(diatonic)) + 6, 12)
-    return (
-        "CDEFGAB"[diatonic % 7]
-        + "#" * (alteration - 6)
-        + "b" * (6 - alteration)
-        + str(diatonic // 7 + octaves)
-    )
+    return "CDEFGAB"[diatonic % 7] + "#" * (alteration - 6) + "b" * (6 - alteration) + str(diatonic // 7 + octaves)
 
 
 def faded_page(document: Document, page: int) -> Image.Image:
@@ -41,12 +36,7 @@ def draw_reading(document: Document, sheet: Sheet, page: int) -> Image.Image:
         pen.text((x * width, y * height), text, colour, large, anchor, stroke_width=2, stroke_fill="white")
 
     for strip in sheet.strips[on_page]:
-        box = (
-            strip["left"] * width,
-            strip["above"] * height,
-            strip["right"] * width,
-            strip["below"] * height,
-        )
+        box = (strip["left"] * width, strip["above"] * height, strip["right"] * width, strip["below"] * height)
         pen.rectangle(box, outline=(*STRUCTURE, 110))
     for staff in sheet.staves[on_page[sheet.staves["strip"]]]:
         pen.line(list(zip(staff["x"] * width, staff["y"] * height)), (*HAND_COLOURS[staff["hand"]], 70), 3)
@@ -56,13 +46,7 @@ def draw_reading(document: Document, sheet: Sheet, page: int) -> Image.Image:
         name = f"piece {bar['piece'] + 1}, bar 1" if bar["number"] == 1 else str(bar["number"])
         label(bar["left"], strip["top"] - 0.004, name, STRUCTURE, "lb")
     for head in sheet.heads[columns_on_page[sheet.heads["column"]]]:
-        colour = (
-            DOUBTFUL
-            if head["confidence"] < DOUBT
-            else TIED
-            if head["tied"] > 0.5
-            else HAND_COLOURS[head["hand"]]
-        )
+        colour = DOUBTFUL if head["confidence"] < DOUBT else TIED if head["tied"] > 0.5 else HAND_COLOURS[head["hand"]]
         x, y, across, down = (
             head["x"] * width,
             head["y"] * height,
@@ -72,25 +56,18 @@ def draw_reading(document: Document, sheet: Sheet, page: int) -> Image.Image:
         pen.rectangle((x - across, y - down, x + across, y + down), outline=colour, width=2)
         column = sheet.columns[head["column"]]
         pen.line((x, y, column["x"] * width, column["y"] * height), (*colour, 45))
-        pen.text(
-            (x + across + 1, y), note_name(head), colour, small, "lm", stroke_width=1, stroke_fill="white"
-        )
+        pen.text((x + across + 1, y), note_name(head), colour, small, "lm", stroke_width=1, stroke_fill="white")
     stacked: dict[int, int] = {}
     for jump in sheet.jumps:
         kind, colour = (
             JumpKind(jump["kind"]).name.lower().replace("_", " "),
             DOUBTFUL if jump["confidence"] < DOUBT else JUMP,
         )
-        for here, there, word, anchor in (
-            ("source", "target", "to", "rt"),
-            ("target", "source", "from", "lt"),
-        ):
+        for here, there, word, anchor in (("source", "target", "to", "rt"), ("target", "source", "from", "lt")):
             if columns_on_page[jump[here]]:
                 column, other = sheet.columns[jump[here]], sheet.point(jump[there])
                 count = stacked[column["strip"]] = stacked.get(column["strip"], -1) + 1
-                text = (
-                    f"{kind} {word} page {other['page'] + 1}, bar {other['bar']} ({jump['confidence']:.0%})"
-                )
+                text = f"{kind} {word} page {other['page'] + 1}, bar {other['bar']} ({jump['confidence']:.0%})"
                 label(
                     column["x"],
                     sheet.strips[column["strip"]]["bottom"] + 0.003 + 0.009 * (count % 4),

@@ -22,9 +22,7 @@ class Painted(Document):
         self._document, self._sheet, self._review, self._tempo = document, sheet, review, review.tempo(sheet)
         played = review.passes[review.passes > 0]
         self._usual_passes = np.median(played) if len(played) else 1
-        self.played_pages: list[int] = np.unique(
-            sheet.strips["page"][sheet.bars["strip"][review.passes > 0]]
-        ).tolist()
+        self.played_pages: list[int] = np.unique(sheet.strips["page"][sheet.bars["strip"][review.passes > 0]]).tolist()
 
     def __len__(self) -> int:
         return len(self._document)
@@ -42,9 +40,7 @@ class Painted(Document):
             return image
         wash = Image.new("RGB", image.size, "white")
         pen, font, width = ImageDraw.Draw(wash), ImageFont.load_default(max(height / 105, 4)), image.width
-        for index in np.flatnonzero(
-            (sheet.strips["page"][sheet.bars["strip"]] == page) & (self._review.passes > 0)
-        ):
+        for index in np.flatnonzero((sheet.strips["page"][sheet.bars["strip"]] == page) & (self._review.passes > 0)):
             bar, tempo, passes = sheet.bars[index], self._tempo[index], self._review.passes[index]
             strip = sheet.strips[bar["strip"]]
             left, right, top, bottom = (
@@ -64,9 +60,7 @@ class Painted(Document):
             if (point := sheet.point(column))["page"] == page:
                 strip, x = sheet.strips[sheet.columns["strip"][column]], (point["x"] + 0.008) * width
                 pen.line(
-                    (x, strip["top"] * height, x, strip["bottom"] * height),
-                    STOP,
-                    max(height // 600, 1) * min(count, 3),
+                    (x, strip["top"] * height, x, strip["bottom"] * height), STOP, max(height // 600, 1) * min(count, 3)
                 )
         y = min(float(sheet.strips["below"][sheet.strips["page"] == page].max()) + 0.004, 0.98) * height
         key = "Tempo against the usual bar: blue slower, orange faster.  Red: a stop or restart.  Purple: times played."

@@ -49,12 +49,7 @@ def plot_alignment(
     pages = np.unique(sheet.strips["page"][alignment.places.astype(int)]).tolist()
     if path.suffix.lower() == ".pdf":
         with replacing(path) as partial, PdfPages(partial) as book:
-            _draw_path(
-                (figure := Figure((11.7, 8.3), layout="constrained")).subplots(),
-                sheet,
-                performance,
-                alignment,
-            )
+            _draw_path((figure := Figure((11.7, 8.3), layout="constrained")).subplots(), sheet, performance, alignment)
             book.savefig(figure)
             for page in pages:
                 figure = Figure((11.7 * document.aspect(page), 11.7), layout="constrained")
@@ -67,13 +62,9 @@ def plot_alignment(
     grid = figure.add_gridspec(1 + rows, 2, height_ratios=[5, *[11] * rows])
     _draw_path(figure.add_subplot(grid[0, :]), sheet, performance, alignment)
     if len(shown) < len(pages):
-        figure.suptitle(
-            f"The first {len(shown)} of {len(pages)} played pages. A plot named .pdf holds them all."
-        )
+        figure.suptitle(f"The first {len(shown)} of {len(pages)} played pages. A plot named .pdf holds them all.")
     for index, page in enumerate(shown):
-        _draw_page(
-            figure.add_subplot(grid[1 + index // 2, index % 2]), page, document, sheet, performance, alignment
-        )
+        _draw_page(figure.add_subplot(grid[1 + index // 2, index % 2]), page, document, sheet, performance, alignment)
     save(figure, path)
 
 
@@ -98,11 +89,7 @@ def _draw_page(
     for index in np.flatnonzero(
         (sheet.strips["page"][alignment.places.astype(int)] == page) & (alignment.notes.confidence > 0.5)
     ):
-        place, pitch, row = (
-            alignment.places[index],
-            performance.notes[index].pitch,
-            alignment.notes.heads[index],
-        )
+        place, pitch, row = (alignment.places[index], performance.notes[index].pitch, alignment.notes.heads[index])
         strip = sheet.strips[int(place)]
         x, head = strip["left"] + place % 1 * (strip["right"] - strip["left"]), sheet.heads[row]
         if row >= 0 and head["pitch"] == pitch and sheet.columns["strip"][head["column"]] == int(place):
@@ -117,14 +104,7 @@ def _draw_page(
         )
         spots[UNPRINTED].append((x, np.interp(x, staff["x"], staff["y"]) - step * staff["space"] / 2))
     for colour, label in ((PRINTED, "played as read"), (UNPRINTED, "other notes")):
-        axes.plot(
-            *np.array(spots[colour]).reshape(-1, 2).T,
-            "s",
-            color=colour,
-            markersize=3.5,
-            alpha=0.8,
-            label=label,
-        )
+        axes.plot(*np.array(spots[colour]).reshape(-1, 2).T, "s", color=colour, markersize=3.5, alpha=0.8, label=label)
     axes.legend(title=f"Page {page + 1}", loc="lower center", ncols=2, frameon=False, fontsize=8)
     axes.set(xlim=(0, 1), ylim=(1, 0))
     axes.axis("off")
@@ -132,9 +112,7 @@ def _draw_page(
 
 def plot_notes(path: Path, alignment: NoteAlignment) -> None:
     """A piano roll in rows of ROLL_SECONDS. A missing note stands where its neighbours would put it."""
-    beats, onsets = np.array(
-        [(note["beat"], note["onset"]) for note in alignment.notes if note["onset"] is not None]
-    ).T
+    beats, onsets = np.array([(note["beat"], note["onset"]) for note in alignment.notes if note["onset"] is not None]).T
     bars = {status: [] for status in STATUS_COLOURS}
     for note in [*alignment.notes, *alignment.extra]:
         start = note["onset"] if note["onset"] is not None else np.interp(note["beat"], beats, onsets)
@@ -147,14 +125,9 @@ def plot_notes(path: Path, alignment: NoteAlignment) -> None:
     for row, axes in enumerate(figure.subplots(rows, squeeze=False)[:, 0]):
         first, last = ends.max() * row / rows, ends.max() * (row + 1) / rows
         for status, colour in STATUS_COLOURS.items():
-            shown = np.array([bar for bar in bars[status] if bar[2] >= first and bar[1] <= last]).reshape(
-                -1, 3
-            )
+            shown = np.array([bar for bar in bars[status] if bar[2] >= first and bar[1] <= last]).reshape(-1, 3)
             axes.hlines(
-                *shown.T,
-                colour,
-                linewidth=2 if status == "matched" else 3,
-                label=f"{status} ({len(bars[status])})",
+                *shown.T, colour, linewidth=2 if status == "matched" else 3, label=f"{status} ({len(bars[status])})"
             )
         axes.set(
             xlim=(first, last),
@@ -173,9 +146,7 @@ def plot_errors(path: Path, errors: dict[tuple[str, str], Sequence[np.ndarray]],
     panels = dict(zip(measures, figure.subplots(1, len(measures), squeeze=False)[0]))
     for (measure, method), cases in errors.items():
         tolerances = np.linspace(0, 2 if measure in ("beats", "bars") else 0.5, 201)
-        panels[measure].plot(
-            1000 * tolerances, 100 - share_within(cases, tolerances, by_case=by_case), label=method
-        )
+        panels[measure].plot(1000 * tolerances, 100 - share_within(cases, tolerances, by_case=by_case), label=method)
     for measure, axes in panels.items():
         axes.set(title=measure.capitalize(), xlabel="Tolerance (ms)", ylabel="Error rate (%)", ylim=(0, 100))
         axes.grid()

@@ -65,9 +65,7 @@ def align_notes(
     `transcription` is another transcriber's MIDI for the recording. Raises WrongPieceError if the two do not fit.
     """
     if method not in (None, *METHODS):
-        raise LeafturnError(
-            f"There is no method '{method}' for aligning to notes. Choose from {', '.join(METHODS)}."
-        )
+        raise LeafturnError(f"There is no method '{method}' for aligning to notes. Choose from {', '.join(METHODS)}.")
     written, recording = (
         read_score_notes(Path(score)),
         Recording(Path(performance), Path(transcription) if transcription else None),
@@ -79,9 +77,7 @@ def align_notes(
     if matching and method is None:
         clear = np.array([*(note.certainty >= PLAYED for note in recording.heard.notes), False])
         heard = clear[matching.partners[~matching.wrong]].sum() / max(min(len(notes), 2 * clear.sum()), 1)
-        method = (
-            "matcher" if recording.is_midi else "eife" if heard >= PIANO_SHARE or transcription else "seba"
-        )
+        method = "matcher" if recording.is_midi else "eife" if heard >= PIANO_SHARE or transcription else "seba"
     if matching and method != "seba":
         timed, extra = _by_notes(notes, recording, matching, infer=method == "eife")
     else:
@@ -104,15 +100,10 @@ def _by_frames(notes: np.ndarray, recording: Recording, method: str) -> list[Row
     if method == "seba":
         time_map, fit = frames.seba(stretched, recording.sound)
         if fit < LEAST_FIT:
-            raise WrongPieceError(
-                "The performance is not of this score: their harmonies do not fit. Check both files."
-            )
+            raise WrongPieceError("The performance is not of this score: their harmonies do not fit. Check both files.")
     else:
         time_map = frames.tafe(stretched, recording.heard.surely_played())
-    return [
-        {"onset": on, "offset": off, "status": "inferred"}
-        for on, off in zip(time_map(onsets), time_map(offsets))
-    ]
+    return [{"onset": on, "offset": off, "status": "inferred"} for on, off in zip(time_map(onsets), time_map(offsets))]
 
 
 def _require_same_piece(heard: Performance, matching: Matching) -> None:
@@ -144,21 +135,13 @@ def _by_notes(
         places, firsts = np.unique(notes["onset"], return_index=True)
         ends = np.maximum(warped(notes["offset"], places, expected[firsts]), expected + 0.03)
         time_map, _ = frames.seba(frames.as_performance(notes["pitch"], expected, ends), recording.sound)
-        anchored = np.isin(
-            notes["onset"], notes["onset"][partners >= 0]
-        )  # its chord's time is better than SEBA's
+        anchored = np.isin(notes["onset"], notes["onset"][partners >= 0])  # its chord's time is better than SEBA's
         onsets, offsets = np.where(anchored, expected, time_map(expected)), time_map(ends)
         for row in unheard:
-            timed[row] = {
-                "onset": onsets[row],
-                "offset": max(offsets[row], onsets[row] + 0.03),
-                "status": "inferred",
-            }
+            timed[row] = {"onset": onsets[row], "offset": max(offsets[row], onsets[row] + 0.03), "status": "inferred"}
     used = set(partners.tolist())
     return timed, [
-        row
-        for index, row in enumerate(played)
-        if index not in used and heard.notes[index].certainty >= PLAYED
+        row for index, row in enumerate(played) if index not in used and heard.notes[index].certainty >= PLAYED
     ]
 
 
@@ -176,11 +159,7 @@ def _unheard(notes: np.ndarray, matching: Matching) -> np.ndarray:
     chords = (notes["pitch"][paired & (notes["onset"] == notes["onset"][row])] for row in rows)
     return rows[
         np.array(
-            [
-                np.isin(np.abs(notes["pitch"][row] - chord), PARTIALS).any()
-                for row, chord in zip(rows, chords)
-            ],
-            bool,
+            [np.isin(np.abs(notes["pitch"][row] - chord), PARTIALS).any() for row, chord in zip(rows, chords)], bool
         )
     ]
 
@@ -192,12 +171,7 @@ def _result(
     for note, original, times in zip(notes, written.notes[rows], timed):
         seen[note["name"]] = seen.get(note["name"], 0) + 1
         listed.append(
-            {
-                "id": note["name"],
-                "pass": seen[note["name"]],
-                "pitch": note["pitch"],
-                "score_onset": original["onset"],
-            }
+            {"id": note["name"], "pass": seen[note["name"]], "pitch": note["pitch"], "score_onset": original["onset"]}
         )
         listed[-1] |= {"beat": note["beat"], "beats": note["beats"], **times}
         if written.sheet and times["onset"] is not None:

@@ -46,9 +46,7 @@ def seba(score: Performance, sound: np.ndarray) -> tuple[TimeMap, float]:
     ours, theirs = (_features(part[int(start * RATE) : int(end * RATE)]) for part in (played, sound))
     harmonic = ours.shape[1] // 2
     path = multiscale_dtw(ours, theirs, harmonic)
-    one, other = (
-        part[rows[::5], :harmonic] - part[:, :harmonic].mean(0) for part, rows in zip((ours, theirs), path.T)
-    )
+    one, other = (part[rows[::5], :harmonic] - part[:, :harmonic].mean(0) for part, rows in zip((ours, theirs), path.T))
     fit = float((one * other).sum() / (np.linalg.norm(one) * np.linalg.norm(other) + 1e-9))
     return _time_map(path / FRAME_RATE + start), fit
 
@@ -78,9 +76,7 @@ def _pitch_levels(sound: np.ndarray, length: int) -> np.ndarray:
     """(frames, KEYS) magnitudes, with frame n centred on sample n * HOP."""
     hertz = fft.rfftfreq(length, 1 / RATE)
     centres = 440 * 2 ** ((np.arange(KEYS) + LOWEST_KEY - 69) / 12)
-    bank = np.maximum(1 - np.abs(hertz[:, None] - centres) / np.maximum(0.06 * centres, hertz[1]), 0).astype(
-        np.float32
-    )
+    bank = np.maximum(1 - np.abs(hertz[:, None] - centres) / np.maximum(0.06 * centres, hertz[1]), 0).astype(np.float32)
     frames = np.lib.stride_tricks.sliding_window_view(np.pad(sound, length // 2), length)[::HOP]
     window, parts = np.hanning(length).astype(np.float32), []
     for first in range(0, len(frames), 1000):

@@ -59,9 +59,7 @@ def match(score: np.ndarray, played: Sequence[Note]) -> Matching:
             written, struck = np.flatnonzero(score["pitch"] == pitch), np.flatnonzero(pitches == pitch)
             written, twins = np.unique(chords[written], return_index=True)[1], written  # a unison is one key
             firsts = twins[written]
-            pairs = _pair(
-                expected[firsts], spread[firsts], previous[firsts], struck, times[struck], certainty[struck]
-            )
+            pairs = _pair(expected[firsts], spread[firsts], previous[firsts], struck, times[struck], certainty[struck])
             partners[twins] = pairs[np.searchsorted(chords[firsts], chords[twins])]
         expected, spread = _predict(score, chords, partners, times)
     wrong = np.zeros(len(score), bool)
@@ -90,12 +88,8 @@ def _as_sheet(score: np.ndarray, chords: np.ndarray) -> Sheet:
     heads, columns = np.zeros(len(score), HEAD), np.zeros(chords[-1] + 1, COLUMN)
     heads["column"], heads["pitch"], heads["confidence"] = chords, score["pitch"], 1
     heads["small"], heads["ornament"] = score["grace"], score["ornament"]
-    lengths = np.diff(
-        score["onset"][np.searchsorted(chords, np.arange(len(columns)))], append=score["offset"].max()
-    )
-    columns["gap"] = 3.5 * (np.maximum(lengths, 1e-3) / max(np.median(lengths), 1e-3)) ** (
-        1 / 1.3
-    )  # as if engraved
+    lengths = np.diff(score["onset"][np.searchsorted(chords, np.arange(len(columns)))], append=score["offset"].max())
+    columns["gap"] = 3.5 * (np.maximum(lengths, 1e-3) / max(np.median(lengths), 1e-3)) ** (1 / 1.3)  # as if engraved
     return replace(Sheet.unread([]), heads=heads, columns=columns, pieces=np.array([(0, 1)], PIECE))
 
 
@@ -122,9 +116,7 @@ def _predict(
     paired = paired[np.lexsort((times[partners[paired]], chords[paired]))]
     known, firsts, counts = np.unique(chords[paired], return_index=True, return_counts=True)
     places = onsets[paired[firsts]]
-    moments = (
-        times[partners[paired[firsts + (counts - 1) // 2]]] + times[partners[paired[firsts + counts // 2]]]
-    ) / 2
+    moments = (times[partners[paired[firsts + (counts - 1) // 2]]] + times[partners[paired[firsts + counts // 2]]]) / 2
     moments = (np.maximum.accumulate(moments) + np.minimum.accumulate(moments[::-1])[::-1]) / 2
     expected = warped(onsets, places, moments)
     after = np.searchsorted(known, chords, "right").clip(max=len(known) - 1)
@@ -135,9 +127,7 @@ def _predict(
 def warped(onsets: np.ndarray, places: np.ndarray, moments: np.ndarray) -> np.ndarray:
     """Interpolate between anchors, and go on beyond them at the overall tempo."""
     pace = np.ptp(moments) / np.ptp(places) if np.ptp(places) else 1.0
-    return np.maximum(
-        np.interp(onsets, places, moments) + pace * (onsets - onsets.clip(places[0], places[-1])), 0
-    )
+    return np.maximum(np.interp(onsets, places, moments) + pace * (onsets - onsets.clip(places[0], places[-1])), 0)
 
 
 @numba.njit(cache=True)
@@ -157,9 +147,7 @@ def _pair(
                 certainty[column]
             )
             gain = 2 * SKIP - cost + 0.5 * (previous[row] == struck[column])
-            gains[row + 1, column + 1] = max(
-                gains[row, column] + gain, gains[row, column + 1], gains[row + 1, column]
-            )
+            gains[row + 1, column + 1] = max(gains[row, column] + gain, gains[row, column + 1], gains[row + 1, column])
     pairs, row, column = np.full(len(expected), -1), len(expected), len(times)
     while row and column:
         if gains[row, column] == gains[row, column - 1]:

@@ -20,8 +20,7 @@ def multiscale_dtw(first: np.ndarray, second: np.ndarray, harmonic: int) -> np.n
         coarse = multiscale_dtw(_coarser(first), _coarser(second), harmonic)
         rows = np.arange(len(first)) // FACTOR
         least, most = (
-            coarse[np.searchsorted(coarse[:, 0], rows, side) - (side == "right"), 1]
-            for side in ("left", "right")
+            coarse[np.searchsorted(coarse[:, 0], rows, side) - (side == "right"), 1] for side in ("left", "right")
         )
         reach = 2 * RADIUS * FACTOR + 1
         low = np.maximum((minimum_filter1d(least, reach) - RADIUS) * FACTOR, 0)
@@ -41,9 +40,7 @@ def _unit(frames: np.ndarray, harmonic: int) -> np.ndarray:
 
 
 @numba.njit(cache=True, fastmath=True, nogil=True)
-def _banded(
-    first: np.ndarray, second: np.ndarray, harmonic: int, low: np.ndarray, high: np.ndarray
-) -> np.ndarray:
+def _banded(first: np.ndarray, second: np.ndarray, harmonic: int, low: np.ndarray, high: np.ndarray) -> np.ndarray:
     starts = np.cumsum(high - low) - high
     choices = np.empty((high - low).sum(), np.uint8)
     above, here = np.full(len(second) + 1, 1e30), np.full(len(second) + 1, 1e30)  # shifted right by one cell

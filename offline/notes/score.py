@@ -15,8 +15,17 @@ from ..sheet import Sheet
 # `onset` and `offset` are in the score's seconds, and `beat` and `beats` in quarter notes. `column` is the note's
 # place in the Sheet, or -1.
 SCORE_NOTE = np.dtype(
-    [("pitch", "i4"), ("onset", "f8"), ("offset", "f8"), ("beat", "f8"), ("beats", "f8")]
-    + [("grace", "?"), ("ornament", "?"), ("column", "i4"), ("name", "O")]
+    [
+        ("pitch", "i4"),
+        ("onset", "f8"),
+        ("offset", "f8"),
+        ("beat", "f8"),
+        ("beats", "f8"),
+        ("grace", "?"),
+        ("ornament", "?"),
+        ("column", "i4"),
+        ("name", "O"),
+    ]
 )
 
 
@@ -33,16 +42,11 @@ def is_symbolic(path: Path) -> bool:
 def read_score_notes(path: Path) -> ScoreNotes:
     require_file(path)
     if not is_symbolic(path):
-        raise LeafturnError(
-            f"{path} does not state its notes. This method needs MIDI, MusicXML, MXL, MEI or kern."
-        )
+        raise LeafturnError(f"{path} does not state its notes. This method needs MIDI, MusicXML, MXL, MEI or kern.")
     if is_midi(path):
         midi = read_midi(path, unisons=True)
         notes = np.zeros(len(midi.notes), SCORE_NOTE)
-        notes["pitch"], notes["onset"] = (
-            [note.pitch for note in midi.notes],
-            [note.time for note in midi.notes],
-        )
+        notes["pitch"], notes["onset"] = ([note.pitch for note in midi.notes], [note.time for note in midi.notes])
         notes["offset"], notes["column"] = midi.releases, -1
         notes["beat"], notes["beats"] = (
             2 * notes["onset"],
@@ -66,12 +70,7 @@ def _engraved_notes(path: Path) -> tuple[np.ndarray, Sheet]:
     rows, held = [], {}
     for page, systems in enumerate(engraving.systems):
         heads = sheet.heads[sheet.strips["page"][sheet.columns["strip"][sheet.heads["column"]]] == page]
-        drawn = [
-            pair
-            for system in systems
-            for pair in zip(system.names, system.rows)
-            if pair[1]["kind"] <= Kind.WHOLE
-        ]
+        drawn = [pair for system in systems for pair in zip(system.names, system.rows) if pair[1]["kind"] <= Kind.WHOLE]
         for name, row in sorted(
             (pair for pair in drawn if pair[0] in starts and pair[0] in ends),
             key=lambda pair: starts[pair[0]]["qstamp"],
@@ -83,15 +82,8 @@ def _engraved_notes(path: Path) -> tuple[np.ndarray, Sheet]:
             elif 0 <= pitch < 128 and len(heads):
                 x, y = engraving.on_page(row["x"], row["y"])
                 head = heads[np.hypot(heads["x"] - x, heads["y"] - y).argmin()]
-                times = [
-                    start["tstamp"] / 1000,
-                    end["tstamp"] / 1000,
-                    start["qstamp"],
-                    end["qstamp"] - start["qstamp"],
-                ]
-                rows.append(
-                    [pitch, *times, notation.is_grace(name), head["ornament"] > 0, head["column"], name]
-                )
+                times = [start["tstamp"] / 1000, end["tstamp"] / 1000, start["qstamp"], end["qstamp"] - start["qstamp"]]
+                rows.append([pitch, *times, notation.is_grace(name), head["ornament"] > 0, head["column"], name])
                 if row["traits"][Trait.TIE_OUT]:
                     held[pitch] = rows[-1]
     return np.array([tuple(row) for row in rows], SCORE_NOTE), sheet

@@ -29,9 +29,7 @@ def _tone(pitch: int, ringing: float) -> np.ndarray:
 def synthesise(performance: Performance, ringing: float = 1.0) -> np.ndarray:
     """Mono samples at RATE. More `ringing` makes notes fade more slowly than a piano's."""
     damper = np.exp(-np.arange(int(6 * RELEASE * RATE), dtype=np.float32) / (RELEASE * RATE))
-    sound = np.zeros(
-        int(max(performance.duration, *performance.releases) * RATE) + LONGEST * RATE, np.float32
-    )
+    sound = np.zeros(int(max(performance.duration, *performance.releases) * RATE) + LONGEST * RATE, np.float32)
     for note, release in zip(performance.notes, performance.releases):
         held = max(int((release - note.time) * RATE), RATE // 30)
         tone = _tone(note.pitch, ringing)[: held + len(damper)] * np.float32((note.velocity / 127) ** 1.5)

@@ -15,9 +15,7 @@ def passes(sheet: Sheet, path: NotePath) -> list[range]:
     stretches, start, jumps = [], 0, sheet.jumps
     for before, after in pairwise(path.columns.tolist()):
         misses = (
-            np.abs(jumps["source"] - before) + np.abs(jumps["target"] - after)
-            if not 0 <= after - before <= 1
-            else []
+            np.abs(jumps["source"] - before) + np.abs(jumps["target"] - after) if not 0 <= after - before <= 1 else []
         )
         if len(misses) and np.min(misses) <= min(2 * NEAR, abs(after - before - 1) // 2):
             source, target, *_ = jumps[np.argmin(misses)].tolist()

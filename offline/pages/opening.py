@@ -11,6 +11,8 @@ from .document import Document
 
 PICTURES = {".png", ".jpg", ".jpeg", ".tif", ".tiff", ".heic", ".heif", ".webp", ".bmp", ".gif", ".jp2"}
 SYMBOLIC = {".musicxml", ".xml", ".mxl", ".mei", ".krn", ".kern"}
+MOST_BYTES, MOST_PAGES = 4 * 10**9, 5000
+MOST_ELONGATION = 25  # of a page's longer side over its shorter
 
 ScorePaths = str | PathLike[str] | Sequence[str | PathLike[str]]
 
@@ -23,6 +25,18 @@ def open_document(score: ScorePaths, *, password: str | None = None) -> Document
         raise LeafturnError("No score was named.")
     for file in files:
         require_file(file)
+    if sum(file.stat().st_size for file in files) > MOST_BYTES:
+        raise LeafturnError(f"{paths[0]} is over {MOST_BYTES // 10**9} GB. Split it into volumes.")
+    document = _open(paths, files, password)
+    if not 0 < len(document) <= MOST_PAGES:
+        raise LeafturnError(f"{document.name} has {len(document):,} pages, and a score may have 1 to {MOST_PAGES:,}.")
+    for page in range(len(document)):
+        if not 1 / MOST_ELONGATION <= document.aspect(page) <= MOST_ELONGATION:
+            raise LeafturnError(f"{document.name}: page {page + 1} is a thin ribbon. Cut it into pages.")
+    return document
+
+
+def _open(paths: Sequence[Path], files: Sequence[Path], password: str | None) -> Document:
     others = [file for file in files if file.suffix.lower() not in PICTURES]
     # Each kind is imported only when it is met, because their libraries are slow to load.
     if not others:
@@ -36,9 +50,7 @@ def open_document(score: ScorePaths, *, password: str | None = None) -> Document
 
         return Engraving(files[0])
     if files[0].suffix.lower() in (".mid", ".midi"):
-        raise LeafturnError(
-            f"{files[0]} is MIDI, which has no pages. Give a PDF, pictures, MusicXML, MEI or kern."
-        )
+        raise LeafturnError(f"{files[0]} is MIDI, which has no pages. Give a PDF, pictures, MusicXML, MEI or kern.")
     from .pdf import Pdf
 
     return Pdf(files[0], password)
@@ -49,9 +61,7 @@ def score_files(paths: Sequence[Path]) -> list[Path]:
 
 
 def _pictures_in(folder: Path) -> list[Path]:
-    found = [
-        path for path in folder.iterdir() if path.suffix.lower() in PICTURES and not path.name.startswith(".")
-    ]
+    found = [path for path in folder.iterdir() if path.suffix.lower() in PICTURES and not path.name.startswith(".")]
     if not found:
         raise LeafturnError(f"{folder} holds no pictures. Name a score file, or a folder of scans or photos.")
     return natsorted(found, alg=ns.PATH | ns.IGNORECASE)

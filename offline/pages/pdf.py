@@ -47,9 +47,7 @@ class Pdf(Document):
 
     def outline(self) -> list[tuple[str, int]]:
         with _PDFIUM, parsing(self.files[0], "a PDF"):
-            entries = [
-                ("    " * entry.level + entry.get_title(), entry.get_dest()) for entry in self._pdf.get_toc()
-            ]
+            entries = [("    " * entry.level + entry.get_title(), entry.get_dest()) for entry in self._pdf.get_toc()]
             pages = [(title, target.get_index()) for title, target in entries if target]
         return [(title, page) for title, page in pages if page is not None and 0 <= page < len(self)]
 

@@ -44,9 +44,7 @@ class Pictures(Document):
                     if frame:
                         image.seek(frame)
                     orientation = image.getexif().get(ExifTags.Base.Orientation)
-                    turned = (
-                        orientation in TURNED_SIDEWAYS and image.format != "TIFF"
-                    )  # TIFF sizes come turned
+                    turned = orientation in TURNED_SIDEWAYS and image.format != "TIFF"  # TIFF sizes come turned
                     aspect = image.width / image.height
                     self._pages.append((path, frame, 1 / aspect if turned else aspect))
 

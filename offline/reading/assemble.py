@@ -35,9 +35,7 @@ def assemble(pages: Sequence[Sequence[Leaf]], aspects: Sequence[float]) -> Sheet
         barlines = read_barlines(line)
         lefts = leaf.staves["left"][~leaf.staves["optional"]]
         barlines[0].note(Mark.INDENT, barlines[0].x > lefts.min() + 3 * line.space)
-        heads = read_heads(
-            line, line_clefs, keys, np.array([barline.x for barline in barlines]), builder.ties
-        )
+        heads = read_heads(line, line_clefs, keys, np.array([barline.x for barline in barlines]), builder.ties)
         builder.add_notes(leaf, line, heads, barlines)
         builder.add_strip(leaf, line, index, page, bounds)
     return builder.sheet(np.array([(page, *leaf.span, aspects[page]) for page, leaf in leaves], LEAF))
@@ -73,10 +71,7 @@ class _Builder:
         edges = np.array([barline.x for barline in barlines])
         firsts = np.array([0, *np.searchsorted(xs, edges[1:-1]), len(xs)])
         columns = np.zeros(len(xs), COLUMN)
-        columns["strip"], columns["gap"] = (
-            len(self.strips),
-            np.diff(xs, append=edges[-1] + line.space) / line.space,
-        )
+        columns["strip"], columns["gap"] = (len(self.strips), np.diff(xs, append=edges[-1] + line.space) / line.space)
         columns["x"], columns["y"] = leaf.to_page(xs, _middle(line, xs))
         for barline, first in zip(barlines, firsts):
             marks = self.marks.setdefault(self.count + int(first), defaultdict(float))
@@ -105,10 +100,7 @@ class _Builder:
             self.staves.append((len(self.strips), hand_of(line, number), np.mean(bottom - top) / 4, *middle))
             outer.append((middle[0][0], middle[0][-1], top.min(), bottom.max()))
         (left, _, top, _), (_, right, _, bottom) = np.min(outer, 0), np.max(outer, 0)
-        xs, room = (
-            np.linspace(line.staves["left"].min(), line.staves["right"].max(), KNOTS),
-            ROOM * (bottom - top),
-        )
+        xs, room = (np.linspace(line.staves["left"].min(), line.staves["right"].max(), KNOTS), ROOM * (bottom - top))
         above, below = (leaf.to_page(xs, np.array(height))[1] for height in bounds)
         above, below = max(min(above.min(), top - room), 0), min(max(below.max(), bottom + room), 1)
         self.strips.append((index, page, left, right, top, bottom, above, below))

@@ -55,9 +55,7 @@ def read_barlines(line: Line) -> list[Barline]:
         nearest = min(barlines, key=lambda barline: abs(barline.x - x))
         if abs(nearest.x - x) < 2.5 * space:
             plain = max(nearest.marks[Mark.HEAVY], nearest.marks[Mark.DOUBLE]) < 0.1
-            nearest.note(
-                Mark.REPEAT_END if x < nearest.x else Mark.REPEAT_START, strength * (0.4 if plain else 1)
-            )
+            nearest.note(Mark.REPEAT_END if x < nearest.x else Mark.REPEAT_START, strength * (0.4 if plain else 1))
     first_note = heads["x"].min(initial=barlines[1].x)
     for meters, strength in _across_staves(line, Kind.METER, Kind.METER):
         if meters["x"].mean() < first_note:
@@ -77,9 +75,7 @@ def _across_staves(line: Line, first: Kind, last: Kind) -> list[tuple[Symbols, f
     staves = np.repeat(np.arange(len(on_staves)), [len(part) for part in on_staves])
     order = np.argsort(signs["x"])
     clusters = np.split(order, np.flatnonzero(np.diff(signs["x"][order]) > 1.2 * line.space) + 1)
-    shares = [
-        np.bincount(staves[rows], signs["confidence"][rows], len(on_staves)).clip(max=1) for rows in clusters
-    ]
+    shares = [np.bincount(staves[rows], signs["confidence"][rows], len(on_staves)).clip(max=1) for rows in clusters]
     # A stem can pass for a barline on one staff, but seldom on all.
     return [
         (signs[rows], float(0.6 * share.mean() + 0.4 * share.min()))

@@ -8,6 +8,7 @@ from ...models.detector.symbols import Kind, of_kind
 from .leaf import Line, steps_above_middle
 
 TREBLE, BASS, MIDDLE_C = 34, 22, 28  # diatonic numbers; a clef is known by that of its middle line
+MIDDLES: dict[int, int] = {Kind.G_CLEF: TREBLE, Kind.F_CLEF: BASS}
 
 
 @dataclass
@@ -49,9 +50,7 @@ def _staff_clefs(line: Line, staff: int, carried: int) -> Clefs:
         ):
             continue
         clefs.xs.append(float(sign["x"]))
-        clefs.middles.append(
-            {Kind.G_CLEF: TREBLE, Kind.F_CLEF: BASS}.get(sign["kind"], MIDDLE_C - 2 * round(step / 2))
-        )
+        clefs.middles.append(MIDDLES.get(int(sign["kind"]), MIDDLE_C - 2 * round(float(step) / 2)))
     return clefs
 
 

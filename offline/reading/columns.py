@@ -20,7 +20,7 @@ def group_columns(line: Line, heads: np.ndarray) -> tuple[np.ndarray, np.ndarray
         columns[order[place]] = columns[order[place - 1]] + apart
     joins_left = of_kind(line.symbols, Kind.FILLED, Kind.WHOLE)["traits"][:, Trait.JOINS_LEFT]
     displaced = np.zeros(len(heads), bool)
-    for row in np.flatnonzero(joins_left > 0.1):
+    for row in np.flatnonzero(joins_left > 0.1).tolist():
         _join_second(row, float(joins_left[row]), heads, xs, columns, displaced)
     _, columns = np.unique(columns, return_inverse=True)
     weights = heads["confidence"] * np.where(displaced, 0.01, 1)

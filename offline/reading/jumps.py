@@ -35,11 +35,7 @@ def read_jumps(marks: Marks, pieces: np.ndarray, count: int) -> np.ndarray:
         before = starts[max(index - 1, 0)]
         returns = _returns({c: marks[c] for c in columns if before <= c <= end}, before, start, end)
         for place, target, kind, confidence in (*_repeats(inside, start), *returns):
-            if (
-                place > 0
-                and place != target < count
-                and confidence > best.get((place - 1, target), (0.05,))[0]
-            ):
+            if place > 0 and place != target < count and confidence > best.get((place - 1, target), (0.05,))[0]:
                 best[place - 1, target] = (confidence, kind)
     return np.array([(*ends, kind, confidence) for ends, (confidence, kind) in sorted(best.items())], JUMP)
 
@@ -57,9 +53,7 @@ def _repeats(marks: Marks, start: int) -> Iterator[Jump]:
             continue
         left = confidence  # shared out among the places it could go back to, nearest first
         for column in columns[:index][::-1]:
-            here = defaultdict(
-                float, {mark: chance for mark, chance in marks[column].items() if chance > 0.25}
-            )
+            here = defaultdict(float, {mark: chance for mark, chance in marks[column].items() if chance > 0.25})
             hint = max(here[Mark.REPEAT_START], 0.8 * here[Mark.REPEAT_END], 0.3 * here[Mark.HEAVY])
             chance = 1.0 if column == start else min(max(1.5 * hint, 0.1 * here[Mark.DOUBLE]), 1.0)
             yield end, column, JumpKind.REPEAT, left * chance

@@ -69,9 +69,7 @@ def _misfit(line: Line, clefs: list[Clefs], left: float, right: float) -> np.nda
     for staff in line.piano:
         signs = line.on_staff(staff, Kind.SHARP, Kind.FLAT)
         signs = signs[(signs["x"] >= left - line.space) & (signs["x"] <= right + line.space)]
-        letters = (
-            np.rint(steps_above_middle(line.staves[staff], signs)).astype(int) + clefs[staff].at(signs["x"])
-        ) % 7
+        letters = (np.rint(steps_above_middle(line.staves[staff], signs)).astype(int) + clefs[staff].at(signs["x"])) % 7
         seen = np.zeros((2, 7))
         weights = np.minimum(1.4 * signs["confidence"] * signs["traits"][:, Trait.IN_KEY], 1)
         np.maximum.at(seen, ((signs["kind"] == Kind.FLAT).astype(int), letters), weights)

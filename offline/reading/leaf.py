@@ -6,7 +6,7 @@ import numpy as np
 from scipy import ndimage
 
 from ...models.detector.symbols import Kind, Symbols, of_kind
-from ..sheet import KNOTS
+from ..sheet import KNOTS, Record, Table
 from .straighten import GRID
 
 STAFF = np.dtype(
@@ -27,7 +27,7 @@ class Leaf:
 
     span: np.ndarray  # the leaf's left and right edge, as fractions of the page
     grid: np.ndarray
-    staves: np.ndarray
+    staves: Table
     bounds: np.ndarray  # (systems, 2): the heights between which each system's ink lies
     symbols: Symbols
     owners: np.ndarray  # each symbol's row in `staves`
@@ -35,9 +35,7 @@ class Leaf:
 
     def to_page(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         cells = np.stack(np.broadcast_arrays(y, x)) / GRID - 0.5
-        across, down = (
-            ndimage.map_coordinates(self.grid[..., i], cells, order=1, mode="nearest") for i in (0, 1)
-        )
+        across, down = (ndimage.map_coordinates(self.grid[..., i], cells, order=1, mode="nearest") for i in (0, 1))
         return np.clip(across, 0, 1), np.clip(down, 0, 1)
 
 
@@ -45,7 +43,7 @@ class Leaf:
 class Line:
     """One system of a leaf, with its symbols from left to right."""
 
-    staves: np.ndarray
+    staves: Table
     symbols: Symbols
     owners: np.ndarray
     pitches: np.ndarray
@@ -74,9 +72,9 @@ def lines_of(leaf: Leaf) -> list[Line]:
     return lines
 
 
-def middle_at(staff: np.void, x: np.ndarray) -> np.ndarray:
+def middle_at(staff: Record, x: np.ndarray) -> np.ndarray:
     return np.interp(x, np.linspace(staff["left"], staff["right"], KNOTS), staff["middle"])
 
 
-def steps_above_middle(staff: np.void, symbols: Symbols) -> np.ndarray:
+def steps_above_middle(staff: Record, symbols: Symbols) -> np.ndarray:
     return 2 * (middle_at(staff, symbols["x"]) - symbols["y"]) / staff["space"]

@@ -82,7 +82,7 @@ def _accidentals(line: Line, heads: np.ndarray, keys: np.ndarray) -> dict[int, i
         sign = signs[index]
         across, down = (heads["x"] - sign["x"]) / line.space, np.abs(heads["y"] - sign["y"]) / line.space
         costs = np.where((across > 0.5) & (across < 5) & (down < 0.45), across + 8 * down, np.inf)
-        row, alteration = int(costs.argmin()), ALTERATIONS[sign["kind"]]
+        row, alteration = int(costs.argmin()), ALTERATIONS[Kind(int(sign["kind"]))]
         # A fingering beside a head can pass for a double sharp, which hardly occurs outside the sharp keys.
         needed = 0.25 if abs(alteration) < 2 else 0.6 if alteration * keys[row] > 0 else 0.97
         if strengths[index] > needed and np.isfinite(costs[row]):
@@ -105,8 +105,6 @@ def _tie(head: np.void, traits: np.ndarray, ties: Ties, space: float) -> None:
 def _mark_ornaments(line: Line, heads: np.ndarray) -> None:
     for sign in of_kind(line.symbols, Kind.TRILL) if len(heads) else []:
         across, down = (heads["x"] - sign["x"]) / line.space, (heads["y"] - sign["y"]) / line.space
-        costs = np.where(
-            (across > -4) & (across < 1.5), 2 * np.abs(across) + np.abs(down) + 3 * (down < 0), np.inf
-        )
+        costs = np.where((across > -4) & (across < 1.5), 2 * np.abs(across) + np.abs(down) + 3 * (down < 0), np.inf)
         if costs.min() < 14:
             heads["ornament"][costs.argmin()] = sign["confidence"]

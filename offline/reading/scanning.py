@@ -61,9 +61,7 @@ def scan_pages(
                 if waiting:
                     ahead.append(pool.submit(_halves, document, waiting.popleft()))
                 batch.append(ahead.popleft().result())
-            found = iter(
-                detector.detect([half.picture.ink for page in batch for half in page if len(half.staves)])
-            )
+            found = iter(detector.detect([half.picture.ink for page in batch for half in page if len(half.staves)]))
             for page in batch:
                 yield [_leaf(half, next(found) if len(half.staves) else np.zeros(0, SYMBOL)) for half in page]
 
@@ -75,8 +73,7 @@ def _halves(document: Document, page: int) -> list[Half]:
         return [Half(np.array([0.0, 1.0]), blank, np.zeros(0, STAFF))]
     pictures = {span: straighten(ink, space, *span) for span in halves(ink, space)}
     return [
-        Half(np.array(span) / ink.shape[1], picture, find_staves(picture.ink))
-        for span, picture in pictures.items()
+        Half(np.array(span) / ink.shape[1], picture, find_staves(picture.ink)) for span, picture in pictures.items()
     ]
 
 

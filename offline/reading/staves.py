@@ -35,12 +35,10 @@ def find_staves(ink: np.ndarray) -> np.ndarray:
     while best.max() > LEAST_SCORE:
         last, row = (int(index) for index in np.unravel_index(best.argmax(), best.shape))
         comb, rows = combs[last, row], [row]
-        while (at := last - len(rows) + 1) > 0 and scores[
-            comb, at - 1, rows[-1] + moves[comb, at, rows[-1]]
-        ] > 0:
+        while (at := last - len(rows) + 1) > 0 and scores[comb, at - 1, rows[-1] + moves[comb, at, rows[-1]]] > 0:
             rows.append(rows[-1] + int(moves[comb, at, rows[-1]]))
         slices, middles = np.arange(last - len(rows) + 1, last + 1), np.array(rows[::-1])
-        space = COMB_SPACES[comb]
+        space = float(COMB_SPACES[comb])
         staff = None if taken[slices, middles].any() else _fit(ink, profile, lines, slices, middles, space)
         reach = round(space * (1 if staff is None else 5.5))
         for index, middle in zip(slices, middles):
@@ -52,12 +50,7 @@ def find_staves(ink: np.ndarray) -> np.ndarray:
 
 
 def _fit(
-    ink: np.ndarray,
-    profile: np.ndarray,
-    lines: np.ndarray,
-    slices: np.ndarray,
-    middles: np.ndarray,
-    space: float,
+    ink: np.ndarray, profile: np.ndarray, lines: np.ndarray, slices: np.ndarray, middles: np.ndarray, space: float
 ) -> tuple | None:
     """Refine a track to fractions of a pixel and find its ends; None if it is not five lines."""
     rows = np.rint(middles[:, None] + TEETH * space).astype(int)[..., None] + np.arange(-2, 3)
@@ -69,17 +62,16 @@ def _fit(
     heights, strengths = (weights * rows).sum(2) / weights.sum(2) + 0.5, weights.sum(2)
     space = float(np.polyfit(TEETH, np.average(heights - middles[:, None], 0, strengths), 1)[0])
     centres = np.average(heights - TEETH * space, 1, strengths)
-    centres = ndimage.gaussian_filter1d(
-        ndimage.median_filter(centres, 3, mode="nearest"), 0.8, mode="nearest"
-    )
+    centres = ndimage.gaussian_filter1d(ndimage.median_filter(centres, 3, mode="nearest"), 0.8, mode="nearest")
     xs = np.arange(ink.shape[1])
     along = np.interp(xs, (slices + 0.5) * SLICE, centres)
     rows = (along + TEETH[:, None] * space).astype(int).clip(1, len(ink) - 2)
     darkness = np.sort(np.maximum.reduce([ink[rows + side, xs] for side in (-1, 0, 1)]), axis=0)[2]
+    tracked = slice(slices[0] * SLICE, (slices[-1] + 1) * SLICE)
     between = ink[(along + (TEETH[1:, None] - 0.5) * space).astype(int).clip(0, len(ink) - 1), xs]
-    if np.percentile(between[:, slices[0] * SLICE : (slices[-1] + 1) * SLICE], 30) > 0.25:
+    if np.percentile(between[:, tracked], 25) > 0.17 * np.median(darkness[tracked]):
         return None  # a picture, not paper
-    inked = darkness > 0.3 * np.median(darkness[slices[0] * SLICE : (slices[-1] + 1) * SLICE])
+    inked = darkness > 0.3 * np.median(darkness[tracked])
     inked = cv2.morphologyEx(inked.astype(np.uint8)[None], cv2.MORPH_CLOSE, np.ones((1, 3), np.uint8))[0]
     inked = cv2.morphologyEx(inked[None], cv2.MORPH_OPEN, np.ones((1, SPACE + 1), np.uint8))[0]
     left, right = (slices[0] + 1) * SLICE, slices[-1] * SLICE
@@ -106,9 +98,7 @@ def _track(lines: np.ndarray, spaces: np.ndarray) -> tuple[np.ndarray, np.ndarra
                 first, part = int(place), np.float32(place - int(place))
                 sign = np.float32(-1 if half % 2 else 1)  # paper is wanted between the teeth
                 for row in range(len(response)):
-                    response[row] += sign * (
-                        column[first + row] * (1 - part) + column[first + row + 1] * part
-                    )
+                    response[row] += sign * (column[first + row] * (1 - part) + column[first + row + 1] * part)
             for row in range(edge, height - edge):
                 before = 0.0
                 if index:

@@ -50,9 +50,7 @@ def staff_space(ink: np.ndarray) -> float | None:
         return None
     runs = np.lib.stride_tricks.sliding_window_view(gaps, 4)
     means = runs.mean(1)
-    means = means[
-        (np.ptp(runs, axis=1) <= 1 + 0.15 * means) & (means >= SMALLEST_SPACE) & (means <= LARGEST_SPACE)
-    ]
+    means = means[(np.ptp(runs, axis=1) <= 1 + 0.15 * means) & (means >= SMALLEST_SPACE) & (means <= LARGEST_SPACE)]
     if len(means) < 20:
         return None
     values, counts = np.unique(means, return_counts=True)
@@ -78,9 +76,7 @@ def straighten(ink: np.ndarray, space: float, left: int, right: int) -> Straight
     """Straighten the leaf between two pixel columns."""
     size = (max(round((right - left) * SPACE / space), GRID), max(round(ink.shape[0] * SPACE / space), GRID))
     shrinking = space > SPACE
-    scaled = cv2.resize(
-        ink[:, left:right], size, interpolation=cv2.INTER_AREA if shrinking else cv2.INTER_CUBIC
-    )
+    scaled = cv2.resize(ink[:, left:right], size, interpolation=cv2.INTER_AREA if shrinking else cv2.INTER_CUBIC)
     rise = _slope_field(ridges(scaled, 3), degrees=(3, 2))
     lean = _slope_field(ridges(np.ascontiguousarray(scaled.T), 3), degrees=(0, 1))
     margin = GRID * int(np.ceil(np.abs(rise).sum().clip(max=0.25) * max(size) / 2 / GRID))
@@ -121,9 +117,7 @@ def _slope_field(lines: np.ndarray, degrees: tuple[int, int]) -> np.ndarray:
     slopes = np.interp(best + offset, np.arange(len(SLOPES)), SLOPES)
     strength = peak - np.median(sharpness, axis=1)
     strength = np.clip(strength / (np.percentile(strength, 90) + 1e-6), 0, 1)
-    x, y = (
-        (2 * index.ravel() + 1) * TILE / size - 1 for index, size in zip((columns, rows), lines.shape[::-1])
-    )
+    x, y = ((2 * index.ravel() + 1) * TILE / size - 1 for index, size in zip((columns, rows), lines.shape[::-1]))
     terms = np.polynomial.polynomial.polyvander2d(x, y, degrees)
     stiffness = np.diag([1e-6] + [0.03] * (terms.shape[1] - 1))
     fitted = np.full(len(slopes), SLOPES[sharpness.sum(0).argmax()])

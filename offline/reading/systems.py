@@ -15,14 +15,14 @@ SMALL_STAFF = 0.86  # of the page's usual staff
 
 def with_music(staves: np.ndarray, symbols: Symbols) -> np.ndarray:
     """Drop what only looked like a staff: ruled paper, a hatched picture, a run of ledger lines."""
-    sure = symbols[symbols["confidence"] > 0.5]
-    keep = []
+    sure, has_clef, has_bars = symbols[symbols["confidence"] > 0.5], [], []
     for staff in staves:
         on_it = sure[_alongside(staff, sure) & (np.abs(steps_above_middle(staff, sure)) < 6)]
         clefs, heads = of_kind(on_it, Kind.G_CLEF, Kind.C_CLEF), of_kind(on_it, Kind.FILLED, Kind.WHOLE)
-        bars = of_kind(on_it, Kind.BARLINE, Kind.HEAVY_BARLINE)
-        keep.append(len(clefs) > 0 or (len(heads) >= 3 and len(bars) > 0))
-    return staves[np.array(keep, bool)]
+        has_clef.append(clefs["confidence"].max(initial=0))
+        has_bars.append(len(heads) >= 3 and len(of_kind(on_it, Kind.BARLINE, Kind.HEAVY_BARLINE)) > 0)
+    is_music = max(has_clef, default=0) > 0.7  # the leaf as a whole
+    return staves[((np.array(has_clef) > 0) | np.array(has_bars, bool)) & is_music]
 
 
 def recentre(staves: np.ndarray, symbols: Symbols) -> None:
@@ -64,14 +64,12 @@ def group(staves: np.ndarray, ink: np.ndarray, symbols: Symbols) -> None:
     staves["optional"] = ossias
     for system in np.unique(staves["system"]):
         places = np.flatnonzero(staves["system"][main] == system)
-        piano_space = staves["space"][main[places[-1]]]
-        for place in places[:-2][
+        small = staves["space"][main[places]] < SMALL_STAFF * staves["space"][main[places]].max()
+        staves["optional"][main[places]] = small & (len(places) > 2)
+        for place in places[~small][:-2][
             ::-1
         ]:  # the piano is at the bottom; a third staff of its own shares its barlines
-            small = staves["space"][main[place]] < SMALL_STAFF * piano_space
-            staves["optional"][main[place]] = (
-                small or not barred[place] or staves["optional"][main[place + 1]]
-            )
+            staves["optional"][main[place]] = not barred[place] or staves["optional"][main[place + 1]]
 
 
 def ink_bounds(staves: np.ndarray, ink: np.ndarray) -> np.ndarray:
@@ -87,11 +85,7 @@ def ink_bounds(staves: np.ndarray, ink: np.ndarray) -> np.ndarray:
 
     def cut(start: float, end: float, wanted: float) -> float:
         heights = np.arange(max(int(min(start, end)), 0), min(int(max(start, end)) + 1, len(rows)))
-        return (
-            float(heights[(rows[heights] + 0.05 * np.abs(heights - wanted)).argmin()])
-            if len(heights)
-            else wanted
-        )
+        return float(heights[(rows[heights] + 0.05 * np.abs(heights - wanted)).argmin()]) if len(heights) else wanted
 
     bounds = [[cut(top - 9 * space, top - 2 * space, top - 5 * space), 0] for top in tops]
     for index, bottom in enumerate(bottoms):
@@ -116,9 +110,7 @@ def assign(staves: np.ndarray, ink: np.ndarray, symbols: Symbols) -> tuple[Symbo
     costs = np.abs(steps) + np.where(kinds <= Kind.WHOLE, outside, 0)
     above_its_staff = (kinds >= Kind.TRILL) & (kinds <= Kind.CODA)
     costs += np.where(above_its_staff & (steps < 0), np.where(kinds == Kind.TRILL, 3, 7), 0)
-    costs[~np.array([_alongside(staff, symbols) for staff in staves]) | (np.abs(steps) > FARTHEST_STEP)] = (
-        np.inf
-    )
+    costs[~np.array([_alongside(staff, symbols) for staff in staves]) | (np.abs(steps) > FARTHEST_STEP)] = np.inf
     owners, every = costs.argmin(0), np.arange(len(symbols))
     symbols = symbols.copy()
     symbols["confidence"][(kinds <= Kind.WHOLE) & ~ledgered[owners, every]] *= 0.3
@@ -127,9 +119,7 @@ def assign(staves: np.ndarray, ink: np.ndarray, symbols: Symbols) -> tuple[Symbo
 
 
 def _alongside(staff: np.void, symbols: Symbols) -> np.ndarray:
-    return (symbols["x"] > staff["left"] - staff["space"]) & (
-        symbols["x"] < staff["right"] + 2 * staff["space"]
-    )
+    return (symbols["x"] > staff["left"] - staff["space"]) & (symbols["x"] < staff["right"] + 2 * staff["space"])
 
 
 def _has_ledger(staff: np.void, ink: np.ndarray, xs: np.ndarray, steps: np.ndarray) -> np.ndarray:
@@ -145,9 +135,7 @@ def _has_ledger(staff: np.void, ink: np.ndarray, xs: np.ndarray, steps: np.ndarr
 
 def _barlines(staff: np.void, symbols: Symbols) -> np.ndarray:
     bars = of_kind(symbols, Kind.BARLINE, Kind.HEAVY_BARLINE)
-    on_staff = (
-        (np.abs(steps_above_middle(staff, bars)) < 2) & (bars["confidence"] > 0.4) & _alongside(staff, bars)
-    )
+    on_staff = (np.abs(steps_above_middle(staff, bars)) < 2) & (bars["confidence"] > 0.4) & _alongside(staff, bars)
     return bars["x"][on_staff]
 
 
@@ -162,32 +150,23 @@ def _agreement(upper: np.ndarray, lower: np.ndarray) -> float:
 def _gap(upper: np.void, lower: np.void, x: float) -> slice:
     top, bottom = (float(middle_at(staff, np.array(x))) for staff in (upper, lower))
     return slice(
-        int(top + 2 * upper["space"]),
-        max(int(bottom - 2 * lower["space"]), int(top + 2 * upper["space"]) + 1),
+        int(top + 2 * upper["space"]), max(int(bottom - 2 * lower["space"]), int(top + 2 * upper["space"]) + 1)
     )
 
 
-def _barred_together(
-    upper: np.void, lower: np.void, above: np.ndarray, below: np.ndarray, ink: np.ndarray
-) -> bool:
-    through = [
-        ink[_gap(upper, lower, x), min(int(x), ink.shape[1] - 1)].mean() > 0.85 for x in _shared(above, below)
-    ]
+def _barred_together(upper: np.void, lower: np.void, above: np.ndarray, below: np.ndarray, ink: np.ndarray) -> bool:
+    through = [ink[_gap(upper, lower, x), min(int(x), ink.shape[1] - 1)].mean() > 0.85 for x in _shared(above, below)]
     return sum(through) >= max(1, 0.4 * min(len(above), len(below)))
 
 
 def _braced(upper: np.void, lower: np.void, above: np.ndarray, below: np.ndarray, ink: np.ndarray) -> bool:
     left, space = max(upper["left"], lower["left"]), upper["space"]
     edge = ink[_gap(upper, lower, left), max(int(left - 2.5 * space), 0) : int(left + 3 * space)]
-    return bool(edge.any(1).mean() > 0.93) and (
-        _agreement(above, below) > 0.6 or not len(above) or not len(below)
-    )
+    return bool(edge.any(1).mean() > 0.93) and (_agreement(above, below) > 0.6 or not len(above) or not len(below))
 
 
 def _is_bass(staff: np.void, symbols: Symbols) -> bool:
     clefs = of_kind(symbols[symbols["confidence"] > 0.4], Kind.F_CLEF)
     return bool(
-        (
-            (np.abs(steps_above_middle(staff, clefs)) < 4) & (clefs["x"] < staff["left"] + 6 * staff["space"])
-        ).any()
+        ((np.abs(steps_above_middle(staff, clefs)) < 4) & (clefs["x"] < staff["left"] + 6 * staff["space"])).any()
     )

@@ -4,6 +4,7 @@ import io
 import threading
 import zipfile
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -38,9 +39,7 @@ OPTIONS = {
 def new_toolkit(options: dict[str, object]) -> verovio.toolkit:
     verovio.enableLog(verovio.LOG_OFF)
     toolkit = verovio.toolkit(False)
-    toolkit.setResourcePath(
-        str(Path(verovio.__file__).with_name("data"))
-    )  # the default holds for one thread only
+    toolkit.setResourcePath(str(Path(verovio.__file__).with_name("data")))  # the default holds for one thread only
     toolkit.setOptions(options)
     return toolkit
 
@@ -56,9 +55,7 @@ class Engraving(Document):
                 with zipfile.ZipFile(path) as archive:
                     size = sum(member.file_size for member in archive.infolist())
             if size > MOST_BYTES:
-                raise LeafturnError(
-                    f"{path} unpacks to over {MOST_BYTES // 10**6} MB. Split it into movements."
-                )
+                raise LeafturnError(f"{path} unpacks to over {MOST_BYTES // 10**6} MB. Split it into movements.")
             if not self._toolkit.loadData(_source(path)) or not self._toolkit.getPageCount():
                 raise ValueError("Verovio could not read it")
         self._count = self._toolkit.getPageCount()
@@ -111,31 +108,21 @@ class Engraving(Document):
             rows = {name: len(staves) + index for index, name in enumerate(system.staves)}
             middles = {name: staff.middle for name, staff in system.staves.items()}
             for name, staff in system.staves.items():
-                left, right, middle = (
-                    scale * (value + margin) for value in (staff.left, staff.right, staff.middle)
-                )
-                optional = (
-                    name not in self.notation.piano_staves and not self.notation.piano_staves.isdisjoint(rows)
-                )
+                left, right, middle = (scale * (value + margin) for value in (staff.left, staff.right, staff.middle))
+                optional = name not in self.notation.piano_staves and not self.notation.piano_staves.isdisjoint(rows)
                 staves.append((left, right, scale * staff.space, middle, number, optional))
             for row, name, home in zip(system.rows, system.names, system.homes):
-                owners.append(
-                    rows[home or min(middles, key=lambda other, y=row["y"]: abs(middles[other] - y))]
-                )
+                owners.append(rows[home or min(middles, key=lambda other, y=row["y"]: abs(middles[other] - y))])
                 pitches.append(self.notation.pitch(name) if name else -1)
             heights = [*middles.values(), *(row["y"] for row in system.rows if row["kind"] <= Kind.WHOLE)]
-            bounds.append(
-                [scale * (min(heights) + margin) - 6 * SPACE, scale * (max(heights) + margin) + 6 * SPACE]
-            )
-        for upper, lower in zip(bounds, bounds[1:], strict=False):
+            bounds.append([scale * (min(heights) + margin) - 6 * SPACE, scale * (max(heights) + margin) + 6 * SPACE])
+        for upper, lower in pairwise(bounds):
             upper[1] = lower[0] = (upper[1] + lower[0]) / 2
         symbols = np.concatenate([np.zeros(0, SYMBOL), *(system.symbols for system in systems)])
         for name in ("x", "y", "width", "height"):
             symbols[name] = scale * (symbols[name] + margin * (name in ("x", "y")))
         extents = (size * SPACE / STAFF_SPACE for size in (WIDTH, HEIGHT))
-        grid = np.stack(
-            np.meshgrid(*(np.arange(GRID / 2, extent + GRID, GRID) / extent for extent in extents)), -1
-        )
+        grid = np.stack(np.meshgrid(*(np.arange(GRID / 2, extent + GRID, GRID) / extent for extent in extents)), -1)
         return Leaf(
             np.array([0.0, 1.0]), grid, np.array(staves, STAFF), np.array(bounds), symbols,
             np.array(owners, int), np.array(pitches, int),

@@ -91,12 +91,8 @@ class Notation:
         self.onsets: dict[str, float] = {
             name: event["qstamp"] for event in self.timemap for name in event.get("on", [])
         }
-        braces = [
-            g for g in root.iter(MEI + "staffGrp") if "brace" in (g.get("symbol"), *g.xpath("*/@symbol"))
-        ]
-        self.piano_staves = {
-            staff.get("n", "") for group in braces[-1:] for staff in group.iter(MEI + "staffDef")
-        }
+        braces = [g for g in root.iter(MEI + "staffGrp") if "brace" in (g.get("symbol"), *g.xpath("*/@symbol"))]
+        self.piano_staves = {staff.get("n", "") for group in braces[-1:] for staff in group.iter(MEI + "staffDef")}
         self._toolkit = toolkit
 
     def pitch(self, name: str) -> int:
@@ -105,8 +101,7 @@ class Notation:
     def is_grace(self, name: str) -> bool:
         element = self.elements[name]
         return any(
-            holder.get("grace") or holder.tag == MEI + "graceGrp"
-            for holder in (element, *element.iterancestors())
+            holder.get("grace") or holder.tag == MEI + "graceGrp" for holder in (element, *element.iterancestors())
         )
 
     def staff_number(self, name: str) -> str:
@@ -172,9 +167,7 @@ def _glyph(use: etree._Element, font: str) -> np.void | None:
     kind = GLYPH_KINDS[code]
     x, y, scale = numbers(use.attrib["transform"])[:3]
     left, bottom, width, height = (scale * size for size in glyph_boxes(font)[code])
-    return symbol(
-        kind, x + left + width / 2, y if kind <= Kind.C_CLEF else y - bottom - height / 2, width, height
-    )
+    return symbol(kind, x + left + width / 2, y if kind <= Kind.C_CLEF else y - bottom - height / 2, width, height)
 
 
 def _read_staves(group: etree._Element, system: DrawnSystem, notation: Notation) -> None:
@@ -229,17 +222,12 @@ def _read_signs(group: etree._Element, system: DrawnSystem, font: str) -> None:
 
 def _read_barlines(group: etree._Element, system: DrawnSystem) -> None:
     barlines = list(groups(group, "barLine"))
-    paths = [path for barline in barlines for path in barline.iter(SVG + "path")]
+    drawn = [path for barline in barlines for path in barline.iter(SVG + "path")]
+    paths = [(numbers(path.attrib["d"]), float(path.get("stroke-width", 0))) for path in drawn]
     dots = [numbers(use.attrib["transform"]) for barline in barlines for use in barline.iter(SVG + "use")]
     for staff in system.staves.values():
-        strokes = sorted(
-            (ends[0], float(path.get("stroke-width", 0)))
-            for path in paths
-            if min((ends := numbers(path.attrib["d"]))[1::2]) < staff.middle < max(ends[1::2])
-        )
-        gaps = [
-            index + 1 for index, (a, b) in enumerate(pairwise(strokes)) if b[0] - a[0] > 1.6 * staff.space
-        ]
+        strokes = sorted((ends[0], width) for ends, width in paths if min(ends[1::2]) < staff.middle < max(ends[1::2]))
+        gaps = [index + 1 for index, (a, b) in enumerate(pairwise(strokes)) if b[0] - a[0] > 1.6 * staff.space]
         for cluster in np.split(np.array(strokes), gaps) if strokes else []:
             xs, widths = cluster.T
             thin = Kind.DOUBLE_BARLINE if np.ptp(xs) > 0 else Kind.BARLINE
@@ -254,9 +242,7 @@ def _read_words(group: etree._Element, system: DrawnSystem) -> None:
         for text in drawn.iter(SVG + "text"):
             words = " ".join(" ".join(text.itertext()).split())
             if drawn.get("class") == "voltaBracket":
-                kinds = (
-                    [Kind.FIRST_ENDING if "1" in words else Kind.SECOND_ENDING] if words[:1] != "(" else []
-                )
+                kinds = [Kind.FIRST_ENDING if "1" in words else Kind.SECOND_ENDING] if words[:1] != "(" else []
             else:
                 kinds = [kind for kind, pattern in WORDS.items() if pattern.search(words)][:1]
             for kind in kinds:

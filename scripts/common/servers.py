@@ -37,35 +37,18 @@ def running(*command: object, **options: Any) -> Iterator[subprocess.Popen]:
 
 @contextmanager
 def screen(width: int, height: int) -> Iterator[Environment]:
-    with running(
-        "Xvfb", "-displayfd", 1, "-screen", 0, f"{width}x{height}x24", stdout=subprocess.PIPE
-    ) as server:
+    with running("Xvfb", "-displayfd", 1, "-screen", 0, f"{width}x{height}x24", stdout=subprocess.PIPE) as server:
         yield {"DISPLAY": f":{int(server.stdout.readline())}", "SDL_VIDEODRIVER": "x11"}
 
 
 @contextmanager
 def jack() -> Iterator[Environment]:
     # JACK remembers at most eight names, so the same one is used each time.
-    names = {
-        "JACK_DEFAULT_SERVER": "leafturn-test",
-        "JACK_NO_START_SERVER": "1",
-        "JACK_NO_AUDIO_RESERVATION": "1",
-    }
+    names = {"JACK_DEFAULT_SERVER": "leafturn-test", "JACK_NO_START_SERVER": "1", "JACK_NO_AUDIO_RESERVATION": "1"}
     with running(
-        "jackd",
-        "-r",
-        "-S",
-        "-n",
-        names["JACK_DEFAULT_SERVER"],
-        "-d",
-        "dummy",
-        "-p",
-        256,
-        env=os.environ | names,
+        "jackd", "-r", "-S", "-n", names["JACK_DEFAULT_SERVER"], "-d", "dummy", "-p", 256, env=os.environ | names
     ):
-        subprocess.run(
-            ["jack_wait", "-w", "-t", "30"], env=os.environ | names, check=True, capture_output=True
-        )
+        subprocess.run(["jack_wait", "-w", "-t", "30"], env=os.environ | names, check=True, capture_output=True)
         yield names
 
 
@@ -73,22 +56,13 @@ def jack() -> Iterator[Environment]:
 def pulse(folder: Path) -> Iterator[Environment]:
     """What is played into its null sink is heard by the default microphone."""
     socket = folder / "pulse.socket"
-    modules = [
-        f"module-native-protocol-unix socket={socket} auth-anonymous=1",
-        "module-null-sink norewinds=1",
-    ]
+    modules = [f"module-native-protocol-unix socket={socket} auth-anonymous=1", "module-null-sink norewinds=1"]
     private = os.environ | {
         "HOME": str(folder),
         "XDG_RUNTIME_DIR": str(folder),
         "DBUS_SESSION_BUS_ADDRESS": "disabled:",
     }
-    options = [
-        "-n",
-        "--daemonize=no",
-        "--exit-idle-time=-1",
-        "--use-pid-file=no",
-        *(f"--load={m}" for m in modules),
-    ]
+    options = ["-n", "--daemonize=no", "--exit-idle-time=-1", "--use-pid-file=no", *(f"--load={m}" for m in modules)]
     with running("pulseaudio", *options, env=private):
         wait_for(socket.exists, "PulseAudio")
         (folder / "asound.conf").write_text("pcm.!default { type pulse }\nctl.!default { type pulse }\n")

@@ -38,9 +38,7 @@ def fit(
         targets = tensor([example.targets for example in batch])[:, WARM_UP:]
         weights = (targets >= 0) * targets.new_tensor(PARTS)
         weights[..., ONSET] *= 1 + targets[..., ONSET]
-        each = functional.binary_cross_entropy_with_logits(
-            logits, targets.clamp(min=0), weights, reduction="none"
-        )
+        each = functional.binary_cross_entropy_with_logits(logits, targets.clamp(min=0), weights, reduction="none")
         return each.sum((0, 1, 2)) / (100 * BATCH)
 
     train(network, losses, steps, rate, seed, checkpoint)

@@ -24,20 +24,7 @@ MODELLED = 10
 def render_midi(midi: Path, sound_font: str, rate: int = RATE) -> np.ndarray:
     with tempfile.TemporaryDirectory() as folder:
         wave = Path(folder, "out.wav")
-        command = [
-            "fluidsynth",
-            "-qni",
-            "-R0",
-            "-C0",
-            "-O",
-            "float",
-            "-F",
-            wave,
-            "-r",
-            "32000",
-            sound_font,
-            midi,
-        ]
+        command = ["fluidsynth", "-qni", "-R0", "-C0", "-O", "float", "-F", wave, "-r", "32000", sound_font, midi]
         subprocess.run(command, check=True, capture_output=True)
         return read_sound(wave, rate)
 
@@ -76,9 +63,7 @@ def from_salamander(folder: Path) -> np.ndarray:
         for key in range(LOWEST_KEY, LOWEST_KEY + KEYS):
             source = 3 * round(key / 3)
             places = np.arange(LENGTH + RATE) * 3 * 2 ** ((key - source) / 12)
-            notes.append(
-                trimmed(np.interp(places, np.arange(len(samples[source])), samples[source], right=0))
-            )
+            notes.append(trimmed(np.interp(places, np.arange(len(samples[source])), samples[source], right=0)))
     return np.array(notes).reshape(-1, KEYS, LENGTH)
 
 
@@ -98,22 +83,14 @@ def modelled(rng: np.random.Generator) -> np.ndarray:
         decay = ((0.5 + hertz / 500) / ring * rng.lognormal(0, 0.35, hertz.shape)).astype(np.float32)
         beats = (hertz * rng.normal(0, mistuning / 2500)).astype(np.float32)
         envelope = 0.75 * np.exp(-2 * decay * time) + 0.25 * np.exp(-decay * time / 3)
-        partials = (
-            np.sin(2 * np.pi * hertz * time) * envelope * (0.7 + 0.3 * np.cos(2 * np.pi * beats * time))
-        )
+        partials = np.sin(2 * np.pi * hertz * time) * envelope * (0.7 + 0.3 * np.cos(2 * np.pi * beats * time))
         strengths = np.abs(np.sin(np.pi * numbers / strike)) / numbers * rng.lognormal(0, 0.6, len(numbers))
         strengths /= 1 + (board / hertz[:, 0]) ** 2.5
         knock = np.convolve(rng.standard_normal(LENGTH), np.hanning(rng.integers(8, 40)), "same")
-        knock *= (
-            np.exp(-time * rng.uniform(25, 70)) / knock.std() * rng.uniform(0.1, 0.5) * 2 ** ((key - 70) / 22)
-        )
+        knock *= np.exp(-time * rng.uniform(25, 70)) / knock.std() * rng.uniform(0.1, 0.5) * 2 ** ((key - 70) / 22)
         for touch, brightness in enumerate((0.6, 1.5)):
-            tone = (strengths / (1 + (hertz[:, 0] / (dullness * brightness)) ** 2)).astype(
-                np.float32
-            ) @ partials
-            notes[touch, index] = trimmed(
-                (tone / tone[: RATE // 5].std() + knock) * np.minimum(time / 0.004, 1)
-            )
+            tone = (strengths / (1 + (hertz[:, 0] / (dullness * brightness)) ** 2)).astype(np.float32) @ partials
+            notes[touch, index] = trimmed((tone / tone[: RATE // 5].std() + knock) * np.minimum(time / 0.004, 1))
     return notes
 
 

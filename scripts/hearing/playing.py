@@ -28,23 +28,17 @@ def score_notes(path: Path) -> np.ndarray:
     toolkit = new_toolkit({"breaks": "none", "expandNever": True})
     toolkit.loadData(path.read_text("utf-8"))
     midi = pretty_midi.PrettyMIDI(io.BytesIO(base64.b64decode(toolkit.renderToMIDI())))
-    return np.array(
-        sorted({(note.start, note.end, note.pitch) for part in midi.instruments for note in part.notes})
-    )
+    return np.array(sorted({(note.start, note.end, note.pitch) for part in midi.instruments for note in part.notes}))
 
 
 def excerpt(score: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Rows of start, end, pitch and velocity from 0 to 1."""
     if rng.random() < 0.12:  # keys at random, so that the whole keyboard and every interval is met
         starts = rng.choice(rng.uniform(-1, SECONDS, 14), rng.integers(4, 30))
-        notes = np.stack(
-            [starts, starts + rng.uniform(0.05, 1.2, len(starts)), rng.integers(21, 109, len(starts))], 1
-        )
+        notes = np.stack([starts, starts + rng.uniform(0.05, 1.2, len(starts)), rng.integers(21, 109, len(starts))], 1)
     else:
         notes = score + np.array([0, 0, rng.integers(-7, 8)])
-        notes[:, :2] = (notes[:, :2] - rng.choice(notes[:, 0])) * rng.lognormal(0.1, 0.4) + rng.uniform(
-            0.3, 2
-        )
+        notes[:, :2] = (notes[:, :2] - rng.choice(notes[:, 0])) * rng.lognormal(0.1, 0.4) + rng.uniform(0.3, 2)
         notes = notes[(notes[:, 0] > -1.5) & (notes[:, 0] < SECONDS)]
     starts, ends, pitches = notes.T
     ends = starts + np.maximum((ends - starts) * rng.uniform(0.4, 1.15), 0.05)
@@ -52,9 +46,7 @@ def excerpt(score: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         lifts = np.cumsum(rng.uniform(0.4, 2.5, 20)) - 2
         ends = lifts[np.minimum(np.searchsorted(lifts, ends), len(lifts) - 1)]
     starts = starts + rng.normal(0, rng.uniform(0.003, 0.018), len(starts))
-    velocities = (
-        rng.uniform(0.3, 0.7) + rng.normal(0, 0.09, len(starts)) + rng.uniform(0, 0.005) * (pitches - 65)
-    )
+    velocities = rng.uniform(0.3, 0.7) + rng.normal(0, 0.09, len(starts)) + rng.uniform(0, 0.005) * (pitches - 65)
     notes = np.stack([starts, np.maximum(ends, starts + 0.04), pitches, velocities.clip(0.08, 1)], 1)
     notes = notes[np.lexsort((starts, pitches))]
     notes = notes[np.r_[True, (np.diff(notes[:, 2]) > 0) | (np.diff(notes[:, 0]) > 0.07)][: len(notes)]]
@@ -72,9 +64,7 @@ def play(notes: np.ndarray, piano: np.ndarray, rng: np.random.Generator) -> np.n
     damper = np.exp(-np.arange(LENGTH, dtype=np.float32) / (RATE * rng.uniform(0.02, 0.09)))
     for start, end, pitch, velocity in notes:
         key = int(pitch) - shift - LOWEST_KEY
-        note = piano[min(int(velocity * len(piano)), len(piano) - 1), min(max(key, 0), KEYS - 1)].astype(
-            np.float32
-        )
+        note = piano[min(int(velocity * len(piano)), len(piano) - 1), min(max(key, 0), KEYS - 1)].astype(np.float32)
         if not 0 <= key < KEYS:
             note = np.interp(
                 np.arange(LENGTH) * 2 ** ((key - min(max(key, 0), KEYS - 1)) / 12), np.arange(LENGTH), note
@@ -113,8 +103,6 @@ class Player:
         self.shares = shares / shares.sum()
 
     def example(self, rng: np.random.Generator) -> Example:
-        notes = excerpt(self.scores[rng.integers(len(self.scores))], rng)[
-            : None if rng.random() > 0.07 else 0
-        ]
+        notes = excerpt(self.scores[rng.integers(len(self.scores))], rng)[: None if rng.random() > 0.07 else 0]
         sound = play(notes, self.pianos[rng.choice(len(self.pianos), p=self.shares)], rng)
         return labelled(in_a_room(sound, self.talk, rng), notes)

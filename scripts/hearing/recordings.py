@@ -38,26 +38,14 @@ def label(sheet: Sheet, recording: Path, weights: Path) -> Labels:
             plain = exact[rows].any() and not (np.abs(ornamented - pitch) <= 2).any()
             (notes if plain else unsure).append((times[rows[exact[rows].argmax()]], pitch))
         for row in rows[~exact[rows]]:
-            if (
-                certainty[row] > 0.75
-                or (np.abs(ornamented - pitches[row]) <= 2).any()
-                or path.confidence[row] < 0.3
-            ):
+            if certainty[row] > 0.75 or (np.abs(ornamented - pitches[row]) <= 2).any() or path.confidence[row] < 0.3:
                 unsure.append((times[row], pitches[row]))
         if end < len(heard) and 1 < path.columns[end] - column < 6:
-            skipped = sheet.heads[
-                (sheet.heads["column"] > column) & (sheet.heads["column"] < path.columns[end])
-            ]
-            unsure += [
-                (time, pitch)
-                for time in np.arange(times[first], times[end], 0.1)
-                for pitch in skipped["pitch"]
-            ]
+            skipped = sheet.heads[(sheet.heads["column"] > column) & (sheet.heads["column"] < path.columns[end])]
+            unsure += [(time, pitch) for time in np.arange(times[first], times[end], 0.1) for pitch in skipped["pitch"]]
     clear = certainty >= 0.5
     return Labels(
-        np.array(notes),
-        np.array(unsure).reshape(-1, 2),
-        np.array([(exact & clear).sum(), clear.sum(), passed]),
+        np.array(notes), np.array(unsure).reshape(-1, 2), np.array([(exact & clear).sum(), clear.sum(), passed])
     )
 
 
@@ -70,29 +58,18 @@ class Recordings:
         index, shift = rng.integers(len(self.sounds)), int(rng.integers(-3, 4))
         sound, speed = self.sounds[index], 2 ** ((shift + rng.uniform(-0.25, 0.25)) / 12)
         start = int(rng.integers(len(sound) - 2 * SAMPLES))
-        piece = np.interp(
-            np.arange(SAMPLES) * speed, np.arange(2 * SAMPLES), sound[start : start + 2 * SAMPLES]
-        )
+        piece = np.interp(np.arange(SAMPLES) * speed, np.arange(2 * SAMPLES), sound[start : start + 2 * SAMPLES])
 
         def moved(rows: np.ndarray) -> np.ndarray:
             times, pitches = (rows[:, 0] - start / RATE) / speed, rows[:, 1] + shift
-            inside = (
-                (times > 0)
-                & (times < SAMPLES / RATE)
-                & (pitches >= LOWEST_KEY)
-                & (pitches < LOWEST_KEY + KEYS)
-            )
+            inside = (times > 0) & (times < SAMPLES / RATE) & (pitches >= LOWEST_KEY) & (pitches < LOWEST_KEY + KEYS)
             return np.stack([times, pitches], 1)[inside]
 
         times, pitches = moved(self.labels[index].notes).T
         notes = np.stack([times, times * np.nan, pitches, times * np.nan], 1)
-        return labelled(
-            in_a_room(piece, self.talk, rng, harshness=0.7), notes, moved(self.labels[index].unsure)
-        )
+        return labelled(in_a_room(piece, self.talk, rng, harshness=0.7), notes, moved(self.labels[index].unsure))
 
 
 def report(sheet: Sheet, paths: list[Path], weights: Path) -> None:
     right, clear, printed = sum(label(sheet, path, weights).agreement for path in paths)
-    print(
-        f"{weights.name}: {right / clear:.1%} of the heard notes are in the score, and {right / printed:.1%} of its notes are heard"
-    )
+    print(f"{weights.name}: precision {right / clear:.1%} and recall {right / printed:.1%} against the score")

@@ -10,9 +10,7 @@ from leafturn.models.transcriber.spectra import RATE
 from leafturn.offline.sound import read_sound
 from scipy import fft
 
-WORDS = (
-    "let us try that again from the second line slowly now left hand only and count aloud one two three four "
-)
+WORDS = "let us try that again from the second line slowly now left hand only and count aloud one two three four "
 WORDS += "would you like some tea oh no I always miss this note hello are you nearly done yes much better hmm ah well"
 
 
@@ -24,7 +22,7 @@ def speech(seed: int, count: int = 60) -> np.ndarray:
             voice = (
                 rng.choice(["en", "en-us", "de", "fr", "it"])
                 + "+"
-                + rng.choice("m1 m3 m7 f1 f2 f3 f4 f5".split())
+                + rng.choice(["m1", "m3", "m7", "f1", "f2", "f3", "f4", "f5"])
             )
             style = ["-v", voice, "-p", str(rng.randint(10, 99)), "-s", str(rng.randint(90, 200))]
             words = " ".join(rng.choices(WORDS.split(), k=12))
@@ -49,9 +47,7 @@ def metronome(rng: np.random.Generator, length: int) -> np.ndarray:
     return sound[:length] / np.abs(tick).max()
 
 
-def in_a_room(
-    piano: np.ndarray, talk: np.ndarray, rng: np.random.Generator, harshness: float = 1.0
-) -> np.ndarray:
+def in_a_room(piano: np.ndarray, talk: np.ndarray, rng: np.random.Generator, harshness: float = 1.0) -> np.ndarray:
     length = len(piano)
     sound = piano / (piano.std() + 1e-9)
     if rng.random() < (0.2 if piano.any() else 0.6):
@@ -63,11 +59,7 @@ def in_a_room(
         sound = sound + metronome(rng, length) * 10 ** rng.uniform(-0.3, 0.8)
     size = fft.next_fast_len(length + RATE, real=True)
     hertz, time = fft.rfftfreq(size, 1 / RATE), np.arange(RATE) / RATE
-    echoes = (
-        rng.standard_normal(RATE)
-        * np.exp(-6.9 * time / rng.uniform(0.2, 2.0))
-        * (time > rng.uniform(0.003, 0.03))
-    )
+    echoes = rng.standard_normal(RATE) * np.exp(-6.9 * time / rng.uniform(0.2, 2.0)) * (time > rng.uniform(0.003, 0.03))
     echoes *= 1 + 4 * (rng.random(RATE) < 0.01) * (time < 0.06)
     echoes *= harshness * 10 ** rng.uniform(-0.9, 0.3) / np.linalg.norm(echoes)
     room = 1 + fft.rfft(echoes.astype(np.float32), size) / (1 + hertz / rng.uniform(2000, 9000))

@@ -11,24 +11,10 @@ from .store import OVERSAMPLING, LabelledPage
 
 HEIGHT, WIDTH = 160, 208
 # How often a crop is centred on each kind. Filled heads come along with everything else.
-FOCUS = dict.fromkeys(Kind, 1.0) | {
-    Kind.FILLED: 14,
-    Kind.HALF: 6,
-    Kind.WHOLE: 4,
-    Kind.G_CLEF: 2,
-    Kind.F_CLEF: 2,
-}
-FOCUS |= {
-    Kind.C_CLEF: 0.3,
-    Kind.DOUBLE_FLAT: 0.5,
-    Kind.DOUBLE_SHARP: 0.5,
-    Kind.OCTAVE_LINE: 0.3,
-    Kind.DA_CAPO: 1.5,
-}
+FOCUS = dict.fromkeys(Kind, 1.0) | {Kind.FILLED: 14, Kind.HALF: 6, Kind.WHOLE: 4, Kind.G_CLEF: 2, Kind.F_CLEF: 2}
+FOCUS |= {Kind.C_CLEF: 0.3, Kind.DOUBLE_FLAT: 0.5, Kind.DOUBLE_SHARP: 0.5, Kind.OCTAVE_LINE: 0.3, Kind.DA_CAPO: 1.5}
 HEAD_SPREAD = (0.3, 0.22)  # of the energy round a centre, across and down, in staff spaces
-SIGN_SPREAD = dict.fromkeys(Kind, (0.4, 0.4)) | dict.fromkeys(
-    (Kind.DA_CAPO, Kind.DAL_SEGNO, Kind.FINE), (1.1, 0.6)
-)
+SIGN_SPREAD = dict.fromkeys(Kind, (0.4, 0.4)) | dict.fromkeys((Kind.DA_CAPO, Kind.DAL_SEGNO, Kind.FINE), (1.1, 0.6))
 SIGN_SPREAD |= dict.fromkeys((Kind.METER, Kind.SEGNO, Kind.CODA, Kind.TRILL), (0.6, 0.6))
 
 
@@ -91,9 +77,7 @@ class Cropper:
         self.owners = np.repeat(np.arange(len(pages)), [len(page.symbols) for page in pages])
         kinds = self.labels["kind"]
         counts = np.bincount(kinds, minlength=len(Kind))
-        weights = (np.array(list(FOCUS.values())) / np.maximum(counts, 400))[kinds] * self.labels[
-            "confidence"
-        ]
+        weights = (np.array(list(FOCUS.values())) / np.maximum(counts, 400))[kinds] * self.labels["confidence"]
         self.cumulative = np.cumsum(weights / weights.sum())
 
     def example(self, rng: np.random.Generator) -> Example:
@@ -113,9 +97,7 @@ class Cropper:
         symbols["x"], symbols["y"] = (warp @ (symbols["x"], symbols["y"]) + shift[:, None]) / OVERSAMPLING
         symbols["width"] *= warp[0, 0] / OVERSAMPLING
         symbols["height"] *= zoom / OVERSAMPLING
-        inside = np.minimum(
-            WIDTH / 2 - abs(symbols["x"] - WIDTH / 2), HEIGHT / 2 - abs(symbols["y"] - HEIGHT / 2)
-        )
+        inside = np.minimum(WIDTH / 2 - abs(symbols["x"] - WIDTH / 2), HEIGHT / 2 - abs(symbols["y"] - HEIGHT / 2))
         symbols["confidence"] *= inside > SPACE / 2
         symbols["traits"][inside < 2 * SPACE] = np.nan  # what decides a trait may be cut off
         symbols = symbols[inside > -SPACE / 2]

@@ -70,9 +70,7 @@ def recut_punches(svg: etree._Element, font: str, rng: random.Random) -> None:
             tilt = 0 if kind == Kind.WHOLE else rng.uniform(10, 38)
             outline = ellipse(x, width * rng.uniform(0.49, 0.55), rng.uniform(105, 138), tilt)
             if kind == Kind.HALF:
-                outline += ellipse(
-                    x, width * rng.uniform(0.35, 0.48), rng.uniform(40, 85), rng.uniform(20, 42)
-                )
+                outline += ellipse(x, width * rng.uniform(0.35, 0.48), rng.uniform(40, 85), rng.uniform(20, 42))
             elif kind == Kind.WHOLE:
                 outline += ellipse(x, rng.uniform(95, 125), rng.uniform(60, 95), rng.uniform(95, 145))
             path.attrib.update({"d": outline, "fill-rule": "evenodd"})
@@ -82,9 +80,7 @@ def recut_punches(svg: etree._Element, font: str, rng: random.Random) -> None:
         path.set("stroke-width", str(rng.choice([0, 0, 6, 12, 20])))
 
 
-def labelled_page(
-    toolkit: verovio.toolkit, number: int, notation: Notation, rng: random.Random
-) -> LabelledPage:
+def labelled_page(toolkit: verovio.toolkit, number: int, notation: Notation, rng: random.Random) -> LabelledPage:
     svg, font = layout.parse_xml(toolkit.renderToSVG(number)), toolkit.getOptions()["font"]
     # The letterer draws these in far more styles; and resvg has no font for the glyphs inside Verovio's text.
     for group in list(layout.groups(svg, "octave", "voltaBracket", "dir", "tempo", "placeholder")):

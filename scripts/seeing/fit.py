@@ -39,9 +39,7 @@ def losses(maps: Maps, batch: list[Example], rng: np.random.Generator) -> Tensor
         2 * energy_loss(maps.sign_energy, tensor([example.sign_energy for example in batch])),
         functional.cross_entropy(sample(maps.head_class, points)[heads], head_kinds, reduction="sum"),
         functional.smooth_l1_loss(sample(maps.box, points)[heads], sizes, beta=0.3, reduction="sum"),
-        functional.binary_cross_entropy_with_logits(
-            sample(maps.traits, points)[known], traits, reduction="sum"
-        ),
+        functional.binary_cross_entropy_with_logits(sample(maps.traits, points)[known], traits, reduction="sum"),
     ]
     return torch.stack(parts) / (20 * BATCH)
 
@@ -53,9 +51,7 @@ def new_network(seed: int) -> Network:
     return network
 
 
-def fit(
-    network: Network, croppers: list[Cropper], steps: int, rate: float, seed: int, checkpoint: Path
-) -> None:
+def fit(network: Network, croppers: list[Cropper], steps: int, rate: float, seed: int, checkpoint: Path) -> None:
     """Train in place, taking examples from the croppers in turn."""
 
     def batch_losses(rng: np.random.Generator) -> Tensor:

@@ -12,9 +12,7 @@ class Inventor:
         self.clefs = ["G", "F"]
         self.count = 0
         self.links: list[str] = []
-        self.durations = rng.choice(
-            [(1, 1, 2, 2), (1, 2, 2, 4), (1, 2, 4, 8), (2, 4, 8, 16), (2, 2, 4, 4, 8)]
-        )
+        self.durations = rng.choice([(1, 1, 2, 2), (1, 2, 2, 4), (1, 2, 4, 8), (2, 4, 8, 16), (2, 2, 4, 4, 8)])
         self.accidentals = rng.choice([0.08, 0.2, 0.35])
         self.last: dict[tuple[int, int], list[tuple[int, str]]] = {}
 
@@ -34,9 +32,7 @@ class Inventor:
         return f'keysig="{self.rng.randint(1, 7)}{self.rng.choice("sf")}"'
 
     def meter(self) -> str:
-        count, unit = self.rng.choice(
-            [(2, 2), (2, 4), (3, 4), (4, 4), (3, 8), (6, 8), (9, 8), (12, 8), (6, 4)]
-        )
+        count, unit = self.rng.choice([(2, 2), (2, 4), (3, 4), (4, 4), (3, 8), (6, 8), (9, 8), (12, 8), (6, 4)])
         sign = self.rng.choice(["", "", "", 'meter.sym="common"', 'meter.sym="cut"'])
         return f'meter.count="{count}" meter.unit="{unit}" {sign}'
 
@@ -50,9 +46,7 @@ class Inventor:
             voices = rng.choice([1, 1, 2])
             if voices == 1:
                 self.last.pop((staff, 2), None)
-            layers = "".join(
-                f'<layer n="{n}">{self.layer(staff, n, voices)}</layer>' for n in range(1, voices + 1)
-            )
+            layers = "".join(f'<layer n="{n}">{self.layer(staff, n, voices)}</layer>' for n in range(1, voices + 1))
             staves += f'<staff n="{staff}">{layers}</staff>'
         if rng.random() < 0.06:
             sign = rng.choice(["segno", "coda"])
@@ -72,9 +66,7 @@ class Inventor:
                 graces = [self.note(centre + rng.randint(-3, 7), 'grace="acc" dur="16"')[0] for _ in range(3)]
                 events += rng.choice([graces[0], f"<beam>{''.join(graces)}</beam>"])
             dotted = duration == 2 and left >= 12 and rng.random() < 0.4
-            beat = "".join(
-                self.chord(staff, voice, centre, duration, dotted) for _ in range(max(duration // 4, 1))
-            )
+            beat = "".join(self.chord(staff, voice, centre, duration, dotted) for _ in range(max(duration // 4, 1)))
             events += f"<beam>{beat}</beam>" if duration > 4 and rng.random() < 0.85 else beat
             left -= 12 if dotted else max(16 // duration, 4)
         return events
@@ -103,15 +95,9 @@ class Inventor:
         if before and not held and rng.random() < 0.25:
             self.links.append(f'<slur startid="#{before[max(before)]}" endid="#{top}"/>')
         if rng.random() < 0.05:
-            self.links.append(
-                f'<{rng.choice(["trill", "trill", "turn", "mordent", "fermata"])} startid="#{top}"/>'
-            )
+            self.links.append(f'<{rng.choice(["trill", "trill", "turn", "mordent", "fermata"])} startid="#{top}"/>')
         if len(notes) > 2 and rng.random() < 0.08:
             self.links.append(f'<arpeg plist="#{notes[min(notes)][1]} #{top}"/>')
         self.last[staff, voice] = [(number, name) for number, (_, name) in notes.items()]
-        accent = (
-            f'artic="{rng.choice(["stacc", "stacc", "acc", "ten", "stacciss"])}"'
-            if rng.random() < 0.12
-            else ""
-        )
+        accent = f'artic="{rng.choice(["stacc", "stacc", "acc", "ten", "stacciss"])}"' if rng.random() < 0.12 else ""
         return f"<chord {length} {accent}>{''.join(text for text, _ in notes.values())}</chord>"

@@ -12,24 +12,16 @@ from PIL import Image, ImageDraw, ImageFont
 from .store import STORED_SPACE as SPACE
 
 FONT_FOLDER = Path("/usr/share/fonts")  # Debian: fonts-urw-base35 fonts-cmu fonts-oldstandard
-ITALIC = (
-    "C059-Italic.otf C059-BdIta.otf NimbusRoman-BoldItalic.otf NimbusRoman-Italic.otf cmunbi.ttf cmunti.ttf"
-)
+ITALIC = "C059-Italic.otf C059-BdIta.otf NimbusRoman-BoldItalic.otf NimbusRoman-Italic.otf cmunbi.ttf cmunti.ttf"
 ITALIC += " OldStandard-Italic.ttf"
-UPRIGHT = (
-    "C059-Bold.otf C059-Roman.otf NimbusRoman-Bold.otf cmunbx.ttf OldStandard-Bold.ttf NimbusSans-Bold.otf"
-)
+UPRIGHT = "C059-Bold.otf C059-Roman.otf NimbusRoman-Bold.otf cmunbx.ttf OldStandard-Bold.ttf NimbusSans-Bold.otf"
 PLAIN_WORDS = (
     "cresc.|dim.|dolce|poco a poco|legato|rit.|a tempo|sempre|espressivo|Allegro|Andante|Adagio|Trio.|ten.|"
     "Menuetto|con moto|decresc.|sotto voce|Ped.|loco|un peu|marcato|Presto|Tempo I.|smorz.|ff|pp|sf|fz|mf|"
     "Finale|Più mosso|leggiero|calando|m.d.|m.s.|L.H.|Var. II|Op. 30|Nº 6|Edition 9087|Rondo|con fuoco|3|6|12"
 )
 JUMP_WORDS = {  # what stands before the labelled words, the words, and what follows
-    Kind.DA_CAPO: (
-        "||Menuetto |Men. |Scherzo ",
-        "D.C.|D. C.|Da Capo|da capo|da Capo|Da capo",
-        "|.| al Fine| al Coda",
-    ),
+    Kind.DA_CAPO: ("||Menuetto |Men. |Scherzo ", "D.C.|D. C.|Da Capo|da capo|da Capo|Da capo", "|.| al Fine| al Coda"),
     Kind.DAL_SEGNO: ("", "D.S.|D. S.|Dal Segno|dal segno", "| al Fine| al Coda| al fine."),
     Kind.FINE: ("", "Fine|Fine.|Fine.|FINE|(Fine)|fine", ""),
     Kind.CODA: ("||To ", "Coda|CODA|Coda.", ""),
@@ -72,17 +64,13 @@ class Letterer:
             self.jump_words(staff, rng.choice(bars))
 
     def font(self, names: str, low: float, high: float) -> ImageFont.FreeTypeFont:
-        return ImageFont.truetype(
-            font_file(self.rng.choice(names.split())), self.rng.uniform(low, high) * SPACE
-        )
+        return ImageFont.truetype(font_file(self.rng.choice(names.split())), self.rng.uniform(low, high) * SPACE)
 
     def is_clear(self, left: float, top: float, right: float, bottom: float, allowed: float = 0.004) -> bool:
         inside = left >= 0 and top >= 0 and right < self.page.width and bottom < self.page.height
         return inside and (np.asarray(self.page.crop((left, top, right, bottom))) < 128).mean() <= allowed
 
-    def free_height(
-        self, staff: DrawnStaff, left: float, right: float, side: int, half: float
-    ) -> float | None:
+    def free_height(self, staff: DrawnStaff, left: float, right: float, side: int, half: float) -> float | None:
         """The nearest height above (side -1) or below the staff with room for something `half` high each way."""
         for spaces in np.arange(self.rng.uniform(3, 4.5), 10, 0.5):
             y = staff.middle + side * spaces * SPACE
@@ -145,9 +133,7 @@ class Letterer:
             self.pen.text((left + indent, y + 0.33 * font.size), str(number + 1), 0, font, "ms")
             after = "da" if number and suffix == "ma" else suffix
             small = font.font_variant(size=0.75 * font.size) if tall else font
-            self.pen.text(
-                (left + indent + 0.28 * font.size, y + (0.33 - raised) * font.size), after, 0, small, "ls"
-            )
+            self.pen.text((left + indent + 0.28 * font.size, y + (0.33 - raised) * font.size), after, 0, small, "ls")
             self.added.append(symbol(kind, left + indent, y))
 
     def jump_words(self, staff: DrawnStaff, bar: float) -> None:

@@ -21,9 +21,7 @@ def report(weights: Path, pages: list[LabelledPage]) -> None:
     counts = dict.fromkeys(kinds, 0)
     for page in pages:
         height, width = (size - size % OVERSAMPLING for size in page.grey.shape)
-        (found,) = detector.detect(
-            [degrade(1 - page.grey[:height, :width].astype(np.float32) / 255, rng, 0.8)]
-        )
+        (found,) = detector.detect([degrade(1 - page.grey[:height, :width].astype(np.float32) / 255, rng, 0.8)])
         for kind in kinds:
             labels = of_kind(page.symbols, kind)
             unfound = np.unique(labels["x"] + 1j * labels["y"]) / OVERSAMPLING  # a unison is printed once

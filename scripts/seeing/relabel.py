@@ -43,16 +43,12 @@ class Verdicts:
         when = np.interp(heads["column"], path.columns[sure][order], times[sure][order])
         self.held = np.zeros(len(heads), bool)
         for row in np.flatnonzero(self.error == 99):
-            down = (
-                (pitches == heads["pitch"][row]) & (times < when[row] - 0.08) & (releases > when[row] + 0.04)
-            )
+            down = (pitches == heads["pitch"][row]) & (times < when[row] - 0.08) & (releases > when[row] + 0.04)
             self.held[row] = down.any()
         self.unexplained = list(zip(path.columns[sure & ~taken], pitches[sure & ~taken]))
 
 
-def head_labels(
-    sheet: Sheet, verdicts: Verdicts, rows: np.ndarray, seen: Symbols, size: np.ndarray
-) -> Symbols:
+def head_labels(sheet: Sheet, verdicts: Verdicts, rows: np.ndarray, seen: Symbols, size: np.ndarray) -> Symbols:
     heads = sheet.heads[rows]
     places = np.stack([heads["x"], heads["y"]], 1) * size
     labels = seen[np.hypot(places[:, :1] - seen["x"], places[:, 1:] - seen["y"]).argmin(1)]
@@ -84,21 +80,14 @@ def blanks(sheet: Sheet, verdicts: Verdicts, page: int, size: np.ndarray) -> Sym
     found = []
     on_page = sheet.strips["page"][sheet.columns["strip"]] == page
     for column, pitch in verdicts.unexplained:
-        for staff in (
-            np.flatnonzero(sheet.staves["strip"] == sheet.columns["strip"][column]) if on_page[column] else []
-        ):
-            line, x, own = (
-                sheet.staves[staff],
-                sheet.columns["x"][column],
-                sheet.heads[sheet.heads["staff"] == staff],
-            )
+        for staff in np.flatnonzero(sheet.staves["strip"] == sheet.columns["strip"][column]) if on_page[column] else []:
+            line, x, own = (sheet.staves[staff], sheet.columns["x"][column], sheet.heads[sheet.heads["staff"] == staff])
             steps = np.arange(-13, 14)
             clef = own["clef"][np.abs(own["x"] - x).argmin()] if len(own) else 0
             for step in steps[np.abs(natural_pitch(steps + clef) - pitch) <= 1]:
                 y = np.interp(x, line["x"], line["y"]) - step * line["space"] / 2
                 found += [
-                    symbol(Kind.FILLED, x * size[0] + side * STORED_SPACE, y * size[1])
-                    for side in (-1, 0, 1, 2, 3)
+                    symbol(Kind.FILLED, x * size[0] + side * STORED_SPACE, y * size[1]) for side in (-1, 0, 1, 2, 3)
                 ]
     for head, error in zip(sheet.heads, verdicts.error):
         if abs(error) == 1 and on_page[head["column"]]:
@@ -141,9 +130,7 @@ def sign_labels(seen: Symbols, heads: np.ndarray, errors: np.ndarray, size: np.n
             elif sign["kind"] > Kind.NATURAL:
                 sign["confidence"] = 0.1
     signs = signs[signs["confidence"] > 0]
-    signs = signs[
-        ~np.isin(signs["kind"], JUMP_SIGNS) | (signs["confidence"] > 0.8)
-    ]  # these performances never jump
+    signs = signs[~np.isin(signs["kind"], JUMP_SIGNS) | (signs["confidence"] > 0.8)]  # these performances never jump
     signs["confidence"] = signs["confidence"] > np.where(signs["kind"] >= Kind.TRILL, 0.7, 0.5)
     return signs
 
@@ -179,6 +166,6 @@ def relabel(score: Path, played: Path, weights: Path, folder: Path) -> None:
             letterer.jump_signs(drawn, labels, 0.5)
             letterer.tall_endings(drawn, labels)
         letterer.side_fingerings(heads)
-        LabelledPage(
-            np.asarray(letterer.page), np.concatenate([labels, np.array(letterer.added, SYMBOL)])
-        ).save(folder / f"{score.stem}-{page}")
+        LabelledPage(np.asarray(letterer.page), np.concatenate([labels, np.array(letterer.added, SYMBOL)])).save(
+            folder / f"{score.stem}-{page}"
+        )

@@ -19,15 +19,11 @@ NOTE_FORMATS = (".mid", ".midi", ".match")
 
 
 def run(options: Namespace) -> None:
-    to_notes = (
-        len(options.score) == 1 and is_symbolic(options.score[0]) and options.method not in PAGE_METHODS
-    )
+    to_notes = len(options.score) == 1 and is_symbolic(options.score[0]) and options.method not in PAGE_METHODS
     formats = PAGE_FORMATS + NOTE_FORMATS * to_notes
     for output in options.output:
         if output.suffix.lower() not in formats:
-            raise LeafturnError(
-                f"{output}: for this score an output's name must end in {', '.join(formats)}."
-            )
+            raise LeafturnError(f"{output}: for this score an output's name must end in {', '.join(formats)}.")
     inputs = [*score_files(options.score), options.performance, *filter(None, [options.transcription])]
     refuse_overwriting([*options.output, options.plot], inputs)
     if options.plot:
@@ -39,10 +35,7 @@ def run(options: Namespace) -> None:
 
 
 def _to_pages(options: Namespace) -> None:
-    document, performance = (
-        open_score(options.score),
-        read_performance(options.transcription or options.performance),
-    )
+    document, performance = (open_score(options.score), read_performance(options.transcription or options.performance))
     sheet, method = read_with_progress(document, options.device), options.method or PAGE_METHODS[0]
     alignment = align(sheet, performance, method=method, document=document)
     for output in options.output:
@@ -54,12 +47,10 @@ def _to_pages(options: Namespace) -> None:
     if not options.output:
         sure = [point for point in alignment.path if point.get("confidence", 1) > 0.5] or alignment.path
         ends = " to ".join(
-            f"page {point['page'] + 1}, bar {point['bar']} at {point['time']:.1f} s"
-            for point in (sure[0], sure[-1])
+            f"page {point['page'] + 1}, bar {point['bar']} at {point['time']:.1f} s" for point in (sure[0], sure[-1])
         )
-        print(
-            f"{counted(len(alignment.path), 'chord')}, {len(sure) / len(alignment.path):.0%} placed with confidence, from {ends}."
-        )
+        share = len(sure) / len(alignment.path)
+        print(f"{counted(len(alignment.path), 'chord')}, {share:.0%} placed with confidence, from {ends}.")
 
 
 def _to_notes(options: Namespace) -> None:
@@ -68,9 +59,7 @@ def _to_notes(options: Namespace) -> None:
     )
     played = [note for note in found.notes if note["onset"] is not None]
     if found.path is None and any(output.suffix.lower() in (".txt", ".lab") for output in options.output):
-        raise LeafturnError(
-            f"{options.score[0]} is MIDI, which has no printed bars to label. Write .json or .csv."
-        )
+        raise LeafturnError(f"{options.score[0]} is MIDI, which has no printed bars to label. Write .json or .csv.")
     for output in options.output:
         if output.suffix.lower() == ".match":
             from ...offline.exports.matchfile import write_match
@@ -78,8 +67,7 @@ def _to_notes(options: Namespace) -> None:
             write_match(output, found)
         elif output.suffix.lower() in NOTE_FORMATS:
             write_notes(
-                output,
-                [(note["onset"], note["offset"], note["pitch"], note.get("velocity", 64)) for note in played],
+                output, [(note["onset"], note["offset"], note["pitch"], note.get("velocity", 64)) for note in played]
             )
         else:
             rows = [*found.notes, *({**note, "status": "extra"} for note in found.extra)]
@@ -91,12 +79,10 @@ def _to_notes(options: Namespace) -> None:
         plot_notes(options.plot, found)
     if not options.output:
         statuses = ", ".join(
-            f"{count:,} {status}"
-            for status, count in Counter(note["status"] for note in found.notes).most_common()
+            f"{count:,} {status}" for status, count in Counter(note["status"] for note in found.notes).most_common()
         )
-        print(
-            f"{counted(len(found.notes), 'score note')} by {found.method}: {statuses}; and {counted(len(found.extra), 'extra note')}."
-        )
+        extra = counted(len(found.extra), "extra note")
+        print(f"{counted(len(found.notes), 'score note')} by {found.method}: {statuses}; and {extra}.")
 
 
 def _write(output: Path, content: dict, rows: list[dict], end: float) -> None:

@@ -57,6 +57,4 @@ def _write_pictures(folder: Path) -> None:
             with replacing(folder / f"view-{count}.png") as partial:
                 pygame.image.save(canvas.surface, partial)
     pages.close()
-    print(
-        f"Followed the demo with no window. Wrote {counted(count, 'picture')} of the cursor and the turns to {folder.resolve()}."
-    )
+    print(f"Wrote {counted(count, 'picture')} of the cursor and the page turns to {folder.resolve()}.")

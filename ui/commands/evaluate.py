@@ -13,9 +13,7 @@ from ..evaluation import errors_by_method, evaluate, summary
 
 def run(options: Namespace) -> None:
     cases = read_cases(options.cases, options.root)
-    inputs = [
-        path for case in cases for path in (case.score, case.performance, options.cases / f"{case.name}.json")
-    ]
+    inputs = [path for case in cases for path in (case.score, case.performance, options.cases / f"{case.name}.json")]
     refuse_overwriting([options.output, options.plot], inputs)
     check_plot_name(options.plot)
     results = evaluate(cases, list(dict.fromkeys(options.methods)), jobs=min(options.jobs, len(cases)))
@@ -26,15 +24,11 @@ def run(options: Namespace) -> None:
         print(f"{result.case} failed with {result.method}: {result.failure}", file=sys.stderr)
     rows = summary(results, by_case=options.by_case)
     for cells in ([name.removeprefix("within_") for name in rows[0]], *(row.values() for row in rows)):
-        measure, method, *figures = (
-            f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in cells
-        )
+        measure, method, *figures = (f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in cells)
         print(f"{measure:9}{method:13}" + "".join(f"{figure:>8}" for figure in figures))
     if options.output:
         each = [
-            {"case": result.case, "failure": result.failure, **row}
-            for result in results
-            for row in summary([result])
+            {"case": result.case, "failure": result.failure, **row} for result in results for row in summary([result])
         ]
         write_json(options.output, {"summary": rows, "cases": each})
     if options.plot:

@@ -25,10 +25,7 @@ def _headless(options: Namespace) -> None:
     if not options.replay:
         raise LeafturnError("--headless needs a performance. Add --replay FILE.")
     document, performance = open_score(options.score), read_performance(options.replay, live=True)
-    lines = (
-        json.dumps(point) + "\n"
-        for point in replay(read_with_progress(document, options.device), performance)
-    )
+    lines = (json.dumps(point) + "\n" for point in replay(read_with_progress(document, options.device), performance))
     if options.trace:
         with replacing(options.trace) as partial, partial.open("w", encoding="utf-8") as file:
             file.writelines(lines)
@@ -63,9 +60,7 @@ def _in_window(options: Namespace) -> None:
                 open_document(options.score)  # the lock is the first thing to put right
             raise
         store = Store()
-        trace: TextIO | None = (
-            stack.enter_context(options.trace.open("w", encoding="utf-8")) if options.trace else None
-        )
+        trace: TextIO | None = stack.enter_context(options.trace.open("w", encoding="utf-8")) if options.trace else None
         app = App(display, store, options.device, trace)
         app.read(document, options.score) if document else app.show_start()
         if locked and document is None:

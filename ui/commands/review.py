@@ -23,12 +23,8 @@ def run(options: Namespace) -> None:
     painted = Painted(document, sheet, found)
     write_pdf(output, painted.played())
     most = [bar for bar in np.argsort(-found.passes, kind="stable")[:3] if found.passes[bar] > 1]
-    print(
-        f"{counted(np.count_nonzero(found.passes), 'bar')} played, with {counted(len(found.stops), 'stop')}."
-    )
-    for bar in sheet.bars[most].tolist():
-        strip, _, number, column, *_ = bar
-        print(
-            f"Bar {number} on page {sheet.strips['page'][strip] + 1} was played {found.passes[sheet.columns['bar'][column]]} times."
-        )
+    print(f"{counted(int(np.count_nonzero(found.passes)), 'bar')} played, with {counted(len(found.stops), 'stop')}.")
+    for bar in most:
+        point = sheet.point(int(sheet.bars["column"][bar]))
+        print(f"Bar {point['bar']} on page {point['page'] + 1} was played {found.passes[bar]} times.")
     print(f"Wrote {output}.")

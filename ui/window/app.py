@@ -27,7 +27,7 @@ from .inputs import PEDALS, Inputs, switch_name
 from .panels import Menu, Panel, Prompt, Row
 from .reader import Reader
 from .scene import Scene
-from .score import Score
+from .score import Score, finish_readings
 from .start import Start
 
 T = TypeVar("T")
@@ -40,9 +40,7 @@ ZOOM_STEP = 0.1
 
 
 class App:
-    def __init__(
-        self, display: Display, store: Store, device: str | None = None, trace: TextIO | None = None
-    ) -> None:
+    def __init__(self, display: Display, store: Store, device: str | None = None, trace: TextIO | None = None) -> None:
         self.display, self.store, self.settings = display, store, store.settings()
         self._device, self._trace, self._began = device, trace, time.monotonic()
         self.inputs, self.scene = Inputs(), Scene(self)
@@ -62,9 +60,13 @@ class App:
             while self.running:
                 self.step()
         finally:
+            self.display.window.hide()
             self.inputs.source.close()
-            self.scene.close()
             self._worker.shutdown(cancel_futures=True)
+            try:
+                self.scene.close()
+            finally:
+                finish_readings()
 
     def step(self) -> None:
         changed = False
@@ -108,11 +110,7 @@ class App:
         self.in_background("Opening", opened, show)
 
     def ask_password(self, paths: Sequence[Path], *, wrong: bool = False) -> None:
-        self.show(
-            Prompt(
-                f"{'Wrong password' if wrong else 'Password'} for {paths[0].name}", partial(self.open, paths)
-            )
-        )
+        self.show(Prompt(f"{'Wrong password' if wrong else 'Password'} for {paths[0].name}", partial(self.open, paths)))
 
     def read(self, document: Document, paths: Sequence[Path]) -> None:
         score = Score(document, paths, self.store, self._device, self.inputs.deliver)
@@ -156,9 +154,7 @@ class App:
         self.set("zoom", round(min(max(self.settings.zoom + direction * ZOOM_STEP, 0.3), 1.0), 2))
 
     def teach(self, setting: str) -> None:
-        panel = Menu(
-            PEDALS[setting], lambda: [Row("Press the MIDI pedal, button or key that should do this.")]
-        )
+        panel = Menu(PEDALS[setting], lambda: [Row("Press the MIDI pedal, button or key that should do this.")])
         self.show(panel)
         self._teaching = (setting, panel)
 

@@ -24,10 +24,7 @@ def draw_buttons(canvas: Canvas, area: Rect, buttons: Sequence[tuple[str, Action
     left = area.centerx - (sum(widths) - spare * len(widths)) // 2
     for (label, action), width in zip(buttons, widths):
         canvas.button(
-            label,
-            Rect(left, area.top, width - spare, area.height).inflate(-gap, -gap),
-            action,
-            on=label == on,
+            label, Rect(left, area.top, width - spare, area.height).inflate(-gap, -gap), action, on=label == on
         )
         left += width - spare
 
@@ -41,19 +38,12 @@ def draw_signal(canvas: Canvas, area: Rect, inputs: Inputs, text: str, warning: 
     unit, theme, left = canvas.unit, canvas.theme, area.left + round(1.4 * canvas.unit)
     colour = theme.warning if warning else theme.accent if lit else theme.faint
     pygame.draw.aacircle(
-        canvas.surface,
-        colour,
-        (area.left + unit // 2, area.centery),
-        unit // 3,
-        0 if lit else max(unit // 9, 1),
+        canvas.surface, colour, (area.left + unit // 2, area.centery), unit // 3, 0 if lit else max(unit // 9, 1)
     )
     if inputs.source.level is not None:
         meter = Rect(left, area.centery - unit // 4, 5 * unit, unit // 2)
         canvas.box(meter, theme.button)
-        canvas.box(
-            Rect(meter.topleft, (round(meter.width * min(inputs.source.level, 1)), meter.height)),
-            theme.accent,
-        )
+        canvas.box(Rect(meter.topleft, (round(meter.width * min(inputs.source.level, 1)), meter.height)), theme.accent)
         left = meter.right + unit // 2
     canvas.text(
         text,

@@ -11,9 +11,7 @@ from ...offline.fonts import bundled_fonts
 
 Action = Callable[[], object]
 Colour = tuple[int, int, int]
-WIDE_COVERAGE = (
-    "notosanscjksc,pingfangsc,hiraginosans,microsoftyahei,yugothic,malgungothic,nirmalaui,arialunicodems"
-)
+WIDE_COVERAGE = "notosanscjksc,pingfangsc,hiraginosans,microsoftyahei,yugothic,malgungothic,nirmalaui,arialunicodems"
 
 
 class Theme(NamedTuple):
@@ -27,30 +25,16 @@ class Theme(NamedTuple):
 
 
 DAY = Theme(
-    (255, 255, 255),
-    (243, 241, 236),
-    (228, 225, 217),
-    (35, 35, 35),
-    (112, 110, 104),
-    (30, 115, 200),
-    (185, 95, 10),
+    (255, 255, 255), (243, 241, 236), (228, 225, 217), (35, 35, 35), (112, 110, 104), (30, 115, 200), (185, 95, 10)
 )
 NIGHT = Theme(
-    (20, 20, 22),
-    (12, 12, 13),
-    (44, 44, 48),
-    (215, 210, 198),
-    (140, 138, 132),
-    (100, 165, 235),
-    (230, 160, 70),
+    (20, 20, 22), (12, 12, 13), (44, 44, 48), (215, 210, 198), (140, 138, 132), (100, 165, 235), (230, 160, 70)
 )
 
 
 @lru_cache(32)
 def _font(size: int, wide: bool) -> pygame.Font:
-    return pygame.Font(
-        (wide and pygame.font.match_font(WIDE_COVERAGE)) or bundled_fonts("DejaVuSans.ttf")[0], size
-    )
+    return pygame.Font((wide and pygame.font.match_font(WIDE_COVERAGE)) or bundled_fonts("DejaVuSans.ttf")[0], size)
 
 
 @lru_cache(512)

@@ -34,9 +34,7 @@ class Geometry:
             lefts, rights = np.ones(len(leaves)), np.zeros(len(leaves))
             np.minimum.at(lefts, strips["leaf"], strips["left"])
             np.maximum.at(rights, strips["leaf"], strips["right"])
-            cropped = np.stack(
-                [lefts - LEFT_ROOM / leaves["aspect"], rights + RIGHT_ROOM / leaves["aspect"]], 1
-            )
+            cropped = np.stack([lefts - LEFT_ROOM / leaves["aspect"], rights + RIGHT_ROOM / leaves["aspect"]], 1)
             self._spans = np.where(
                 self._has_music[:, None], cropped.clip(self._spans[:, :1], self._spans[:, 1:]), self._spans
             )
@@ -55,21 +53,13 @@ class Geometry:
             self.screen: Screen = Scroll(sheet, height)
         else:
             self.screen = Screen(sheet, 2 if layout == "two" else 1, crop)
-        self.layout = (
-            "scroll" if isinstance(self.screen, Scroll) else "two" if self.screen.pages == 2 else "half"
-        )
+        self.layout = "scroll" if isinstance(self.screen, Scroll) else "two" if self.screen.pages == 2 else "half"
 
     def page_height(self, leaf: int) -> int:
         """In pixels. Covers are not cropped."""
         top, bottom = self.screen.crop if self._has_music[leaf] else (0, 1)
         return max(
-            int(
-                min(
-                    self.area.height / (bottom - top),
-                    self.area.width / self.screen.pages / self._widths[leaf],
-                )
-            ),
-            8,
+            int(min(self.area.height / (bottom - top), self.area.width / self.screen.pages / self._widths[leaf])), 8
         )
 
     def place(self, view: View, slide: float = 0) -> list[Placed]:
@@ -78,29 +68,20 @@ class Geometry:
         sides = [0 if self.layout == "scroll" else int(band.screen_top + SLACK) for band in view]
         placed = []
         for band, leaf, side in zip(view, leaves, sides):
-            height = min(
-                self.page_height(other) for other, its_side in zip(leaves, sides) if its_side == side
-            )
+            height = min(self.page_height(other) for other, its_side in zip(leaves, sides) if its_side == side)
             width = round(height * self._sheet.leaves["aspect"][leaf])
-            (left, right), (top, bottom) = (
-                self._spans[leaf],
-                self.screen.crop if self._has_music[leaf] else (0, 1),
-            )
+            (left, right), (top, bottom) = (self._spans[leaf], self.screen.crop if self._has_music[leaf] else (0, 1))
             room = self.area.width / self.screen.pages
             centre = (
                 self.area.centerx
                 + (side - (self.screen.pages - 1) / 2) * (room + min(self._widths[leaf] * height, room)) / 2
             )
             origin = (
-                self.area.centery
-                - (top + bottom) / 2 * height
-                + (band.screen_top - side - band.top + slide) * height
+                self.area.centery - (top + bottom) / 2 * height + (band.screen_top - side - band.top + slide) * height
             )
             page = Rect(round(centre - (left + right) / 2 * width), round(origin), width, height)
             first, last = round(band.top * height), round(band.bottom * height)
-            shown = Rect(
-                page.left + round(left * width), page.top + first, round((right - left) * width), last - first
-            )
+            shown = Rect(page.left + round(left * width), page.top + first, round((right - left) * width), last - first)
             placed.append(Placed(band, page, shown.clip(self.area)))
         return placed
 

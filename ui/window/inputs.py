@@ -93,9 +93,7 @@ class Inputs:
 
     def keep_take(self, path: Path) -> None:
         start = self._playing[0][0]
-        write_messages(
-            path, ((moment - start, mido.Message.from_bytes(data)) for moment, data in self._playing)
-        )
+        write_messages(path, ((moment - start, mido.Message.from_bytes(data)) for moment, data in self._playing))
         self.start_take()
 
     def start_take(self) -> None:

@@ -17,12 +17,7 @@ if TYPE_CHECKING:
     from .app import App
     from .reader import Reader
 
-LAYOUTS = {
-    "auto": "To suit the screen",
-    "half": "Half-page turns",
-    "two": "Two pages",
-    "scroll": "Scrolling lines",
-}
+LAYOUTS = {"auto": "To suit the screen", "half": "Half-page turns", "two": "Two pages", "scroll": "Scrolling lines"}
 KEYS = (
     ("Next page", "→  ↓  Page Down  Space"),
     ("Previous page", "←  ↑  Page Up"),
@@ -86,9 +81,7 @@ def toggle_bookmark(reader: "Reader") -> None:
 
 def toggle_loop(reader: "Reader") -> None:
     def mark(*columns: int) -> None:
-        reader.score.add_mark(
-            "loop", reader.bar_place(min(columns)), reader.bar_place(max(columns), end=True)
-        )
+        reader.score.add_mark("loop", reader.bar_place(min(columns)), reader.bar_place(max(columns), end=True))
 
     if loops := reader.score.marks_of("loop"):
         reader.score.remove_mark(loops[0])
@@ -120,30 +113,20 @@ def marks(reader: "Reader") -> None:
             Row(
                 "Add a jump…",
                 partial(
-                    reader.ask_for_bars,
-                    ["Click the last bar before the jump", "Click the bar it leads to"],
-                    add_jump,
+                    reader.ask_for_bars, ["Click the last bar before the jump", "Click the bar it leads to"], add_jump
                 ),
             ),
         ]
         own = {
-            tuple(ends): mark
-            for mark in score.marks_of("jump", "no jump")
-            if (ends := columns_of(score.sheet, mark))
+            tuple(ends): mark for mark in score.marks_of("jump", "no jump") if (ends := columns_of(score.sheet, mark))
         }
         for ends, mark in own.items():
             label, value = ("Your jump", "Remove") if mark.kind == "jump" else ("Removed jump", "Restore")
             listed.append(Row(f"{label}, {route(*ends)}", partial(score.remove_mark, mark), value))
         shown = {band.page for band in score.stand.view}
-        for source, target, kind, _ in score.sheet.jumps[
-            score.sheet.jumps["confidence"] >= LIKELY_JUMP
-        ].tolist():
+        for source, target, kind, _ in score.sheet.jumps[score.sheet.jumps["confidence"] >= LIKELY_JUMP].tolist():
             places = place_of(score.sheet, source), place_of(score.sheet, target)
-            if (
-                kind != JumpKind.LOOP
-                and (source, target) not in own
-                and any(place[0] in shown for place in places)
-            ):
+            if kind != JumpKind.LOOP and (source, target) not in own and any(place[0] in shown for place in places):
                 label = f"{JumpKind(kind).name.capitalize().replace('_', ' ')}, {route(source, target)}"
                 listed.append(Row(label, partial(score.add_mark, "no jump", *places), "Remove"))
         return listed
@@ -182,28 +165,19 @@ def instrument(app: "App") -> None:
     def ports(names: list[str]) -> list[str]:
         # ALSA ends a name with numbers that change when the device is plugged in again.
         return [
-            name.rstrip("0123456789:").strip() if ":" in name[-3:] else name
-            for name in names
-            if OWN_NAME not in name
+            name.rstrip("0123456789:").strip() if ":" in name[-3:] else name for name in names if OWN_NAME not in name
         ]
 
     def thru() -> list[Row]:
         names = [None, *ports(system.outputs() if system else [])]
-        return [
-            Row(name or "Off", partial(keyboard, "thru", name), _tick(app.settings.thru == name))
-            for name in names
-        ]
+        return [Row(name or "Off", partial(keyboard, "thru", name), _tick(app.settings.thru == name)) for name in names]
 
     def microphone() -> list[Row]:
         names = [""]
         with suppress(LeafturnError):  # the source itself says what is wrong, once it is chosen
             names += microphones()
         return [
-            Row(
-                name or "The system's choice",
-                partial(inputs.use_microphone, name),
-                _tick(inputs.microphone == name),
-            )
+            Row(name or "The system's choice", partial(inputs.use_microphone, name), _tick(inputs.microphone == name))
             for name in names
         ]
 
@@ -219,11 +193,7 @@ def instrument(app: "App") -> None:
                 )
                 for name in names
             ),
-            Row(
-                "Microphone…",
-                lambda: app.show(Menu("Microphone", microphone)),
-                _tick(inputs.microphone is not None),
-            ),
+            Row("Microphone…", lambda: app.show(Menu("Microphone", microphone)), _tick(inputs.microphone is not None)),
             Row("MIDI thru…", lambda: app.show(Menu("Pass the playing on to", thru)), settings.thru or "Off"),
             Row(
                 "The keyboard sends a semitone higher",

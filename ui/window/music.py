@@ -42,22 +42,13 @@ class Music:
             self._view = ()
         if stand.view != self._view:
             # A scroll glides, so that the eye can stay on its line.
-            moves = [
-                old.screen_top - new.screen_top
-                for new in stand.view
-                for old in self._view
-                if old[:3] == new[:3]
-            ]
+            moves = [old.screen_top - new.screen_top for new in stand.view for old in self._view if old[:3] == new[:3]]
             self._view = stand.view
             if moves and geometry.layout == "scroll":
                 self._slide, self._slid = moves[0], now
-        self.placed = geometry.place(
-            stand.view, self._slide * max(1 - (now - self._slid) / SLIDE_SECONDS, 0) ** 2
-        )
+        self.placed = geometry.place(stand.view, self._slide * max(1 - (now - self._slid) / SLIDE_SECONDS, 0) ** 2)
         self.pages.want(
-            {part.band.page: part.page.height for part in self.placed},
-            self._ahead(stand, geometry),
-            settings.night,
+            {part.band.page: part.page.height for part in self.placed}, self._ahead(stand, geometry), settings.night
         )
         canvas.surface.fill(canvas.theme.paper, area)
         for band, page, shown in self.placed:
@@ -75,9 +66,7 @@ class Music:
             x, hook = area.centerx + side * area.width, -side * canvas.unit // 2
             corners = [(x + hook, area.top), (x, area.top), (x, area.bottom), (x + hook, area.bottom)]
             pygame.draw.lines(canvas.surface, canvas.theme.warning, False, corners, max(canvas.unit // 7, 2))
-            label = Rect(
-                x - 10 * canvas.unit * (side > 0), area.top - canvas.unit, 10 * canvas.unit, canvas.unit
-            )
+            label = Rect(x - 10 * canvas.unit * (side > 0), area.top - canvas.unit, 10 * canvas.unit, canvas.unit)
             canvas.text(text, label, canvas.theme.warning, "midright" if side > 0 else "midleft", 0.8)
 
     def _spanning(self, sheet: Sheet, column: int) -> list[Rect]:
@@ -102,13 +91,7 @@ class Music:
         sources, targets = (
             sheet.strips["leaf"][sheet.columns["strip"][sheet.jumps[end]]] for end in ("source", "target")
         )
-        leaves = [
-            max(shown) + 1,
-            *targets[np.isin(sources, shown)],
-            min(shown) - 1,
-            max(shown) + 2,
-            min(shown) - 2,
-        ]
+        leaves = [max(shown) + 1, *targets[np.isin(sources, shown)], min(shown) - 1, max(shown) + 2, min(shown) - 2]
         return [
             (int(sheet.leaves["page"][leaf]), geometry.page_height(leaf))
             for leaf in leaves
@@ -121,16 +104,12 @@ class Music:
             beside = geometry.layout != "scroll" and int(lower.band.screen_top + 0.01) != int(
                 upper.band.screen_top + 0.01
             )
-            if beside or (
-                upper.band.page == lower.band.page and abs(lower.band.top - upper.band.bottom) < 0.03
-            ):
+            if beside or (upper.band.page == lower.band.page and abs(lower.band.top - upper.band.bottom) < 0.03):
                 continue
             y, unit = (upper.shown.bottom + lower.shown.top) // 2, canvas.unit
             goes_on = geometry.layout == "scroll" and lower.band.page == upper.band.page + 1
             colour = canvas.theme.button if goes_on else canvas.theme.accent
-            pygame.draw.line(
-                canvas.surface, colour, (lower.shown.left, y), (lower.shown.right, y), max(unit // 8, 2)
-            )
+            pygame.draw.line(canvas.surface, colour, (lower.shown.left, y), (lower.shown.right, y), max(unit // 8, 2))
             for part, top in ((upper, y - unit), (lower, y + unit // 8)):
                 label = Rect(lower.shown.left, top, 3 * unit, unit)
                 canvas.text(f"p. {part.band.page + 1}", label, canvas.theme.faint, scale=0.65)

@@ -13,9 +13,7 @@ from .canvas import NIGHT
 
 PIXEL_BUDGET = 45_000_000  # for pages that are rendered ahead
 DIMMED = [
-    round(text + (paper - text) * value / 255)
-    for text, paper in zip(NIGHT.text, NIGHT.paper)
-    for value in range(256)
+    round(text + (paper - text) * value / 255) for text, paper in zip(NIGHT.text, NIGHT.paper) for value in range(256)
 ]
 
 
@@ -52,11 +50,7 @@ class Pages:
         """Until it is rendered at this height, an earlier rendering is stretched."""
         if (ready := self._ready.get(page)) is None:
             return None
-        return (
-            ready[1]
-            if ready[0][0] == height
-            else pygame.transform.scale(ready[1], self.document.size(page, height))
-        )
+        return ready[1] if ready[0][0] == height else pygame.transform.scale(ready[1], self.document.size(page, height))
 
     def wait(self) -> None:
         """Until every wanted page is rendered."""
@@ -70,11 +64,7 @@ class Pages:
         self._thread.join()
 
     def _missing(self) -> list[tuple[int, tuple[int, bool]]]:
-        return [
-            (page, look)
-            for page, look in (self._wanted or {}).items()
-            if self._ready.get(page, [None])[0] != look
-        ]
+        return [(page, look) for page, look in (self._wanted or {}).items() if self._ready.get(page, [None])[0] != look]
 
     def _work(self) -> None:
         while True:
@@ -86,10 +76,7 @@ class Pages:
             try:
                 image = self.document.render(page, height)
             except (LeafturnError, OSError) as error:
-                image, self.failure = (
-                    Image.new("RGB", self.document.size(page, height), "white"),
-                    describe(error),
-                )
+                image, self.failure = (Image.new("RGB", self.document.size(page, height), "white"), describe(error))
             surface = surface_of(image.point(DIMMED) if night else image)
             with self._changed:
                 self._ready[page] = ((height, night), surface)

@@ -31,9 +31,7 @@ class Panel:
         head = Rect(card.left + unit, card.top + unit // 2, card.width - 2 * unit, 3 * unit)
         canvas.text(self.title, Rect(head.topleft, (head.width - 6 * unit, head.height)), scale=1.2)
         self._fill(canvas, Rect(head.left, head.bottom + unit // 2, head.width, height))
-        canvas.button(
-            "Close", Rect(head.right - 5 * unit, head.top + unit // 3, 5 * unit, round(2.3 * unit)), close
-        )
+        canvas.button("Close", Rect(head.right - 5 * unit, head.top + unit // 3, 5 * unit, round(2.3 * unit)), close)
 
     def handle(self, event: pygame.Event) -> bool:
         """Whether the event was for this panel."""
@@ -82,9 +80,9 @@ class Menu(Panel):
             inner.width -= value.width + unit // 2
             canvas.text(row.label, inner)
         for side, label in enumerate(("▲  Earlier", "▼  Later") if paged else ()):
-            place = Rect(
-                area.left + side * area.width // 2, area.bottom - step, area.width // 2, step
-            ).inflate(-unit // 4, -unit // 4)
+            place = Rect(area.left + side * area.width // 2, area.bottom - step, area.width // 2, step).inflate(
+                -unit // 4, -unit // 4
+            )
             canvas.button(label, place, lambda side=side: self._scroll((2 * side - 1) * self._room))
 
     def handle(self, event: pygame.Event) -> bool:
@@ -127,10 +125,7 @@ class Prompt(Panel):
         )
         for index, key in enumerate("1234567890←" if self._digits else ""):
             place = Rect(
-                area.left + index * area.width // 11,
-                area.top + 3 * unit,
-                area.width // 11 - unit // 4,
-                field.height,
+                area.left + index * area.width // 11, area.top + 3 * unit, area.width // 11 - unit // 4, field.height
             )
             canvas.button(key, place, lambda key=key: self._type(key))
 

@@ -38,9 +38,7 @@ class Reader(Scene):
         self._picked: list[int] = []
         self._when_picked: Callable[..., object] = print
         self._remembered = score.place
-        self.commands: dict[
-            str, tuple[str, Action]
-        ] = {  # by key: a button's label, if it has one, and the action
+        self.commands: dict[str, tuple[str, Action]] = {  # by key: a button's label, if it has one, and the action
             "o": ("Scores", app.show_start),
             "c": ("Contents", partial(menus.contents, self)),
             "m": ("Marks", partial(menus.marks, self)),
@@ -100,16 +98,12 @@ class Reader(Scene):
             draw_buttons(canvas, bar, [turns[0], *buttons, turns[1]], on="Freeze" * self.frozen)
             return
         inner, (text, warning) = bar.inflate(-2 * canvas.unit, 0), self._status()
-        pages = "–".join(
-            dict.fromkeys(str(pick(band.page + 1 for band in score.stand.view)) for pick in (min, max))
-        )
+        pages = "–".join(dict.fromkeys(str(pick(band.page + 1 for band in score.stand.view)) for pick in (min, max)))
         marked = "★ " * any(mark.places[0][0] == score.page for mark in score.marks_of("bookmark"))
         inner.width -= canvas.text(
             f"{marked}{pages} / {len(score.document)}   ≡", inner, canvas.theme.faint, "midright"
         ).width
-        draw_signal(
-            canvas, inner, self.app.inputs, text, warning, lit=score.stand.position.state == State.FOLLOWING
-        )
+        draw_signal(canvas, inner, self.app.inputs, text, warning, lit=score.stand.position.state == State.FOLLOWING)
 
     def press(self, key: str) -> bool:
         if self._asking and key in ("escape", "return"):
@@ -130,9 +124,7 @@ class Reader(Scene):
             self._asking, self._picked = [], []
         elif place and column is not None and self._is_on_its_line(column, place[1], place[2]):
             bars = sheet.bars[sheet.bars["strip"] == sheet.columns["strip"][column]]
-            column = min(
-                int(bars["column"][max(bars["left"].searchsorted(place[1]) - 1, 0)]), len(sheet.columns) - 1
-            )
+            column = min(int(bars["column"][max(bars["left"].searchsorted(place[1]) - 1, 0)]), len(sheet.columns) - 1)
             self._pick(column) if self._asking else self._move_to(column)
         elif abs(pixel[0] / window.rect.width - 0.5) > 0.25:
             self.turn(1 if pixel[0] > window.rect.centerx else -1)

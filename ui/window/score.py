@@ -13,6 +13,8 @@ from ...offline.pages.document import Document
 from ..marks import place_of, with_marks
 from ..store import Mark, Place, Store
 
+READING = "reading"  # the name of the threads that read
+
 
 class ClosedError(Exception):
     """Ends the reading of a score that is no longer open."""
@@ -22,12 +24,7 @@ class Score:
     """`sheet` has only its pages until the reading arrives, so that they can be turned meanwhile."""
 
     def __init__(
-        self,
-        document: Document,
-        paths: Sequence[Path],
-        store: Store,
-        device: str | None,
-        wake: Callable[[], object],
+        self, document: Document, paths: Sequence[Path], store: Store, device: str | None, wake: Callable[[], object]
     ) -> None:
         self.document, self.key, self.title = document, document.content_key, title_of(paths)
         self._store, self._wake = store, wake
@@ -41,8 +38,7 @@ class Score:
         self.progress, self.failure = "Opening", ""
         self._arrived: Sheet | None = None
         self._closed = False
-        self._thread = threading.Thread(target=self._prepare, args=(device,), daemon=True)
-        self._thread.start()
+        threading.Thread(None, self._prepare, READING, (device,), daemon=True).start()
 
     @property
     def ready(self) -> bool:
@@ -91,9 +87,6 @@ class Score:
     def close(self) -> None:
         self._closed = True
 
-    def wait_until_closed(self) -> None:
-        self._thread.join()
-
     def _marks_changed(self, kind: str) -> None:
         self.marks = self._store.marks(self.key)
         if kind != "bookmark" and self.ready:
@@ -122,6 +115,13 @@ class Score:
         except ClosedError:
             return
         self._wake()
+
+
+def finish_readings() -> None:
+    """Wait for the pages in hand: a process that ends while torch is at work can crash."""
+    for thread in threading.enumerate():
+        if thread.name == READING:
+            thread.join()
 
 
 def title_of(paths: Sequence[Path]) -> str:

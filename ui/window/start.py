@@ -61,21 +61,14 @@ class Start(Scene):
         buttons = [
             ("Open…", partial(self.browse, None), False),
             ("Demo", app.play_demo, False),
-            (
-                "Keyboard",
-                lambda: app.inputs.use_keyboard(app.settings.midi, app.settings.thru),
-                not listening,
-            ),
+            ("Keyboard", lambda: app.inputs.use_keyboard(app.settings.midi, app.settings.thru), not listening),
             ("Microphone", partial(app.inputs.use_microphone, ""), listening),
             ("Input…", partial(menus.instrument, app), False),
         ]
         width = min(11 * unit, area.width // len(buttons))
         for index, (label, action, on) in enumerate(buttons):
             canvas.button(
-                label,
-                Rect(area.left + index * width, line(6, 3).top, width - unit // 2, 3 * unit),
-                action,
-                on=on,
+                label, Rect(area.left + index * width, line(6, 3).top, width - unit // 2, 3 * unit), action, on=on
             )
         source = app.inputs.source
         heard = "  ·  notes are arriving" if now < app.inputs.last_note + 5 else "  ·  play a note to try it"
@@ -127,10 +120,7 @@ class Start(Scene):
         self._room = across * down
         for index, score in enumerate(self._recent[self._first : self._first + self._room]):
             card = Rect(
-                area.left + index % across * width,
-                area.top + index // across * height,
-                width - unit,
-                height - unit,
+                area.left + index % across * width, area.top + index // across * height, width - unit, height - unit
             )
             picture = Rect(card.topleft, (card.width, max(card.height - 2 * unit, 1)))
             canvas.box(picture, (255, 255, 255))
@@ -140,10 +130,7 @@ class Start(Scene):
             if self.app.settings.night:
                 canvas.wash(picture, (0, 0, 0), 0.45)
             canvas.text(
-                title_of(score.paths),
-                Rect(picture.bottomleft, (card.width, 2 * unit)),
-                anchor="center",
-                scale=0.85,
+                title_of(score.paths), Rect(picture.bottomleft, (card.width, 2 * unit)), anchor="center", scale=0.85
             )
             canvas.target(card, partial(self.app.open, score.paths))
         for side, label in enumerate("‹›" if len(self._recent) > self._room else ""):

@@ -56,20 +56,23 @@ def menu(reader: "Reader") -> None:
     app.show(Menu("Takes", rows))
 
 
-def _take_menu(reader: "Reader", take: Path) -> None:
+def start_review(reader: "Reader", take: Path, method: str) -> None:
     app, score = reader.app, reader.score
 
-    def painted(method: str) -> Painted:
+    def painted() -> Painted:
         path = align(score.sheet, read_performance(take), method=method, document=score.document).path
         return Painted(score.document, score.sheet, review(score.sheet, path))
-
-    def start(method: str) -> None:
-        app.panel = None
-        app.in_background("Reviewing the take", partial(painted, method), show)
 
     def show(pages: Painted) -> None:
         if app.scene is reader:
             app.scene = ReviewScene(reader, pages, take)
+
+    app.panel = None
+    app.in_background("Reviewing the take", painted, show)
+
+
+def _take_menu(reader: "Reader", take: Path) -> None:
+    app, score = reader.app, reader.score
 
     def delete() -> None:
         take.unlink(missing_ok=True)
@@ -78,13 +81,14 @@ def _take_menu(reader: "Reader", take: Path) -> None:
     def confirm() -> None:
         app.show(
             Menu(
-                "Delete this take for good?",
-                lambda: [Row("Keep it", partial(menu, reader)), Row("Delete it", delete)],
+                "Delete this take for good?", lambda: [Row("Keep it", partial(menu, reader)), Row("Delete it", delete)]
             )
         )
 
     labels = ["Review", *(f"Review with the research method '{method}'" for method in METHODS[1:])]
-    reviews = [Row(label, partial(start, method)) for label, method in zip(labels, METHODS) if score.ready]
+    reviews = [
+        Row(label, partial(start_review, reader, take, method)) for label, method in zip(labels, METHODS) if score.ready
+    ]
     app.show(Menu(take.stem[:STAMP_LENGTH], lambda: [*reviews[:1], Row("Delete…", confirm), *reviews[1:]]))
 
 
@@ -126,15 +130,10 @@ class ReviewScene(Scene):
 
     def _export(self) -> None:
         score = self._reader.score
-        names = (
-            f"{score.title} review {self._take.stem[:STAMP_LENGTH]}{f' ({n})' * (n > 1)}.pdf"
-            for n in count(1)
-        )
+        names = (f"{score.title} review {self._take.stem[:STAMP_LENGTH]}{f' ({n})' * (n > 1)}.pdf" for n in count(1))
         folder = platformdirs.user_documents_path()
         folder.mkdir(parents=True, exist_ok=True)
         path = next(path for name in names if not (path := folder / name).exists())
         self.app.in_background(
-            "Exporting",
-            partial(write_pdf, path, self._painted.played()),
-            lambda _: self.app.say(f"Wrote {path}"),
+            "Exporting", partial(write_pdf, path, self._painted.played()), lambda _: self.app.say(f"Wrote {path}")
         )
