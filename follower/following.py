@@ -61,6 +61,9 @@ class Follower:
         state = State.FOLLOWING if confidence >= FOLLOWING else State.UNSURE
         if state == State.UNSURE and self.position.state == State.LISTENING:
             state = State.LISTENING
+        if note.certainty < 1 and state != State.FOLLOWING:  # it may be talk, or a door
+            self.position = self.position._replace(state=state, confidence=min(self.position.confidence, confidence))
+            return self.position
         if not -2 <= column - self.position.column <= SAME_PLACE:
             self._restart = column
         if state == State.FOLLOWING:

@@ -9,9 +9,11 @@ from pathlib import Path
 import mir_eval
 import numpy as np
 from common.report import table
+from hearing import voices
 from hearing.pianos import render_midi
+from leafturn.follower import replay
 from leafturn.models.transcriber.spectra import RATE
-from leafturn.offline import read_performance
+from leafturn.offline import read_performance, read_sheet
 from leafturn.offline.evaluation.cases import Case, read_cases
 from leafturn.offline.exports.midi import write_notes
 from leafturn.offline.exports.plots import plot_errors
@@ -59,6 +61,16 @@ def room_suite(bench: Path, folder: Path) -> None:
             "performance": save_wave(folder / f"{path.stem}.wav", sound).name,
         }
         (folder / "cases" / "audio" / path.name).write_text(json.dumps(case))
+
+
+def report_talk(work: Path, bench: Path) -> None:
+    talk = read_performance(save_wave(work / "talk.wav", voices.talk(voices.HELD_OUT, 2)), live=True)
+    sheets = [read_sheet(case.score) for case in read_cases(bench / "cases" / "audio", bench)]
+    moves = sum(len({point["column"] for point in replay(sheet, talk)}) - 1 for sheet in sheets)
+    notes = len(talk.surely_played().notes)
+    print(
+        f"{talk.duration:.0f} s of talk gave {notes} notes, and moved the cursor {moves} times in {len(sheets)} scores."
+    )
 
 
 def misalignments(cases: list[Case]) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -161,6 +173,7 @@ def main() -> None:
     bench, work, rng = options.bench, options.work, np.random.default_rng(1)
     room_suite(bench, work / "room")
     print(f"To follow in the simulated room: judge.py live audio --root {work / 'room'}")
+    report_talk(work, bench)
     seen, rows, scores = misalignments(read_cases(bench / "cases" / "piano_midi", bench)), [], []
     for suite in ("piano_audio", "piano_midi", "bach10"):
         pieces = performances(bench, suite, work, options.seconds)

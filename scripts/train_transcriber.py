@@ -7,6 +7,7 @@ import argparse
 from pathlib import Path
 
 import numpy as np
+from hearing import voices
 from hearing.fit import fit, new_network
 from hearing.pianos import make_pianos
 from hearing.playing import Player, score_notes
@@ -38,7 +39,7 @@ def main() -> None:
     parser.add_argument("--salamander", type=Path, required=True, help="a folder of Salamander piano samples")
     parser.add_argument("--steps", type=int, default=5000)
     parser.add_argument("--recordings", type=Path, help="a folder of .opus recordings and their score.mxl")
-    parser.add_argument("--tuning-steps", type=int, default=1000)
+    parser.add_argument("--tuning-steps", type=int, default=1300)
     options = parser.parse_args()
     rendered = player(options.work, options.scores, options.salamander)
     fit(new_network(SEED), [rendered.example], options.steps, 0.01, SEED, options.work / "rendered.pt")
@@ -46,9 +47,12 @@ def main() -> None:
         sheet, paths = read_sheet(options.recordings / "score.mxl"), sorted(options.recordings.glob("*.opus"))
         before, held_out = options.work / "rendered.npz", paths[2::HELD_OUT]
         report(sheet, held_out, before)
+        if not (spoken := options.work / "voices.npy").exists():
+            np.save(spoken, np.concatenate([voices.talk(name, SEED, (13, 20)) for name in voices.TRAINED_ON]))
+        rendered.talk = np.concatenate([rendered.talk, np.load(spoken)])
         real = Recordings(sheet, [path for path in paths if path not in held_out], before, rendered.talk)
-        sources = [rendered.example, rendered.example, real.example]
-        fit(Network().load(before), sources, options.tuning_steps, 0.003, SEED + 1, options.work / "tuned.pt")
+        sources = [*[rendered.example] * 3, *[real.example] * 2, rendered.talking]
+        fit(Network().load(before), sources, options.tuning_steps, 0.004, SEED + 1, options.work / "tuned.pt")
         report(sheet, held_out, options.work / "tuned.npz")
 
 

@@ -98,6 +98,7 @@ def test_a_locked_pdf_needs_its_password(page, tmp_path):
     assert likeness(open_document(path, password="secret").render(0, 900), page) > 0.9
 
 
+DOCTYPE = '<!DOCTYPE score-partwise PUBLIC "-//Recordare//DTD MusicXML 3.1 Partwise//EN" "partwise.dtd">'
 MUSICXML = """<?xml version="1.0" encoding="{}"?>{}<score-partwise version="3.1">
 <work><work-title>{}</work-title></work>
 <part-list><score-part id="P"><part-name>Piano</part-name></score-part></part-list><part id="P"><measure number="1">
@@ -108,7 +109,7 @@ MUSICXML = """<?xml version="1.0" encoding="{}"?>{}<score-partwise version="3.1"
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "iso-8859-1"])
 def test_musicxml_plain_and_packed(tmp_path, encoding):
-    content = MUSICXML.format(encoding, "", "Étude").encode(encoding)
+    content = MUSICXML.format(encoding, DOCTYPE, "Étude").encode(encoding)
     (tmp_path / "a.musicxml").write_bytes(content)
     with zipfile.ZipFile(tmp_path / "a.mxl", "w") as archive:
         archive.writestr(

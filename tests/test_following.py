@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from leafturn.follower import Follower, Stand, State, replay
 from leafturn.follower.view import Screen, Scroll
+from leafturn.models.detector.symbols import Kind
 from leafturn.offline import Note
 from leafturn.offline.sheet import JumpKind
 from music import PER_LINE, PER_PAGE, invented_chords, performance_of, play, sheet_of
@@ -86,6 +87,17 @@ def test_a_trill_holds_the_cursor():
 def test_one_hand_alone():
     left = [chord[:1] for chord in play(CHORDS, range(0, 200, 2), beat=0.6)]
     assert cursor(SHEET, left)[10:] == list(range(20, 200, 2))
+
+
+def test_a_tremolo_that_is_printed_as_one_long_note():
+    chords = [[chord[-1]] for chord in CHORDS]
+    chords[40] = [40, 47, *chords[40]]
+    sheet = sheet_of(chords)
+    sheet.heads["kind"][sheet.heads["hand"] == 1] = Kind.HALF
+    sounded = [[40, 47, chord[-1]] if 40 <= index < 56 else chord for index, chord in enumerate(chords)]
+    follower = Follower(sheet)
+    assert cursor(sheet, play(sounded, range(56)), follower) == list(range(56))
+    assert follower.position.state == State.FOLLOWING
 
 
 def test_a_misread_clef_costs_a_note_or_two():

@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 from leafturn.offline import Note, WrongPieceError, read_performance
+from leafturn.offline.exports.tables import write_csv
 from leafturn.offline.notes import multiscale
 from leafturn.offline.notes.align import align_notes
 from leafturn.offline.notes.score import read_score_notes
@@ -63,6 +64,11 @@ def test_repeats_are_unfolded_as_they_were_played(tmp_path, times):
     assert [point["bar"] for point in found.path[::4]] == [*range(1, 7)] * times + [*range(7, 13)]
 
 
+def test_mei_that_gives_only_what_is_printed(tmp_path):
+    (tmp_path / "s.mei").write_text(mei([bar(notes("f5 g5s g5 f5n"), notes("c3", 1))], key="2s"))
+    assert read_score_notes(tmp_path / "s.mei").notes["pitch"].tolist() == [49, 78, 80, 80, 77]
+
+
 def test_tied_notes_are_one_note(tmp_path):
     first, second = (f'<note xml:id="{name}" dur="1" pname="e" oct="5"/>' for name in "ab")
     tie = '<tie startid="#a" endid="#b"/>'
@@ -106,6 +112,11 @@ def test_multiscale_dtw_finds_the_path_of_the_full_search(monkeypatch):
     whole = multiscale.multiscale_dtw(first, second, 12)
     monkeypatch.setattr(multiscale, "WHOLE", 100**2)
     assert np.array_equal(multiscale.multiscale_dtw(first, second, 12), whole)
+
+
+def test_an_id_stays_text_in_a_table(tmp_path):
+    write_csv(tmp_path / "a.csv", [{"id": "=1+1", "onset": -1}])
+    assert (tmp_path / "a.csv").read_text().splitlines() == ["id,onset", "'=1+1,-1"]
 
 
 def test_every_output(leafturn, score, flawed, tmp_path):

@@ -13,10 +13,10 @@ class Costs(NamedTuple):
     register_restored: float = 1.0
     resting_hand: float = 2.0  # the head belongs to a hand that has not been playing
     # Notes that no head explains
-    extra: float = 5.0
+    extra: float = 5.5
     struck_again: float = 3.2
     tremolo: float = 1.3
-    neighbour: float = 4.2  # beside a head, as in an ornament that was not read
+    neighbour: float = 4.8  # beside a head, as in an ornament that was not read
     ornament: float = 1.0
     alternation: float = 1.8  # a trill or tremolo goes on
     ghost: float = 0.3  # a transcriber's faintest onset
@@ -40,8 +40,8 @@ class Costs(NamedTuple):
     written_jump: float = 0.7
     written_jump_again: float = 5.0
     first_ending_again: float = 2.0
-    leap: float = 16.0
-    pause_bonus: float = 6.0
+    leap: float = 16.25
+    pause_bonus: float = 6.5
     leap_distance: float = 1.0  # times the log of the distance
     leap_forward: float = 1.0
     leap_mid_bar: float = 2.0

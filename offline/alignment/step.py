@@ -46,6 +46,7 @@ FAR_SEEDS = 64  # and, in the rest of the book, those with the longest runs
 FAR_RUN = 4
 LONGEST_SKIP = 48  # columns
 LEADERS, SHORT_SKIP = 6, 5.0  # only so many cells may skip what costs more than this
+TREMOLO_SECONDS = 0.4
 MOST_EVIDENCE = 60.0
 REPEAT, ENDING, DA_CAPO, DAL_SEGNO, CODA, FINE, LOOP = map(int, JumpKind)
 
@@ -92,9 +93,9 @@ def _match(heads: Table, column: Record, played: int, cell: Record, pitch: int, 
 
 
 @compiled
-def _unprinted(heads: Table, column: Record, played: int, pitch: int, costs: Costs) -> float:
+def _unprinted(heads: Table, column: Record, played: int, pitch: int, quick: bool, costs: Costs) -> float:
     """The cost of a note that takes no head, given the column that it is played in."""
-    best = costs.tremolo if column["restruck"][pitch >> 3] >> (pitch & 7) & 1 else costs.extra
+    best = costs.tremolo if quick and column["restruck"][pitch >> 3] >> (pitch & 7) & 1 else costs.extra
     for place in range(column["heads"]):
         head = heads[column["first_head"] + place]
         interval = abs(pitch - head["pitch"])
@@ -164,10 +165,11 @@ def _stay(
     lingering = min(held / (np.exp(cell["tempo"]) * column["length"]), 2.0)
     cost, place, register = _match(heads, column, cell["played"], cell, pitch, costs)
     cost += costs.spread_chord * _ramp(silence, 0.03, 0.2) + costs.overstay * lingering
-    extra, late = _unprinted(heads, column, cell["played"], pitch, costs), False
+    quick, late = silence < TREMOLO_SECONDS, False
+    extra = _unprinted(heads, column, cell["played"], pitch, quick, costs)
     if cell["before"] >= 0:
         before = columns[cell["before"]]
-        extra = min(extra, _unprinted(heads, before, cell["played_before"], pitch, costs) + 1)
+        extra = min(extra, _unprinted(heads, before, cell["played_before"], pitch, quick, costs) + 1)
         late_cost, late_place, late_register = _match(heads, before, cell["played_before"], cell, pitch, costs)
         late_cost += costs.late + costs.spread_chord * _ramp(held, 0.05, 0.4)
         if late_cost < cost:

@@ -53,6 +53,7 @@ class Warp:
         silence = max(time - self._time, 0.0)
         if silence > BREAK_SECONDS:  # anything may come next, so the old place has to prove itself again
             self.cells["evidence"] = np.minimum(self.cells["evidence"], EVIDENCE_AFTER_A_BREAK)
+            self._pitches.clear()  # and it may be the other hand
         heads, columns, jumps, postings, starts = self.targets
         holders = postings[starts[pitch] : starts[pitch + 1]]
         self.count, excuse = self.count + 1, self._excuse(note)
@@ -99,6 +100,6 @@ class Warp:
         if silence > 0.05:
             self._usual_silence += 0.15 * (min(silence, 2.0) - self._usual_silence)
         self._pitches.append(pitch)
-        if len(self._pitches) >= RANGE_NOTES // 4:
-            self._heard[:] = self.costs.unheard_register
-            self._heard[min(self._pitches) : max(self._pitches) + 1] = 1
+        self._heard[:] = self.costs.unheard_register if len(self._pitches) >= 3 else 1
+        margin = max(5 - len(self._pitches) // 4, 0)
+        self._heard[max(min(self._pitches) - margin, 0) : max(self._pitches) + margin + 1] = 1

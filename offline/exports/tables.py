@@ -18,11 +18,15 @@ def write_json(path: Path, content: object) -> None:
 
 
 def write_csv(path: Path, rows: Sequence[Row]) -> None:
-    """The rows hold numbers and leafturn's own words, so that a spreadsheet can take nothing for a formula."""
     with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
         writer = csv.DictWriter(file, list(dict.fromkeys(key for row in rows for key in row)))
         writer.writeheader()
-        writer.writerows(rows)
+        writer.writerows({key: _as_text(value) for key, value in row.items()} for row in rows)
+
+
+def _as_text(value: object) -> object:
+    """A note's id comes from the user's file, and a spreadsheet must not take it for a formula."""
+    return f"'{value}" if isinstance(value, str) and value.startswith(("=", "+", "-", "@", "\t", "\r")) else value
 
 
 def write_bar_labels(path: Path, points: Sequence[Row], end: float) -> None:

@@ -75,13 +75,13 @@ def _engraved_notes(path: Path) -> tuple[np.ndarray, Sheet]:
             (pair for pair in drawn if pair[0] in starts and pair[0] in ends),
             key=lambda pair: starts[pair[0]]["qstamp"],
         ):
-            pitch, start, end = notation.pitch(name), starts[name], ends[name]
+            x, y = engraving.on_page(row["x"], row["y"])
+            head, start, end = heads[np.hypot(heads["x"] - x, heads["y"] - y).argmin()], starts[name], ends[name]
+            pitch = stated if (stated := notation.pitch(name)) >= 0 else int(head["pitch"])
             if row["traits"][Trait.TIE_IN] and pitch in held:
                 first = held[pitch]
                 first[2], first[4] = end["tstamp"] / 1000, end["qstamp"] - first[3]
-            elif 0 <= pitch < 128 and len(heads):
-                x, y = engraving.on_page(row["x"], row["y"])
-                head = heads[np.hypot(heads["x"] - x, heads["y"] - y).argmin()]
+            elif 0 <= pitch < 128:
                 times = [start["tstamp"] / 1000, end["tstamp"] / 1000, start["qstamp"], end["qstamp"] - start["qstamp"]]
                 rows.append([pitch, *times, notation.is_grace(name), head["ornament"] > 0, head["column"], name])
                 if row["traits"][Trait.TIE_OUT]:

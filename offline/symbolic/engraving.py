@@ -99,7 +99,7 @@ class Engraving(Document):
 
     def _svg(self, page: int) -> etree._Element:
         with self._lock:
-            return parse_xml(self._toolkit.renderToSVG(page + 1))
+            return parse_xml(self._toolkit.renderToSVG(page + 1).encode())
 
     def _leaf(self, systems: list[DrawnSystem]) -> Leaf:
         scale, margin = SPACE / STAFF_SPACE / UNITS_PER_PIXEL, MARGIN * UNITS_PER_PIXEL
@@ -136,10 +136,10 @@ def _source(path: Path) -> str:
         if "\n*-" not in text:
             raise ValueError("the spines do not end")
         return text
-    parser = etree.XMLParser(resolve_entities=False, collect_ids=False)
-    if not zipfile.is_zipfile(path):
-        return etree.tostring(etree.fromstring(path.read_bytes(), parser), encoding="unicode")
-    with zipfile.ZipFile(path) as archive:
-        listing = etree.fromstring(archive.read("META-INF/container.xml"), parser)
-        content = archive.read(next(listing.iter("{*}rootfile")).attrib["full-path"])
-    return etree.tostring(etree.fromstring(content, parser), encoding="unicode")
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            listing = parse_xml(archive.read("META-INF/container.xml"))
+            content = archive.read(next(listing.iter("{*}rootfile")).attrib["full-path"])
+    else:
+        content = path.read_bytes()
+    return etree.tostring(parse_xml(content, lenient=False), encoding="unicode")

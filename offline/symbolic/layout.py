@@ -43,6 +43,8 @@ GLYPH_KINDS = {  # by SMuFL code point
     }.items()
     for code in codes.split()
 }
+LETTERS = dict(zip("cdefgab", (0, 2, 4, 5, 7, 9, 11)))
+SIGNS = {"s": 1, "x": 2, "f": -1}  # an accidental's name is made of these
 WORDS = {
     Kind.DAL_SEGNO: re.compile(r"\bd\.? ?s\b|dal? segno", re.IGNORECASE),
     Kind.DA_CAPO: re.compile(r"\bd\.? ?c\b|da ?capo", re.IGNORECASE),
@@ -82,7 +84,7 @@ class Notation:
     """What the encoding knows about each note, and its picture does not say."""
 
     def __init__(self, toolkit: verovio.toolkit) -> None:
-        root = parse_xml(toolkit.getMEI())
+        root = parse_xml(toolkit.getMEI().encode())
         self.elements = {element.get(XML_ID): element for element in root.iter(etree.Element)}
         ties = list(root.iter(MEI + "tie"))
         self.tied_from = {tie.get("startid", "").lstrip("#") for tie in ties}
@@ -93,10 +95,19 @@ class Notation:
         }
         braces = [g for g in root.iter(MEI + "staffGrp") if "brace" in (g.get("symbol"), *g.xpath("*/@symbol"))]
         self.piano_staves = {staff.get("n", "") for group in braces[-1:] for staff in group.iter(MEI + "staffDef")}
-        self._toolkit = toolkit
+        # MEI written by hand may give only what is printed, and leave the key and the bar to the reader.
+        self._states_sound = bool(root.xpath("//*[@accid.ges or @oct.ges]"))
 
     def pitch(self, name: str) -> int:
-        return self._toolkit.getMIDIValuesForElement(name).get("pitch", -1)
+        """The MIDI pitch that sounds, or -1 if the file does not say."""
+        note = self.elements[name]
+        letter, octave = (note.get(f"{part}.ges") or note.get(part) for part in ("pname", "oct"))
+        if not self._states_sound or not letter or letter not in LETTERS or not octave:
+            return -1
+        holders = [note, *note.findall(MEI + "accid")]
+        signs = [sign for part in ("accid.ges", "accid") for holder in holders if (sign := holder.get(part))]
+        alteration = sum(SIGNS.get(sign, 0) for sign in signs[0]) if signs else 0
+        return 12 * (int(octave) + 1) + LETTERS[letter] + alteration
 
     def is_grace(self, name: str) -> bool:
         element = self.elements[name]
@@ -113,10 +124,16 @@ class Notation:
         return ""
 
 
-def parse_xml(text: str) -> etree._Element:
-    # Verovio repeats some ids and attributes, which a strict parser would refuse.
-    parser = etree.XMLParser(collect_ids=False, resolve_entities=False, recover=True)
-    return etree.fromstring(text.encode(), parser)
+class _NoOtherFiles(etree.Resolver):
+    def resolve(self, system_url: Any, public_id: Any, context: Any) -> Any:
+        return self.resolve_string("", context)
+
+
+def parse_xml(content: bytes, *, lenient: bool = True) -> etree._Element:
+    """Lenient by default, because Verovio repeats some ids and attributes. A DTD is never fetched."""
+    parser = etree.XMLParser(collect_ids=False, resolve_entities=False, recover=lenient)
+    parser.resolvers.add(_NoOtherFiles())
+    return etree.fromstring(content, parser)
 
 
 @cache

@@ -106,3 +106,9 @@ class Player:
         notes = excerpt(self.scores[rng.integers(len(self.scores))], rng)[: None if rng.random() > 0.07 else 0]
         sound = play(notes, self.pianos[rng.choice(len(self.pianos), p=self.shares)], rng)
         return labelled(in_a_room(sound, self.talk, rng), notes)
+
+    def talking(self, rng: np.random.Generator) -> Example:
+        """A voice with no piano."""
+        start, speed = rng.integers(len(self.talk) - 2 * SAMPLES), rng.uniform(0.75, 1.3)
+        voice = np.interp(np.arange(SAMPLES) * speed, np.arange(2 * SAMPLES), self.talk[start : start + 2 * SAMPLES])
+        return labelled(in_a_room(voice, self.talk, rng, harshness=rng.uniform(0.1, 1)), np.zeros((0, 4)))

@@ -81,7 +81,7 @@ def recut_punches(svg: etree._Element, font: str, rng: random.Random) -> None:
 
 
 def labelled_page(toolkit: verovio.toolkit, number: int, notation: Notation, rng: random.Random) -> LabelledPage:
-    svg, font = layout.parse_xml(toolkit.renderToSVG(number)), toolkit.getOptions()["font"]
+    svg, font = layout.parse_xml(toolkit.renderToSVG(number).encode()), toolkit.getOptions()["font"]
     # The letterer draws these in far more styles; and resvg has no font for the glyphs inside Verovio's text.
     for group in list(layout.groups(svg, "octave", "voltaBracket", "dir", "tempo", "placeholder")):
         group.getparent().remove(group)

@@ -108,6 +108,7 @@ class Score:
 
         try:
             sheet = read_sheet(self.document, device=device, progress=report)
+            self.progress = "Getting ready"
             Follower(sheet).hear(Note(0, 60))  # compile or load the DTW now, and not at the first key
             self._arrived = sheet
         except (LeafturnError, OSError, MemoryError) as error:
