@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 import tempfile
 import time
 from contextlib import ExitStack, contextmanager
@@ -64,7 +65,7 @@ def opened(environment, program, demo, demo_sheet, tmp_path):
         with servers.running(*command, stderr=subprocess.PIPE, env=os.environ | more) as process:
             yield (window := Window(tmp_path / "trace.jsonl"))
             window.key("ctrl+q")
-            assert process.wait(30) == 0
+            assert process.wait(30) == 0, process.stderr.read()
             assert b"Traceback" not in process.stderr.read()
 
     return open_window
@@ -135,6 +136,25 @@ def test_midi_thru_and_the_list_of_devices(opened, program):
         assert "Piano:keys" in subprocess.run([program, "devices"], capture_output=True, text=True, check=True).stdout
 
 
+def test_ports_open_and_close_while_notes_pour_in(environment):
+    code = """if True:
+        import threading
+        from leafturn.follower.sources.keyboard import Keyboard
+        for _ in range(8):
+            heard = threading.Event()
+            keyboard = Keyboard(lambda _: heard.set(), "Piano", "Synth")
+            assert heard.wait(20)
+            keyboard.close()
+    """
+    with (
+        JACK.open_input("in", virtual=True, client_name="Synth"),
+        JACK.open_output("keys", virtual=True, client_name="Piano") as port,
+        servers.running(sys.executable, "-c", code) as listener,
+    ):
+        wait_for(lambda: port.send(mido.Message("note_on")) or listener.poll() is not None, "the listener")
+        assert listener.returncode == 0
+
+
 def test_sound_into_a_microphone_turns_the_page(opened, demo, demo_sheet, tmp_path):
     last = int(demo_sheet.bars["number"][demo_sheet.strips["page"][demo_sheet.bars["strip"]] == 0].max())
     wave = save_sound(
@@ -153,3 +173,25 @@ def test_sound_into_a_microphone_turns_the_page(opened, demo, demo_sheet, tmp_pa
         subprocess.run(["paplay", wave], env=os.environ | pulse, check=True)
         wait_for(lambda: window.pages() == [1, 0], "a half-page turn")
         assert window.points()[-1]["bar"] in (last - 1, last)
+
+
+def test_a_microphone_says_when_it_is_silent_or_gone_and_comes_back(tmp_path):
+    code = """if True:
+        import time
+        from leafturn.follower.sources.microphone import Microphone
+        source = Microphone(lambda heard: None)
+        while not time.sleep(0.05):
+            print(source.status, flush=True)
+    """
+
+    def said(words):
+        wait_for(lambda: words in "".join(log.read_text().splitlines()[-2:]), words)
+
+    log = tmp_path / "status.txt"
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as listening, log.open("w") as output:
+        with servers.pulse(Path(folder)) as pulse:
+            listening.enter_context(servers.running(sys.executable, "-c", code, env=os.environ | pulse, stdout=output))
+            said("silent")
+        said("gone")
+        with servers.pulse(Path(folder)):
+            said("silent")

@@ -4,6 +4,7 @@ import threading
 import time
 from contextlib import suppress
 from functools import cache
+from importlib import import_module
 from typing import Any
 
 import mido
@@ -16,17 +17,15 @@ SCAN_SECONDS = 0.5
 OWN_NAME = "leafturn"
 NOT_KEYBOARDS = ("midi through", "midi-through", OWN_NAME + ":")
 PLAYING = {"note_on", "note_off", "control_change", "program_change", "pitchwheel", "aftertouch", "polytouch"}
+READ_SECONDS, IDLE_READ_SECONDS, IDLE_AFTER = 0.002, 0.012, 10.0
 
 
 class MidiSystem:
     """Keeps one client for listing ports, because a new one each time would use up ALSA's."""
 
-    def __init__(self, api: int) -> None:
-        import rtmidi
-        from mido.backends.rtmidi import _api_to_name  # pyright: ignore[reportAttributeAccessIssue]
-
-        self._inputs, self._outputs = rtmidi.MidiIn(api, OWN_NAME), rtmidi.MidiOut(api, OWN_NAME)  # pyright: ignore[reportAttributeAccessIssue]
-        self.backend = mido.Backend("mido.backends.rtmidi", api=_api_to_name[api], use_environ=False)
+    def __init__(self, rtmidi: Any, api: int) -> None:
+        self._rtmidi, self._api = rtmidi, api
+        self._inputs, self._outputs = rtmidi.MidiIn(api, OWN_NAME), rtmidi.MidiOut(api, OWN_NAME)
 
     def inputs(self) -> list[str]:
         return [name for name in self._inputs.get_ports() if name]
@@ -34,16 +33,23 @@ class MidiSystem:
     def outputs(self) -> list[str]:
         return [name for name in self._outputs.get_ports() if name]
 
+    def open(self, name: str, *, output: bool) -> Any:
+        """None if the port is busy, or has gone again."""
+        with hushed(), suppress(OSError, ValueError, self._rtmidi.RtMidiError):
+            port = (self._rtmidi.MidiOut if output else self._rtmidi.MidiIn)(self._api, OWN_NAME)
+            port.open_port(port.get_ports().index(name))
+            return port
+        return None
+
 
 @cache
 def midi_system() -> MidiSystem | None:
     """The first of the platform's MIDI systems that works: on Linux ALSA, then JACK."""
     with hushed(), suppress(ImportError):
-        import rtmidi
-
-        for api in rtmidi.get_compiled_api():  # pyright: ignore[reportAttributeAccessIssue]
-            with suppress(OSError, SystemError, rtmidi.RtMidiError):  # pyright: ignore[reportAttributeAccessIssue]
-                return MidiSystem(api)
+        rtmidi: Any = import_module("rtmidi")
+        for api in rtmidi.get_compiled_api():
+            with suppress(OSError, SystemError, rtmidi.RtMidiError):
+                return MidiSystem(rtmidi, api)
     return None
 
 
@@ -60,59 +66,70 @@ def require_port(wanted: str) -> None:
 
 
 class Keyboard(Source):
-    """Listens to every keyboard, or to those whose names contain `name`, and passes the playing on to `thru`."""
+    """Listens to every keyboard, or to those whose names contain `name`, and passes the playing on to `thru`.
+
+    It reads rtmidi's own queues, which drop clock and active sensing. A callback, as mido's ports have, needs
+    Python's lock, and rtmidi holds that while it opens or closes a port and waits for the callback to end.
+    """
 
     def __init__(self, deliver: Deliver, name: str | None = None, thru: str | None = None) -> None:
         self._deliver, self._name, self._thru_name = deliver, name, thru
-        self._system, self._strikes, self._lock = midi_system(), Strikes(), threading.Lock()
-        self._ports: dict[str, Any] = {}
+        self._inputs: dict[str, Any] = {}
         self._thru: dict[str, Any] = {}
-        self._scanned = -SCAN_SECONDS
-        self.status, self.trouble = "No MIDI system here. Turn pages with the arrow keys", True
-
-    def poll(self, now: float) -> None:
-        # An unplugged port goes silent without an error, so the list of ports has to be watched.
-        if not self._system or now - self._scanned < SCAN_SECONDS:
-            return
-        self._scanned, wanted = now, matching(self._system.inputs(), self._name)
-        self._keep_open(self._ports, wanted, self._system.backend.open_input, callback=self._receive)
-        if self._thru_name:
-            self._keep_open(
-                self._thru, matching(self._system.outputs(), self._thru_name)[:1], self._system.backend.open_output
-            )
-        self.trouble = not self._ports
-        self.status = ", ".join(name.split(":")[0] for name in self._ports) or (
-            "The keyboard is in use by another program"
-            if wanted
-            else "No keyboard. Plug one in, or turn pages with the arrow keys"
-        )
+        self._strikes, self._closed = Strikes(), threading.Event()
+        self._thread = threading.Thread(target=self._run, args=(system := midi_system(),), daemon=True)
+        if system:
+            self._thread.start()
+        else:
+            self.status, self.trouble = "No MIDI system here. Turn pages with the arrow keys", True
 
     def close(self) -> None:
-        for ports in (self._ports, self._thru):
-            self._keep_open(ports, [], None)
+        self._closed.set()
+        if self._thread.is_alive():
+            self._thread.join(5)
 
-    def _keep_open(self, ports: dict[str, Any], names: list[str], opener: Any, **options: object) -> None:
-        for name in ports.keys() - names:
-            with self._lock:
-                port = ports.pop(name)
-            if port.is_output:
-                port.panic()
-            port.close()
-        for name in names:
-            if name not in ports:
-                with (
-                    hushed(),
-                    suppress(OSError, SystemError, ValueError),
-                ):  # busy, or gone again: tried at the next scan
-                    port = opener(name, **options)
-                    with self._lock:
-                        ports[name] = port
+    def _run(self, system: MidiSystem) -> None:
+        scanned = heard = -float("inf")
+        while not self._closed.is_set():
+            # An unplugged port goes silent without an error, so the list of ports has to be watched.
+            if (now := time.monotonic()) > scanned + SCAN_SECONDS:
+                self._scan(system)
+                scanned = now
+            for port in self._inputs.values():
+                while event := port.get_message():
+                    self._receive(event[0], heard := time.monotonic())
+            time.sleep(READ_SECONDS if now < heard + IDLE_AFTER else IDLE_READ_SECONDS)
+        for message in mido.ports.reset_messages():  # no note may be left hanging
+            self._pass_on(message)
+        for ports in (self._inputs, self._thru):
+            _keep_open(system, ports, [], output=False)
 
-    def _receive(self, message: Any) -> None:
-        if message.type not in PLAYING:
-            return
-        now = time.monotonic()
-        with self._lock:
-            for port in self._thru.values():
-                port.send(message)
-            self._deliver(Heard(now, self._strikes.note(message, now), message))
+    def _scan(self, system: MidiSystem) -> None:
+        wanted = matching(system.inputs(), self._name)
+        if self._thru_name:
+            _keep_open(system, self._thru, matching(system.outputs(), self._thru_name)[:1], output=True)
+        _keep_open(system, self._inputs, wanted, output=False)
+        absent = "No keyboard. Plug one in, or turn pages with the arrow keys"
+        problem = "The keyboard is in use by another program" if wanted else absent
+        self.status, self.trouble = ", ".join(name.split(":")[0] for name in self._inputs) or problem, not self._inputs
+
+    def _receive(self, data: list[int], now: float) -> None:
+        for message in mido.parse_all(data):
+            if message.type in PLAYING:
+                self._pass_on(message)
+                self._deliver(Heard(now, self._strikes.note(message, now), message))
+
+    def _pass_on(self, message: Any) -> None:
+        for port in self._thru.values():
+            with suppress(OSError, SystemError, RuntimeError):  # it was unplugged, which the next scan will notice
+                port.send_message(message.bytes())
+
+
+def _keep_open(system: MidiSystem, ports: dict[str, Any], names: list[str], *, output: bool) -> None:
+    for name in ports.keys() - names:
+        port = ports.pop(name)
+        port.close_port()
+        port.delete()
+    for name in names:
+        if name not in ports and (port := system.open(name, output=output)):
+            ports[name] = port

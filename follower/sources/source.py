@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -18,6 +19,7 @@ class Heard(NamedTuple):
 
 
 Deliver = Callable[[Heard], object]  # called from any thread
+_HUSHING = threading.RLock()
 
 
 class Source:
@@ -26,9 +28,6 @@ class Source:
     status = ""  # a few words on what is being listened to, or on what is wrong
     trouble = False
     level: float | None = None  # of a microphone, from 0 to 1
-
-    def poll(self, now: float) -> None:
-        """Called often, from the thread that made the source."""
 
     def close(self) -> None:
         """Stop delivering, and let go of any device."""
@@ -40,11 +39,11 @@ def hushed() -> Iterator[None]:
     if sys.__stderr__ is None:
         yield
         return
-    saved = os.dup(2)
-    with open(os.devnull, "wb") as nowhere:
+    with _HUSHING, open(os.devnull, "wb") as nowhere:
+        saved = os.dup(2)
         os.dup2(nowhere.fileno(), 2)
-    try:
-        yield
-    finally:
-        os.dup2(saved, 2)
-        os.close(saved)
+        try:
+            yield
+        finally:
+            os.dup2(saved, 2)
+            os.close(saved)

@@ -45,9 +45,7 @@ def screen(width: int, height: int) -> Iterator[Environment]:
 def jack() -> Iterator[Environment]:
     # JACK remembers at most eight names, so the same one is used each time.
     names = {"JACK_DEFAULT_SERVER": "leafturn-test", "JACK_NO_START_SERVER": "1", "JACK_NO_AUDIO_RESERVATION": "1"}
-    with running(
-        "jackd", "-r", "-S", "-n", names["JACK_DEFAULT_SERVER"], "-d", "dummy", "-p", 256, env=os.environ | names
-    ):
+    with running("jackd", "-r", "-n", names["JACK_DEFAULT_SERVER"], "-d", "dummy", "-p", 256, env=os.environ | names):
         subprocess.run(["jack_wait", "-w", "-t", "30"], env=os.environ | names, check=True, capture_output=True)
         yield names
 

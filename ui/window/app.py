@@ -81,7 +81,6 @@ class App:
             self._guarded(lambda job=job: job[1](job[0].result()))
         now = time.monotonic()
         self.notice = self.notice if now < self._notice_ends or self._jobs else ""
-        self.inputs.source.poll(now)
         self.display.keep_awake(now < self.inputs.last_note + AWAKE_SECONDS)
         state = (
             self._guarded(partial(self.scene.update, now)),

@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from ...follower import Follower, Stand
@@ -28,7 +29,9 @@ class Score:
     ) -> None:
         self.document, self.key, self.title = document, document.content_key, title_of(paths)
         self._store, self._wake = store, wake
-        self._left_at = store.opened(self.key, paths, len(document))
+        self._left_at = None
+        with suppress(LeafturnError, OSError):  # a full disk must not keep the music off the stand
+            self._left_at = store.opened(self.key, paths, len(document))
         self.marks = store.marks(self.key)
         self.sheet = self._read = Sheet.unread([document.aspect(page) for page in range(len(document))])
         self.within: range | None = None
