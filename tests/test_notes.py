@@ -9,7 +9,7 @@ from leafturn.offline.exports.tables import write_csv
 from leafturn.offline.notes import multiscale
 from leafturn.offline.notes.align import align_notes
 from leafturn.offline.notes.score import read_score_notes
-from music import bar, invented_chords, mei, notes, play, save_midi, some_bar
+from music import bar, invented_chords, mei, notes, play, save_midi, save_sound, some_bar
 
 CHORDS = invented_chords(120)
 WRITTEN = [Note(0.5 * index, pitch) for index, chord in enumerate(CHORDS) for pitch in chord]
@@ -87,6 +87,25 @@ def test_the_three_methods_on_sound(demo, demo_kern, demo_wave, method, toleranc
         abs((note["onset"] or -9) - true.time) for note, true in zip(found.notes, demo.performance.notes, strict=True)
     ]
     assert np.mean(np.array(errors) < tolerance) > 0.9
+
+
+def test_the_default_is_eife_for_a_piano_and_seba_for_instruments_that_sustain(demo_kern, demo_wave, score, tmp_path):
+    assert align_notes(demo_kern, demo_wave).method == "eife"
+    time = np.arange(int(0.6 * 16000)) / 16000
+    phase, swell = time + 0.0004 * np.sin(2 * np.pi * 5.5 * time), np.minimum(time / 0.1, 1) * (1 + time)
+    bowed = [
+        sum(np.sin(2 * np.pi * 440 * 2 ** ((pitch - 69) / 12) * n * phase) / n for pitch in chord for n in (1, 2, 3))
+        * swell
+        for chord in CHORDS
+    ]
+    found = align_notes(score, save_sound(tmp_path / "strings.wav", np.concatenate(bowed)))
+    assert found.method == "seba"
+    assert np.median([abs(note["onset"] - 1.2 * note["score_onset"]) for note in found.notes]) < 0.05
+
+
+def test_silence_is_refused(score, tmp_path):
+    with pytest.raises(WrongPieceError):
+        align_notes(score, save_sound(tmp_path / "silence.wav", np.zeros(48000)))
 
 
 def test_another_transcribers_notes_can_be_given(demo, demo_kern, demo_wave, tmp_path):

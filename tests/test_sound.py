@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-from leafturn.follower import replay
-from leafturn.offline import LeafturnError, read_performance
+from leafturn.follower import Follower, replay
+from leafturn.offline import LeafturnError, Note, read_performance
 from leafturn.offline.sound import read_sound
 from leafturn.offline.transcription import Ear
 from music import save_sound
@@ -58,6 +58,10 @@ def test_silence_noise_and_a_metronome_move_nothing(demo_sheet, tmp_path):
     clicks = np.sin(2 * np.pi * 880 * time) * np.exp(-150 * (time % 0.5)) * (time > 5)
     sound = clicks + np.random.default_rng(0).normal(0, 0.003, len(time)) * (time > 2)
     assert len(list(replay(demo_sheet, read_performance(save_sound(tmp_path / "a.wav", sound), live=True)))) == 1
+
+
+def test_a_faint_onset_alone_does_not_move_the_cursor(demo_sheet):
+    assert Follower(demo_sheet).hear(Note(0, 59, certainty=0.6)).column == 0
 
 
 def test_transcribe_writes_onsets_offsets_and_velocities(leafturn, demo, demo_wave, tmp_path):

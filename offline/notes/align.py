@@ -1,7 +1,6 @@
 """When each note of a symbolic score was played, and which were left out or added."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -11,13 +10,13 @@ import numpy as np
 from ..alignment.align import WrongPieceError
 from ..alignment.whole import trace_notes
 from ..errors import LeafturnError
-from ..performance import PLAYED, Performance, is_midi, read_performance
+from ..performance import PLAYED, Performance
 from .matching import Matching, match, warped
+from .recording import Recording
 from .score import ScoreNotes, read_score_notes
 from .unfolding import passes, unfold
 
 METHODS = ("matcher", "eife", "tafe", "seba")
-PIANO_SHARE = 0.6  # of the score's notes that the transcriber hears clearly, if the instrument is a piano
 LEAST_SHARE = 0.5  # of the played notes that are in the score, if it is the same piece
 LEAST_FIT = 0.45  # the same, for SEBA
 CLEAR_RECORDING = 0.97  # where this share of the notes is heard, one that is not was not played
@@ -32,24 +31,6 @@ class NoteAlignment:
     notes: list[Row]  # the score's notes in playing order, repeats written out
     extra: list[Row]  # played notes that belong to no score note
     path: list[Row] | None  # a point for each chord, if the score can be engraved
-
-
-class Recording:
-    """A performance, each form of which is made when a method first needs it."""
-
-    def __init__(self, path: Path, transcription: Path | None) -> None:
-        self.path, self._transcription, self.is_midi = path, transcription, is_midi(path)
-
-    @cached_property
-    def heard(self) -> Performance:
-        return read_performance(self._transcription or self.path)
-
-    @cached_property
-    def sound(self) -> np.ndarray:
-        from ..sound import read_sound
-        from .synthesis import RATE, synthesise
-
-        return synthesise(self.heard) if self.is_midi else read_sound(self.path, RATE)
 
 
 def align_notes(
@@ -73,16 +54,12 @@ def align_notes(
     notes, rows = written.notes, np.arange(len(written.notes))
     if written.sheet and len(written.sheet.jumps):
         notes, rows = unfold(notes, passes(written.sheet, trace_notes(written.sheet, recording.heard.notes)))
-    matching = None if method in ("seba", "tafe") else match(notes, recording.heard.notes)
-    if matching and method is None:
-        clear = np.array([*(note.certainty >= PLAYED for note in recording.heard.notes), False])
-        heard = clear[matching.partners[~matching.wrong]].sum() / max(min(len(notes), 2 * clear.sum()), 1)
-        method = "matcher" if recording.is_midi else "eife" if heard >= PIANO_SHARE or transcription else "seba"
-    if matching and method != "seba":
-        timed, extra = _by_notes(notes, recording, matching, infer=method == "eife")
+    method = method or ("matcher" if recording.is_midi else "eife" if transcription or recording.is_piano() else "seba")
+    if method in ("matcher", "eife"):
+        timed, extra = _by_notes(notes, recording, match(notes, recording.heard.notes), infer=method == "eife")
     else:
-        timed, extra = _by_frames(notes, recording, str(method)), []
-    return _result(str(method), written, notes, rows, timed, extra)
+        timed, extra = _by_frames(notes, recording, method), []
+    return _result(method, written, notes, rows, timed, extra)
 
 
 def _by_frames(notes: np.ndarray, recording: Recording, method: str) -> list[Row]:

@@ -47,6 +47,8 @@ class Matching(NamedTuple):
 def match(score: np.ndarray, played: Sequence[Note]) -> Matching:
     times, pitches, _, certainty = np.array(played).reshape(-1, 4).T
     chords = np.cumsum(np.diff(score["onset"], prepend=score["onset"][0]) > SAME_CHORD)
+    if not len(played):
+        return Matching(np.full(len(score), -1), np.zeros(len(score), bool), score["onset"])
     heads = trace_notes(_as_sheet(score, chords), played, STATED).heads
     rows = np.flatnonzero((heads >= 0) & (score["pitch"][heads] == pitches))
     rows = rows[_longest_rising(chords[heads[rows]])]

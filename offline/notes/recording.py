@@ -1,0 +1,40 @@
+"""A performance as notes and as sound, each made when a method first needs it."""
+
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from ..performance import Performance, is_midi, read_performance
+from .synthesis import RATE, synthesise
+
+PIANO_CERTAINTY = 0.86  # the transcriber's median; a wind and string quartet gets about 0.8
+PIANO_FADING = 0.9  # the level 0.2 s after a chord, against that at its start
+ALONE = 0.25  # seconds before the next onset
+
+
+class Recording:
+    def __init__(self, path: Path, transcription: Path | None) -> None:
+        self.path, self._transcription, self.is_midi = path, transcription, is_midi(path)
+
+    @cached_property
+    def heard(self) -> Performance:
+        return read_performance(self._transcription or self.path)
+
+    @cached_property
+    def sound(self) -> np.ndarray:
+        from ..sound import read_sound
+
+        return synthesise(self.heard) if self.is_midi else read_sound(self.path, RATE)
+
+    def is_piano(self) -> bool:
+        """Its notes are clear to a transcriber that knows only pianos, or they fade once struck."""
+        notes = self.heard.surely_played().notes
+        if not notes or np.median([note.certainty for note in notes]) >= PIANO_CERTAINTY:
+            return bool(notes)
+        times = np.array([note.time for note in notes])
+        starts = (times[np.diff(times, append=self.heard.duration) > ALONE] * RATE).astype(int)
+        parts = [np.array_split(self.sound[start : start + int(ALONE * RATE)], 3) for start in starts]
+        return bool(parts) and bool(
+            np.median([last.std() / (first.std() + 1e-9) for first, _, last in parts]) < PIANO_FADING
+        )
