@@ -163,6 +163,13 @@ def test_the_states_say_how_sure_it_is():
     assert follower.position.state == State.UNSURE
 
 
+def test_one_note_after_noodling_is_no_evidence():
+    follower = Follower(SHEET)
+    for count in range(30):
+        follower.hear(Note(0.3 * count, 100 + count % 7))
+    assert follower.hear(Note(9, CHORDS[0][0])).evidence < 3
+
+
 def test_it_never_looks_ahead():
     played = play(CHORDS, BOTH_PASSES)
     whole, part = (list(replay(REPEATED, performance_of(notes))) for notes in (played, played[:178]))

@@ -288,7 +288,7 @@ def _open_window(
         return
     _extend(new, row, old, 0, cost)
     cell, column = new[row], columns[at]
-    cell["column"], cell["entered"], cell["before"], cell["evidence"], cell["leapt"] = at, time, -1, 0.0, True
+    cell["column"], cell["entered"], cell["before"], cell["leapt"] = at, time, -1, True
     cell["upper_register"], cell["lower_register"], cell["jumped_from"] = AS_READ, AS_READ, -1
     if column["opening"] > 0:  # the piece is being played afresh
         cell["returned"] = False
@@ -400,6 +400,6 @@ def _survivors(old: Table, new: Table, recent: np.ndarray, elsewhere: float, cos
     for row in range(len(cells)):
         cell = cells[row]
         gain = max(elsewhere - cell["cost"] + old[cell["parent"]]["cost"], -2 * elsewhere)
-        cell["evidence"] = min(max(cell["evidence"] + gain, 0.0), MOST_EVIDENCE)
+        cell["evidence"] = 0.0 if cell["leapt"] else min(max(cell["evidence"] + gain, 0.0), MOST_EVIDENCE)
         cell["cost"] = prices[order[row]] - prices[order[0]]
     return cells

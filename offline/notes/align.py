@@ -18,7 +18,7 @@ from .unfolding import passes, unfold
 
 METHODS = ("matcher", "eife", "tafe", "seba")
 LEAST_SHARE = 0.5  # of the played notes that are in the score, if it is the same piece
-LEAST_FIT = 0.45  # the same, for SEBA
+LEAST_FIT = 0.3  # the same, for SEBA: other pieces reach 0.28, and the right one about 0.6
 CLEAR_RECORDING = 0.97  # where this share of the notes is heard, one that is not was not played
 PARTIALS = (12, 19, 24, 28)  # a note this far above another in its chord may be hidden by it
 
