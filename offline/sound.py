@@ -1,6 +1,7 @@
 """Sound files and videos, decoded by PyAV into the transcriber's samples."""
 
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 import av
@@ -10,6 +11,7 @@ from ..models.transcriber.spectra import RATE
 from .errors import LeafturnError, parsing, require_file
 from .performance import LONGEST_HOURS
 
+PIECE = 16384  # samples
 # Playlists and the like are left out: they would make the decoder open other files and addresses.
 CONTAINERS = "wav,w64,aiff,caf,au,flac,ogg,mp3,aac,mov,mp4,m4a,3gp,matroska,webm,avi,asf,amr,mpegts,mpeg"
 
@@ -25,9 +27,10 @@ def sound_blocks(path: Path, rate: int = RATE) -> Iterator[np.ndarray]:
     ):
         if not container.streams.audio:
             raise LeafturnError(f"{path} has no sound track. Give a recording, or a MIDI file.")
-        resampler = av.AudioResampler("fltp", rate=rate)
-        for frame in container.decode(audio=0):
-            frame.pts = None
+        resampler = av.AudioResampler("fltp", rate=rate, frame_size=PIECE)
+        for frame in chain(container.decode(audio=0), [None]):  # None flushes the resampler
+            if frame is not None:
+                frame.pts = None
             for resampled in resampler.resample(frame):
                 count += resampled.samples
                 yield np.nan_to_num(resampled.to_ndarray().mean(0, dtype=np.float32))

@@ -10,7 +10,7 @@ from ..models.transcriber.spectra import DELAY, FRAME_SECONDS, HOP, LOWEST_KEY, 
 from .performance import PLAYED, Note, Performance
 from .sound import sound_blocks
 
-LIVE_BLOCK = 2 * HOP
+LIVE_BLOCK = 4 * HOP  # shorter blocks answer sooner, but each costs about as much
 FILE_BLOCK = 128 * HOP  # gives the same notes, sooner
 SHORTEST_NOTE = 4  # frames
 

@@ -11,6 +11,7 @@ from ...models.transcriber.spectra import RATE
 from ...offline.errors import LeafturnError
 from .source import Deliver, Heard, Source, hushed
 
+BLOCK_SECONDS = 0.008
 GONE_SECONDS = 1.5  # without a block from the device
 SILENT_SECONDS = 2.0  # of exact zeros
 MOST_LAG = 3.0  # seconds: older sound is dropped
@@ -82,7 +83,10 @@ class Microphone(Source):
         device = next(inputs) if self._name else sounddevice.query_devices(kind="input")
         rate, channels = int(device["default_samplerate"]), min(device["max_input_channels"], 2)
         with hushed():
-            stream = sounddevice.InputStream(rate, 0, device["index"], channels, "float32", "low", callback=self._copy)
+            size = round(rate * BLOCK_SECONDS)
+            stream = sounddevice.InputStream(
+                rate, size, device["index"], channels, "float32", 4 * BLOCK_SECONDS, callback=self._copy
+            )
         sounded, clipped = time.monotonic(), -CLIPPING_SECONDS
         with stream:
             while not self._closed.is_set():

@@ -29,6 +29,9 @@ def _over_time(convolution: nn.Conv2d, values: Tensor, memory: Memory) -> Tensor
     past = memory[convolution] if convolution in memory else values[:, :1].expand(-1, reach, -1, -1)
     joined = torch.cat([past, values], 1)
     memory[convolution] = joined[:, -reach:]
+    if convolution.kernel_size[1] == 1:  # on a few frames a matrix product has far less overhead
+        taps = [joined[:, start : start + values.shape[1]] for start in range(0, reach + 1, convolution.dilation[0])]
+        return functional.linear(torch.cat(taps, -1), convolution.weight.transpose(1, 2).flatten(1), convolution.bias)
     return convolution(joined.permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
 
 

@@ -27,6 +27,8 @@ class Display:
             # Without a screen SDL quietly draws nowhere, which only a test would want.
             if pygame.display.get_driver() in ("offscreen", "dummy") and "SDL_VIDEODRIVER" not in os.environ:
                 raise pygame.error("no display")
+            if pygame.display.get_driver() == "x11":  # copying a finished picture through OpenGL only slows it
+                os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
             desktop = pygame.display.get_desktop_sizes()[0]
             size = size or (round(0.92 * desktop[0]), round(0.88 * desktop[1]))
             self.window = pygame.Window("leafturn", size, resizable=True, allow_high_dpi=True)
