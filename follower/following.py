@@ -20,6 +20,7 @@ ENOUGH_EVIDENCE = 8.0  # nats at which a place is as likely as music from elsewh
 ESTABLISHED = 16.0  # nats from which the view may go to a place
 FOLLOWING = 0.5  # the confidence from which the state is "following"
 PRACTISED_LURE, PRACTISED_FADING = (0.9, 0.7)  # at a place restarted from; and what is left of it after each other one
+PRACTISED_PLACES = 8
 SHOWN_LURE, POINTED_LURE = 1.0, 2.0  # on a page that the player turned to; at a bar that they pointed at
 
 
@@ -50,6 +51,7 @@ class Follower:
         self._lures = self._warp.targets.columns["lure"]
         self._restart: int | None = None  # where the cursor leapt to, until that is confirmed
         self._shown: slice | None = None
+        self._practised: list[slice] = []  # the oldest first
         self._anchor = NOWHERE  # the last place that was well established
 
     def hear(self, note: Note) -> Position:
@@ -98,8 +100,11 @@ class Follower:
         if self._shown is not None:
             self._lures[self._shown], self._shown = 0, None
         if self._restart is not None:
-            self._lures *= PRACTISED_FADING
-            self._lures[max(self._restart - RESTART_REACH, 0) : self._restart + 1] = PRACTISED_LURE
+            if len(self._practised) == PRACTISED_PLACES:
+                self._lures[self._practised.pop(0)] = 0
+            self._practised.append(slice(max(self._restart - RESTART_REACH, 0), self._restart + 1))
+            for age, place in reversed(list(enumerate(reversed(self._practised)))):
+                self._lures[place] = PRACTISED_LURE * PRACTISED_FADING**age
             self._restart = None
 
 

@@ -31,7 +31,7 @@ class Turner:
         self._layout, self.view = self._screen.open_at(self._screen.leaf_of[self._strip_of[0]] if self._strip_of else 0)
         self._last: Position | None = None
         self._trail: deque[tuple[float, float]] = deque()  # recent times and places, for the pace
-        self._loop = range(0)
+        self._loop, self._tried = range(0), ()
         self._doubt = 0  # notes lately that fitted nowhere
         self._turned_by_hand: float | None = None
 
@@ -100,6 +100,9 @@ class Turner:
             return
         just_played = [strip - 1] if missing or place - strip < LINGER else []
         spared = [*self._ahead(position, place - LINGER, place + lead + 1), *self._loop, *just_played]
+        if (self._layout, needed, spared) == self._tried:
+            return
+        self._tried = (self._layout, needed, spared)
         layout = self._screen.arrange(self._layout, needed, spared)
         gained = layout.keys() - self._layout.keys()
         if gained & set(needed) or (gained and all(later in layout for later in self._screen.upcoming(strip))):

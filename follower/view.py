@@ -1,5 +1,6 @@
 """Laying lines of music on the screen: by half pages, on two pages side by side, or as a scroll."""
 
+from bisect import bisect_left
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -38,8 +39,7 @@ class Screen:
         self._below: list[float] = sheet.strips["below"].tolist()
 
     def strips_on(self, leaf: int) -> range:
-        first, end = np.searchsorted(self.leaf_of, [leaf, leaf + 1])
-        return range(first, end)
+        return range(bisect_left(self.leaf_of, leaf), bisect_left(self.leaf_of, leaf + 1))
 
     def upcoming(self, strip: int) -> range:
         """The strips that should follow this one on screen, once the room for them is free."""

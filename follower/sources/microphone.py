@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from ...models.transcriber.spectra import RATE
 from ...offline.errors import LeafturnError
 from .source import Deliver, Heard, Source, hushed
 
@@ -72,6 +71,7 @@ class Microphone(Source):
     def _listen(self, sounddevice: Any) -> None:
         import av
 
+        from ...models.transcriber.spectra import RATE
         from ...offline.transcription import Ear
 
         ear, resampler, fed = Ear(), av.AudioResampler("flt", "mono", RATE), 0
