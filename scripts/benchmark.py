@@ -167,18 +167,19 @@ def microphone(options: argparse.Namespace) -> Rows:
 
 def afternoon(options: argparse.Namespace) -> Rows:
     """Two hours of notes, and of sound, as fast as they can be taken."""
+    from leafturn.offline.sound import read_sound
     from leafturn.offline.transcription import Ear
 
-    demo = prepare_demo()
-    sheet, ear = read_sheet(demo.score), Ear()
-    stand, marks = Stand(sheet), []
-    for _ in range(int(7200 * RATE / len(demo.sound)) + 1):
-        started, delays = time.perf_counter(), []
-        for known, note in ear.hear(demo.sound):
+    case = json.loads((options.bench / "cases" / "audio" / "maple_leaf_rag.json").read_text("utf-8"))
+    whole_process("prepare", score := options.bench / case["score"])
+    stand, ear, sound, marks = Stand(read_sheet(score)), Ear(), read_sound(options.bench / case["performance"]), []
+    for _ in range(int(7200 * RATE / len(sound)) + 1):
+        delays = []
+        for known, note in ear.hear(sound):
             stand.hear(note, known)
             delays.append(known - note.time)
-        marks.append((megabytes(os.getpid()), 1000 * np.median(delays), time.perf_counter() - started))
-    first, last = (f"{size:.0f} MB and {delay:.0f} ms" for size, delay, _ in (marks[1], marks[-1]))
+        marks.append((megabytes(os.getpid()), 1000 * np.median(delays)))
+    first, last = (f"{size:.0f} MB and {delay:.0f} ms" for size, delay in (marks[0], marks[-1]))
     yield "Two hours of sound: memory and delay after 3 minutes, and at the end", f"{first}; {last}"
 
 
@@ -252,6 +253,11 @@ def opening(options: argparse.Namespace) -> Rows:
                 servers.wait_for(done, work)
                 seconds, size = time.perf_counter() - started, megabytes(process.pid)
             yield work, f"{seconds:.1f} s" + f", {size:.0f} MB" * (not cache)
+        with servers.pulse(options.work.resolve()) as pulse:
+            variables = os.environ | environment | pulse | {"LEAFTURN_DATA": str(options.work / "data")}
+            with servers.running(PROGRAM, book, "--mic", env=variables) as process:
+                time.sleep(10)
+                yield "That book in the window, with the microphone on", f"{megabytes(process.pid):.0f} MB"
 
 
 PARTS: list[Callable[[argparse.Namespace], Rows]] = [

@@ -78,7 +78,7 @@ def test_wrong_missing_and_corrected_notes():
 
 
 def test_a_trill_holds_the_cursor():
-    trill = [[Note(9.1 + 0.07 * turn, CHORDS[30][-1] + 2 * (turn % 2 == 0))] for turn in range(30)]
+    trill = [[Note(9.1 + 0.07 * turn, CHORDS[30][-1] - 2 * (turn % 2 == 0))] for turn in range(30)]
     found = cursor(SHEET, play(CHORDS, range(31)) + trill + play(CHORDS, range(31, 40), 11.3))
     assert set(found[33:61]) == {30}
     assert found[62:] == list(range(32, 40))

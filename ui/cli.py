@@ -1,6 +1,7 @@
 """The `leafturn` command. Each subcommand's work is in `commands`."""
 
 import argparse
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -97,6 +98,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if not words or words[0] not in (*COMMANDS, "-h", "--help", "--version"):
         words.insert(0, "follow")
     options = build_parser().parse_args(words)
+    gc.set_threshold(50_000)  # imports make many lasting objects, and sweeping them slows the start
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
     try:
         return _run(options)
