@@ -3,11 +3,11 @@
 from enum import StrEnum
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
 from ..offline.alignment.costs import Costs
 from ..offline.alignment.warp import Warp
+from ..offline.compiling import compiled
 from ..offline.performance import Note
 from ..offline.sheet import Sheet
 
@@ -108,7 +108,7 @@ class Follower:
             self._restart = None
 
 
-@numba.njit(cache=True)
+@compiled()
 def _verdict(cells: np.ndarray, anchor: int) -> tuple[int, float, float, int, bool]:
     """The best cell's column, the share of all the chance that lies near it, and what it knows.
 

@@ -1,13 +1,14 @@
 """Readings on disk, keyed by a score's content and the reader's version. Anything here can be made again."""
 
 import hashlib
+import io
 import os
 import shutil
 from contextlib import suppress
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
-from tokenize import TokenError
-from zipfile import BadZipFile
+from zipfile import ZipFile
 
 import numpy as np
 import platformdirs
@@ -29,7 +30,8 @@ def reader_version(weights: Path) -> str:
     here = Path(__file__).parent
     folders = (here / "pages", here / "reading", here / "symbolic", WEIGHTS.parent)
     sources = [weights, here / "sheet.py", *(path for folder in folders for path in sorted(folder.glob("*.py")))]
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]
+    engraver = version("verovio").encode()  # another may break the lines elsewhere
+    return hashlib.sha256(b"".join([engraver, *(path.read_bytes() for path in sources)])).hexdigest()[:12]
 
 
 class ScoreCache:
@@ -38,9 +40,12 @@ class ScoreCache:
 
     def load(self, name: str) -> Tables | None:
         """None when it is missing or damaged."""
-        damage = (OSError, ValueError, EOFError, BadZipFile, NotImplementedError, RuntimeError, SyntaxError, TokenError)
-        with suppress(*damage), (self._folder / f"{name}.npz").open("rb") as file, np.load(file) as tables:
-            return dict(tables)
+        with suppress(Exception), ZipFile(self._folder / f"{name}.npz") as archive:  # damage raises many types
+            # Each member is read whole, because only then is its checksum tested.
+            return {
+                member.removesuffix(".npy"): np.load(io.BytesIO(archive.read(member)), allow_pickle=False)
+                for member in archive.namelist()
+            }
         return None
 
     def store(self, name: str, tables: Tables) -> None:
@@ -50,12 +55,11 @@ class ScoreCache:
             with replacing(self._folder / f"{name}.npz") as partial:
                 np.savez(partial, allow_pickle=False, **tables)
 
-    def keep_only(self, name: str) -> None:
-        """Remove the steps on the way to `name`, and other versions' readings of this score."""
+    def tidy(self, pattern: str) -> None:
+        """Remove the entries whose names fit `pattern`, and other versions' readings of this score."""
         with suppress(OSError):
-            for version in self._folder.parent.iterdir():
-                if version != self._folder:
-                    shutil.rmtree(version)
-            for path in self._folder.glob("[!.]*.npz"):
-                if path.stem != name:
-                    path.unlink()
+            for other in self._folder.parent.iterdir():
+                if other != self._folder:
+                    shutil.rmtree(other)
+            for path in self._folder.glob(f"{pattern}.npz"):
+                path.unlink()

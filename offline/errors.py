@@ -1,8 +1,13 @@
 """The one exception that bad input raises."""
 
+import re
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+# torch, OpenCV and the loader of libraries each have their own way of saying so.
+OUT_OF_MEMORY = re.compile("allocate memory|out of memory|Insufficient memory|bad_alloc|failed to map segment")
 
 
 class LeafturnError(Exception):
@@ -38,8 +43,15 @@ def parsing(path: Path, expected: str) -> Iterator[None]:
 def describe(error: BaseException) -> str:
     """One printable line, whatever a file's name holds."""
     text = str(error)
-    if isinstance(error, MemoryError):
+    if isinstance(error, MemoryError) or (not isinstance(error, LeafturnError) and OUT_OF_MEMORY.search(text)):
         text = "There is not enough memory. Close other programs, or use a smaller file."
     elif isinstance(error, OSError) and error.strerror:
         text = f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
-    return "".join(letter if letter.isprintable() else "?" for letter in text)
+    elif not isinstance(error, LeafturnError | OSError):
+        text = f"Something unforeseen went wrong ({type(error).__name__}: {text.strip()[:200]})."
+    return printable(text)
+
+
+def printable(text: str) -> str:
+    """Without control characters, or the stand-ins for bytes of a file's name that are not text."""
+    return "".join("?" if unicodedata.category(letter) in ("Cc", "Cs", "Zl", "Zp") else letter for letter in text)

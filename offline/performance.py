@@ -1,20 +1,17 @@
 """Played notes, and MIDI files as they are really saved."""
 
-import io
 from collections import defaultdict, deque
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple
-
-import mido
-from mido.midifiles import meta
+from typing import NamedTuple
 
 from .errors import LeafturnError, parsing, require_file
+from .midifile import Event, events
 
 MOST_MIDI_BYTES, MOST_NOTES, LONGEST_HOURS = 10**7, 300_000, 12
+MOST_A_SECOND = 2000  # MIDI notes in a file, or messages from a keyboard; a cable carries half as many
 DRUM_CHANNEL = 9
-DEFAULT_TEMPO = 500_000  # microseconds a beat
 PLAYED = 0.5  # the certainty from which a transcribed note counts as played
 SAME_STRIKE = 0.02  # seconds: layered voices send each key twice, and no finger repeats this fast
 
@@ -46,31 +43,27 @@ class Performance:
 
 
 class Strikes:
-    """Picks the struck keys out of a stream of MIDI messages."""
+    """Tells a struck key from the same key sent twice."""
 
     def __init__(self) -> None:
         self._last: dict[int, float] = {}
 
-    def note(self, message: Any, time: float) -> Note | None:
-        if message.type != "note_on" or not message.velocity:
-            return None
-        if time - self._last.get(message.note, -1e9) < SAME_STRIKE:
-            return None
-        self._last[message.note] = time
-        return Note(time, message.note, message.velocity)
+    def is_new(self, pitch: int, time: float) -> bool:
+        if time - self._last.get(pitch, -1e9) < SAME_STRIKE:
+            return False
+        self._last[pitch] = time
+        return True
 
 
-class MetaSpec_key_signature(meta.MetaSpec_key_signature):  # mido takes the message's type from this name
-    """Sequencers write impossible keys, for which mido would refuse the whole file."""
+class RateLimit:
+    def __init__(self, most: int) -> None:
+        self._times = deque([-float("inf")], most)
 
-    def decode(self, message: Any, data: Any) -> None:
-        try:
-            super().decode(message, data)
-        except (meta.KeySignatureError, IndexError):
-            message.key = "C"
-
-
-meta.add_meta_spec(MetaSpec_key_signature)
+    def exceeded(self, time: float) -> bool:
+        """Count one more, and say whether that makes over `most` within a second."""
+        crowded = len(self._times) == self._times.maxlen and time - self._times[0] < 1
+        self._times.append(time)
+        return crowded
 
 
 def is_midi(path: Path) -> bool:
@@ -83,64 +76,43 @@ def read_performance(path: str | PathLike[str], *, live: bool = False) -> Perfor
     """Read a MIDI file, or transcribe a recording. With `live`, sound is heard as a microphone would hear it."""
     if is_midi(Path(path)):
         return read_midi(Path(path))
-    from .transcription import listen_to, transcribe  # torch is slow to load
+    from .transcription import listen_to, transcribe  # its libraries are slow to load
 
     return listen_to(Path(path)) if live else transcribe(Path(path))
 
 
 def read_midi(path: Path, *, unisons: bool = False) -> Performance:
     """The drum channel is left out, unless nothing else plays. A score has `unisons`; a keyboard cannot."""
-    if path.stat().st_size > MOST_MIDI_BYTES:
-        raise LeafturnError(
-            f"{path} is over {MOST_MIDI_BYTES // 10**6} MB, which is days of playing. Cut it into parts."
-        )
-    with parsing(path, "a MIDI file"):
-        timed = _timed_messages(mido.MidiFile(file=io.BytesIO(_known_chunks(path.read_bytes())), clip=True))
-    channels = {message.channel for _, message in timed if message.type == "note_on" and message.velocity}
+    timed = _within_limits(path)
+    channels = {event.channel for event in timed if event.velocity}
     if not channels:
         raise LeafturnError(f"{path} holds no notes. Check that the recording worked.")
-    channels = channels - {DRUM_CHANNEL} or channels
-    strikes, notes, releases, held, duration = (
-        Strikes(),
-        [],
-        [],
-        defaultdict(deque),
-        min(timed[-1][0], LONGEST_HOURS * 3600),
-    )
-    for time, message in timed:
-        if message.type not in ("note_on", "note_off") or message.channel not in channels:
+    channels, duration = channels - {DRUM_CHANNEL} or channels, timed[-1].time
+    strikes, held, notes, releases = Strikes(), defaultdict(deque), [], []
+    for time, channel, pitch, velocity in timed:
+        if pitch is None or channel not in channels:
             continue
-        note, sounding = ((Strikes() if unisons else strikes).note(message, time), held[message.channel, message.note])
-        if note:
-            sounding.append(len(notes))
-            notes.append(note)
+        if velocity and (unisons or strikes.is_new(pitch, time)):
+            held[channel, pitch].append(len(notes))
+            notes.append(Note(time, pitch, velocity))
             releases.append(duration)
-        elif sounding and (message.type == "note_off" or not message.velocity):
-            releases[sounding.popleft()] = min(time, duration)
-    if len(notes) > MOST_NOTES or notes[-1].time > LONGEST_HOURS * 3600:
-        raise LeafturnError(f"{path} has over {MOST_NOTES:,} notes or {LONGEST_HOURS} hours. Cut it into parts.")
+        elif not velocity and held[channel, pitch]:
+            releases[held[channel, pitch].popleft()] = time
     return Performance(notes, releases, duration)
 
 
-def _known_chunks(content: bytes) -> bytes:
-    """The header and the tracks, without wrappers, padding or the makers' own chunks, which mido refuses."""
-    chunks, start = [], content.index(b"MThd")
-    while start >= 0:
-        end = start + 8 + int.from_bytes(content[start + 4 : start + 8])
-        chunks.append(content[start:end])
-        start = content.find(b"MTrk", end)
-    return b"".join(chunks)
-
-
-def _timed_messages(midi: mido.MidiFile) -> list[tuple[float, Any]]:
-    division, tempo, time, timed = midi.ticks_per_beat, DEFAULT_TEMPO, 0.0, []
-    for message in mido.merge_tracks(midi.tracks, skip_checks=True):
-        if division < 0:  # SMPTE: frames a second, and ticks a frame
-            frames = -(division >> 8)
-            time += message.time / ((29.97 if frames == 29 else frames) * (division & 0xFF))
-        else:
-            time += mido.tick2second(message.time, division, tempo)
-        if message.type == "set_tempo":
-            tempo = message.tempo
-        timed.append((time, message))
+def _within_limits(path: Path) -> list[Event]:
+    if path.stat().st_size > MOST_MIDI_BYTES:
+        raise LeafturnError(f"{path} is over {MOST_MIDI_BYTES // 10**6} MB, days of playing. Cut it into parts.")
+    timed, count, rate, longest = [], 0, RateLimit(MOST_A_SECOND), LONGEST_HOURS * 3600.0
+    with parsing(path, "a MIDI file"):
+        for event in events(path.read_bytes()):
+            count += event.velocity > 0
+            if event.velocity and (count > MOST_NOTES or event.time > longest):
+                raise LeafturnError(f"{path} has over {MOST_NOTES:,} notes or {LONGEST_HOURS} hours. Cut it up.")
+            if event.velocity and rate.exceeded(event.time):
+                raise LeafturnError(
+                    f"{path} has over {MOST_A_SECOND:,} notes in a second, at {event.time:.0f} s. Check its tempo."
+                )
+            timed.append(event if event.time <= longest else event._replace(time=longest))
     return timed

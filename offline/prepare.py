@@ -31,11 +31,11 @@ def read_sheet(
     `device` is a torch device's name; by default CUDA or MPS is used where there is one.
     """
     document = score if isinstance(score, Document) else open_document(score, password=password)
-    cache = ScoreCache(document.content_key, weights)
-    if (tables := cache.load("sheet")) and tables.keys() == {field.name for field in fields(Sheet)}:
-        return Sheet(**tables)
+    if sheet := cached_sheet(document, weights):
+        return sheet
     from .reading.assemble import assemble  # OpenCV and SciPy are not needed for a cached sheet
 
+    cache = ScoreCache(document.content_key, weights)
     pages = document.known_leaves() or _scan(document, cache, device, weights, progress)
     sheet = assemble(pages, [document.aspect(page) for page in range(len(document))])
     if not len(sheet.columns):
@@ -43,8 +43,13 @@ def read_sheet(
             f"{document.name}: no music was found. Check that it shows printed staves, upright and in focus."
         )
     cache.store("sheet", vars(sheet))
-    cache.keep_only("sheet")
+    cache.tidy("page*")
     return sheet
+
+
+def cached_sheet(document: Document, weights: Path = WEIGHTS) -> Sheet | None:
+    tables = ScoreCache(document.content_key, weights).load("sheet") or {}
+    return Sheet(**tables) if tables.keys() == {field.name for field in fields(Sheet)} else None
 
 
 def _scan(

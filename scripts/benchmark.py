@@ -15,15 +15,16 @@ import mido
 import numpy as np
 import pypdfium2
 from common import servers
-from common.report import table
+from common.practice import practice
+from common.report import megabytes, table
+from common.servers import PROGRAM
 from leafturn.follower import Stand
 from leafturn.follower.sources.source import Heard
-from leafturn.offline import Note, Performance, Sheet, open_document, read_performance, read_sheet
+from leafturn.offline import Note, Performance, open_document, read_performance, read_sheet
 from leafturn.offline.exports.midi import write_notes
 from leafturn.offline.notes.synthesis import RATE, synthesise
 from leafturn.ui.demo import prepare_demo
 
-PROGRAM = str(Path(sys.executable).with_name("leafturn"))
 Rows = Iterator[tuple[str, str]]
 
 
@@ -40,11 +41,6 @@ def whole_process(*arguments: object, **environment: str) -> tuple[float, float]
     return time.perf_counter() - started, peak
 
 
-def megabytes(process: int, measure: str = "VmRSS") -> float:
-    lines = Path(f"/proc/{process}/status").read_text().splitlines()
-    return next((int(line.split()[1]) / 1024 for line in lines if line.startswith(measure)), 0.0)
-
-
 def book_of(options: argparse.Namespace, pages: int) -> Path:
     """The given book's pages after its cover, over and over."""
     path = options.work / f"book-{pages}.pdf"
@@ -53,19 +49,6 @@ def book_of(options: argparse.Namespace, pages: int) -> Path:
             book.import_pages(source, [1 + page % (len(source) - 1) for page in range(pages)])
             book.save(path)
     return path
-
-
-def practice(sheet: Sheet, seconds: float) -> Performance:
-    """Ten notes a second from the sheet, with a slip in fifty, going back every 150 columns or so."""
-    rng, notes, column, now = np.random.default_rng(0), [], 0, 0.0
-    firsts = np.searchsorted(sheet.heads["column"], np.arange(len(sheet.columns) + 1))
-    while now < seconds:
-        heads = sheet.heads[firsts[column] : firsts[column + 1]]
-        notes += [Note(now, int(pitch) + int(rng.random() < 0.02)) for pitch in heads["pitch"][heads["tied"] < 0.5]]
-        column, now = (column + 1) % len(sheet.columns), now + 0.15 * rng.lognormal(0, 0.1)
-        if rng.random() < 1 / 150:
-            column, now = max(column - int(rng.integers(10, 60)), 0), now + 2
-    return Performance(notes, [note.time + 0.14 for note in notes], now)
 
 
 def save(path: Path, performance: Performance) -> Path:
@@ -148,39 +131,21 @@ def microphone(options: argparse.Namespace) -> Rows:
 
     def deliver(heard: Heard) -> None:
         stand.hear(heard.note, heard.time)
-        delays.append(1000 * (time.monotonic() - heard.note.time))
+        delays.append(1000 * (time.perf_counter() - heard.note.time))
 
     with servers.pulse(options.work.resolve()) as environment:
         os.environ.update(environment)
         source = Microphone(deliver)
         servers.wait_for(lambda: "Starting" not in source.status, "the microphone")
-        started = time.process_time(), time.monotonic()
+        started = time.process_time(), time.perf_counter()
         subprocess.run(["paplay", wave], check=True)
-        share = (time.process_time() - started[0]) / (time.monotonic() - started[1])
+        share = (time.process_time() - started[0]) / (time.perf_counter() - started[1])
         source.close()
     yield (
         "Microphone: from sound to cursor",
         f"{np.median(delays):.0f} ms; {np.percentile(delays, 99):.0f} ms at the 99th percentile",
     )
     yield "Microphone: processor", f"{share:.0%} of one core"
-
-
-def afternoon(options: argparse.Namespace) -> Rows:
-    """Two hours of notes, and of sound, as fast as they can be taken."""
-    from leafturn.offline.sound import read_sound
-    from leafturn.offline.transcription import Ear
-
-    case = json.loads((options.bench / "cases" / "audio" / "maple_leaf_rag.json").read_text("utf-8"))
-    whole_process("prepare", score := options.bench / case["score"])
-    stand, ear, sound, marks = Stand(read_sheet(score)), Ear(), read_sound(options.bench / case["performance"]), []
-    for _ in range(int(7200 * RATE / len(sound)) + 1):
-        delays = []
-        for known, note in ear.hear(sound):
-            stand.hear(note, known)
-            delays.append(known - note.time)
-        marks.append((megabytes(os.getpid()), 1000 * np.median(delays)))
-    first, last = (f"{size:.0f} MB and {delay:.0f} ms" for size, delay in (marks[0], marks[-1]))
-    yield "Two hours of sound: memory and delay after 3 minutes, and at the end", f"{first}; {last}"
 
 
 def window(options: argparse.Namespace) -> Rows:
@@ -201,19 +166,19 @@ def window(options: argparse.Namespace) -> Rows:
                 app.scene.music.pages.wait()
 
                 def play(app: App = app, sent: list[float] = sent) -> None:
-                    began = time.monotonic()
+                    began = time.perf_counter()
                     for note in demo.performance.notes:
-                        time.sleep(max(began + note.time / 4 - time.monotonic(), 0))
+                        time.sleep(max(began + note.time / 4 - time.perf_counter(), 0))
                         message = mido.Message("note_on", note=note.pitch)
-                        app.inputs.deliver(Heard(now := time.monotonic(), note._replace(time=now), message))
+                        app.inputs.deliver(Heard(now := time.perf_counter(), note._replace(time=now), message))
                         sent.append(now)
 
                 (player := threading.Thread(target=play)).start()
                 while player.is_alive() or len(delays) < len(sent):
                     app.step()
-                    delays += [1000 * (time.monotonic() - at) for at in sent[len(delays) : app.inputs.unkept_notes]]
-                started = time.process_time(), time.monotonic()
-                while time.monotonic() < started[1] + 5:
+                    delays += [1000 * (time.perf_counter() - at) for at in sent[len(delays) : app.inputs.unkept_notes]]
+                started = time.process_time(), time.perf_counter()
+                while time.perf_counter() < started[1] + 5:
                     app.step()
                 idle = (time.process_time() - started[0]) / 5
                 app.running = False
@@ -267,7 +232,6 @@ PARTS: list[Callable[[argparse.Namespace], Rows]] = [
     aligning,
     hearing,
     microphone,
-    afternoon,
     window,
     opening,
 ]

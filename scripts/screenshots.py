@@ -80,8 +80,8 @@ def main() -> None:
             with Display((width, height)) as display:
                 app = App(display, Store(Path(data)))
                 for name in scenes(app, demo):
-                    settled = time.monotonic() + 0.6 + width * height / 6e6
-                    while time.monotonic() < settled:
+                    settled = time.perf_counter() + 0.6 + width * height / 6e6
+                    while time.perf_counter() < settled:
                         app.inputs.deliver()
                         app.step()
                         time.sleep(0.15)

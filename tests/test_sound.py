@@ -1,6 +1,11 @@
 import numpy as np
 import pytest
+import torch
 from leafturn.follower import Follower, replay
+from leafturn.models.transcriber.inference import Transcriber
+from leafturn.models.transcriber.layers import SOUNDING
+from leafturn.models.transcriber.network import Network
+from leafturn.models.transcriber.spectra import HOP, WEIGHTS, Spectra
 from leafturn.offline import LeafturnError, Note, read_performance
 from leafturn.offline.sound import read_sound
 from leafturn.offline.transcription import Ear
@@ -41,9 +46,10 @@ def test_a_playlist_cannot_make_it_read_other_files(demo_wave, tmp_path):
 def test_the_ear_hears_the_same_however_the_sound_is_cut_and_whatever_follows(demo):
     sound = demo.sound[: 6 * RATE]
     whole, ear = Ear().hear(sound), Ear()
-    pieces = [heard for piece in np.array_split(sound[: 4 * RATE], 37) for heard in ear.hear(piece)]
+    pieces = [heard for piece in np.array_split(sound[: 4 * RATE], 137) for heard in ear.hear(piece)]
     assert len(pieces) > 10
-    assert pieces == whole[: len(pieces)]
+    assert [known for known, _ in pieces] == [known for known, _ in whole[: len(pieces)]]
+    assert np.allclose([note for _, note in pieces], [note for _, note in whole[: len(pieces)]], atol=1e-4)
     assert max(known - note.time for known, note in whole) < 0.15
 
 
@@ -73,3 +79,10 @@ def test_transcribe_writes_onsets_offsets_and_velocities(leafturn, demo, demo_wa
     assert np.median(loud) > np.median(soft) + 8
     lengths = [np.median(np.array(p.releases) - [note.time for note in p.notes]) for p in (heard, played)]
     assert lengths[0] == pytest.approx(lengths[1], abs=0.15)
+
+
+def test_the_net_that_is_trained_is_the_net_that_listens(demo):
+    spectra = Spectra().feed(demo.sound[: 150 * HOP])[None]
+    trained = Network().load(WEIGHTS)(torch.from_numpy(spectra)).sigmoid().detach().numpy()[0, ..., SOUNDING]
+    assert trained.max() > 0.9
+    assert np.allclose(Transcriber().feed(demo.sound[: 150 * HOP])[1], trained, atol=1e-4)

@@ -72,7 +72,7 @@ class User:
         self.click(part.pixel((bar["left"] + bar["right"]) / 2, strip["top"]))
 
     def send(self, kind, **fields):
-        self.app.inputs.deliver(Heard(time.monotonic(), None, mido.Message(kind, **fields)))
+        self.app.inputs.deliver(Heard(time.perf_counter(), None, mido.Message(kind, **fields)))
         self.app.step()
 
     def play(self, demo, start, end, shift=0):

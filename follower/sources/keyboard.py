@@ -1,22 +1,27 @@
 """MIDI keyboards, plugged in at any time."""
 
+import re
+import sys
 import threading
 import time
 from contextlib import suppress
 from functools import cache
 from importlib import import_module
+from itertools import islice
 from typing import Any
 
 import mido
 
 from ...offline.errors import LeafturnError
-from ...offline.performance import Strikes
+from ...offline.performance import MOST_A_SECOND, Note, RateLimit, Strikes
 from .source import Deliver, Heard, Source, hushed
 
 SCAN_SECONDS = 0.5
 OWN_NAME = "leafturn"
 NOT_KEYBOARDS = ("midi through", "midi-through", OWN_NAME + ":")
 PLAYING = {"note_on", "note_off", "control_change", "program_change", "pitchwheel", "aftertouch", "polytouch"}
+MOST_STRIKES_A_SECOND = 500
+FLOOD_SECONDS = 2.0  # for which a flood is reported
 READ_SECONDS, IDLE_READ_SECONDS, IDLE_AFTER = 0.002, 0.012, 10.0
 
 
@@ -24,14 +29,14 @@ class MidiSystem:
     """Keeps one client for listing ports, because a new one each time would use up ALSA's."""
 
     def __init__(self, rtmidi: Any, api: int) -> None:
-        self._rtmidi, self._api = rtmidi, api
+        self._rtmidi, self._api, self._listing = rtmidi, api, threading.Lock()
         self._inputs, self._outputs = rtmidi.MidiIn(api, OWN_NAME), rtmidi.MidiOut(api, OWN_NAME)
 
     def inputs(self) -> list[str]:
-        return [name for name in self._inputs.get_ports() if name]
+        return self._names(self._inputs)
 
     def outputs(self) -> list[str]:
-        return [name for name in self._outputs.get_ports() if name]
+        return self._names(self._outputs)
 
     def open(self, name: str, *, output: bool) -> Any:
         """None if the port is busy, or has gone again."""
@@ -41,6 +46,15 @@ class MidiSystem:
             return port
         return None
 
+    def _names(self, client: Any) -> list[str]:
+        """One by one: a port may go between being counted and being named, and that must not hide the others."""
+        names = []
+        with self._listing:
+            for number in range(client.get_port_count()):
+                with suppress(UnicodeError, self._rtmidi.RtMidiError):
+                    names.append(client.get_port_name(number))
+        return [name for name in names if name]
+
 
 @cache
 def midi_system() -> MidiSystem | None:
@@ -48,7 +62,7 @@ def midi_system() -> MidiSystem | None:
     with hushed(), suppress(ImportError):
         rtmidi: Any = import_module("rtmidi")
         for api in rtmidi.get_compiled_api():
-            with suppress(OSError, SystemError, rtmidi.RtMidiError):
+            with suppress(rtmidi.RtMidiError):
                 return MidiSystem(rtmidi, api)
     return None
 
@@ -57,6 +71,11 @@ def matching(names: list[str], wanted: str | None) -> list[str]:
     if wanted is None:
         return [name for name in names if not any(word in name.lower() for word in NOT_KEYBOARDS)]
     return [name for name in names if name == wanted] or [name for name in names if wanted.lower() in name.lower()]
+
+
+def lasting_name(name: str) -> str:
+    """Without the numbers that ALSA and Windows add, which change when the device is plugged in again."""
+    return re.sub(r" \d+$" if sys.platform == "win32" else r" \d+:\d+$", "", name)
 
 
 def require_port(wanted: str) -> None:
@@ -77,6 +96,8 @@ class Keyboard(Source):
         self._inputs: dict[str, Any] = {}
         self._thru: dict[str, Any] = {}
         self._strikes, self._closed = Strikes(), threading.Event()
+        self._message_rate, self._strike_rate = RateLimit(MOST_A_SECOND), RateLimit(MOST_STRIKES_A_SECOND)
+        self._heard = self._flooded = -float("inf")
         self._thread = threading.Thread(target=self._run, args=(system := midi_system(),), daemon=True)
         if system:
             self._thread.start()
@@ -89,18 +110,16 @@ class Keyboard(Source):
             self._thread.join(5)
 
     def _run(self, system: MidiSystem) -> None:
-        scanned = heard = -float("inf")
+        scanned = -float("inf")
         while not self._closed.is_set():
             # An unplugged port goes silent without an error, so the list of ports has to be watched.
-            if (now := time.monotonic()) > scanned + SCAN_SECONDS:
+            if (now := time.perf_counter()) > scanned + SCAN_SECONDS:
                 self._scan(system)
                 scanned = now
             for port in self._inputs.values():
-                while event := port.get_message():
-                    self._receive(event[0], heard := time.monotonic())
-            time.sleep(READ_SECONDS if now < heard + IDLE_AFTER else IDLE_READ_SECONDS)
-        for message in mido.ports.reset_messages():  # no note may be left hanging
-            self._pass_on(message)
+                self._read(port)
+            time.sleep(READ_SECONDS if now < self._heard + IDLE_AFTER else IDLE_READ_SECONDS)
+        self._silence_thru()
         for ports in (self._inputs, self._thru):
             _keep_open(system, ports, [], output=False)
 
@@ -109,20 +128,45 @@ class Keyboard(Source):
         if self._thru_name:
             _keep_open(system, self._thru, matching(system.outputs(), self._thru_name)[:1], output=True)
         _keep_open(system, self._inputs, wanted, output=False)
-        absent = "No keyboard. Plug one in, or turn pages with the arrow keys"
-        problem = "The keyboard is in use by another program" if wanted else absent
-        self.status, self.trouble = ", ".join(name.split(":")[0] for name in self._inputs) or problem, not self._inputs
+        if time.perf_counter() < self._flooded + FLOOD_SECONDS:
+            self.status, self.trouble = "Too much MIDI is arriving. Is an output looped back to an input?", True
+        elif self._inputs:
+            self.status, self.trouble = ", ".join(name.split(":")[0] for name in self._inputs), False
+        elif wanted:
+            self.status, self.trouble = "The keyboard is in use by another program", True
+        else:
+            self.status, self.trouble = "No keyboard. Plug one in, or turn pages with the arrow keys", True
 
-    def _receive(self, data: list[int], now: float) -> None:
-        for message in mido.parse_all(data):
-            if message.type in PLAYING:
-                self._pass_on(message)
-                self._deliver(Heard(now, self._strikes.note(message, now), message))
+    def _read(self, port: Any) -> None:
+        """Messages that had to wait keep the times between them, which rtmidi noted as they came."""
+        waiting = list(islice(iter(port.get_message, None), MOST_A_SECOND))
+        moment = time.perf_counter() - sum(gap for _, gap in waiting)
+        for data, gap in waiting:
+            moment += gap
+            self._heard = max(self._heard, moment)
+            for message in mido.parse_all(data):
+                if message.type in PLAYING:
+                    self._receive(message, self._heard)
+
+    def _receive(self, message: Any, now: float) -> None:
+        struck = message.type == "note_on" and message.velocity and self._strikes.is_new(message.note, now)
+        if self._message_rate.exceeded(now) or (struck and self._strike_rate.exceeded(now)):
+            if now > self._flooded + FLOOD_SECONDS:
+                self._silence_thru()
+            self._flooded = now
+        else:
+            self._pass_on(message)
+            self._deliver(Heard(now, Note(now, message.note, message.velocity) if struck else None, message))
 
     def _pass_on(self, message: Any) -> None:
         for port in self._thru.values():
-            with suppress(OSError, SystemError, RuntimeError):  # it was unplugged, which the next scan will notice
+            with suppress(OSError, RuntimeError):  # it was unplugged, which the next scan will notice
                 port.send_message(message.bytes())
+
+    def _silence_thru(self) -> None:
+        """No note may be left hanging."""
+        for message in mido.ports.reset_messages():
+            self._pass_on(message)
 
 
 def _keep_open(system: MidiSystem, ports: dict[str, Any], names: list[str], *, output: bool) -> None:

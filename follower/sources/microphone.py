@@ -1,8 +1,12 @@
 """A microphone. Its sound goes to the transcriber and is kept nowhere."""
 
 import queue
+import sys
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -10,25 +14,36 @@ import numpy as np
 from ...offline.errors import LeafturnError
 from .source import Deliver, Heard, Source, hushed
 
-BLOCK_SECONDS = 0.008
+BLOCK_SECONDS = 0.016
 GONE_SECONDS = 1.5  # without a block from the device
 SILENT_SECONDS = 2.0  # of exact zeros
 MOST_LAG = 3.0  # seconds: older sound is dropped
 CLIPPING, CLIPPING_SECONDS = 0.99, 1.5
 METER_DECIBELS = 60
 
+_PORTAUDIO = threading.RLock()  # it is not thread-safe
+_streams: set[Any] = set()  # those that are open
+
 
 def _sounddevice() -> Any:
+    """Call it with the lock. PortAudio lists devices only when it starts, so while idle it is started again."""
     try:
         with hushed():
-            import sounddevice
+            fresh, sounddevice = "sounddevice" not in sys.modules, import_module("sounddevice")
+            if not fresh and not _streams:
+                with suppress(sounddevice.PortAudioError):  # the last start failed
+                    sounddevice._terminate()
+                sounddevice._initialize()
     except OSError as error:
         raise LeafturnError("A microphone needs PortAudio. On Debian or Ubuntu, install libportaudio2.") from error
+    except Exception as error:  # its PortAudioError, which has no name while the import fails
+        raise LeafturnError("The microphone is gone, with the sound system. Start that again.") from error
     return sounddevice
 
 
 def microphones() -> list[str]:
-    return list(dict.fromkeys(d["name"] for d in _sounddevice().query_devices() if d["max_input_channels"] > 0))
+    with _PORTAUDIO:
+        return list(dict.fromkeys(d["name"] for d in _sounddevice().query_devices() if d["max_input_channels"]))
 
 
 def require_microphone(wanted: str) -> None:
@@ -42,7 +57,6 @@ class Microphone(Source):
 
     def __init__(self, deliver: Deliver, name: str = "") -> None:
         self._deliver, self._name = deliver, name
-        self._blocks: queue.SimpleQueue[tuple[float, np.ndarray]] = queue.SimpleQueue()
         self._closed = threading.Event()
         self.status, self.level = "Starting the microphone", 0.0
         self._thread = threading.Thread(target=self._run, daemon=True)
@@ -53,45 +67,25 @@ class Microphone(Source):
         self._thread.join(5)
 
     def _run(self) -> None:
-        try:
-            sounddevice = _sounddevice()
-        except LeafturnError as error:
-            self.status, self.trouble = str(error), True
-            return
         while not self._closed.is_set():
             try:
-                self._listen(sounddevice)
-            except (sounddevice.PortAudioError, queue.Empty, StopIteration):
-                self.status, self.trouble, self.level = "The microphone is gone. Plug it in again", True, 0.0
-                if not self._closed.wait(1):
-                    with hushed():  # PortAudio lists devices only when it starts
-                        sounddevice._terminate()
-                        sounddevice._initialize()
+                self._listen()
+            except LeafturnError as error:
+                self.status, self.trouble, self.level = str(error).removesuffix("."), True, 0.0
+                self._closed.wait(1)
 
-    def _listen(self, sounddevice: Any) -> None:
+    def _listen(self) -> None:
         import av
 
         from ...models.transcriber.spectra import RATE
-        from ...offline.transcription import Ear
+        from ...offline.transcription import Ear, one_thread
 
         ear, resampler, fed = Ear(), av.AudioResampler("flt", "mono", RATE), 0
-        inputs = (
-            d
-            for d in sounddevice.query_devices()
-            if d["max_input_channels"] and self._name.lower() in d["name"].lower()
-        )
-        device = next(inputs) if self._name else sounddevice.query_devices(kind="input")
-        rate, channels = int(device["default_samplerate"]), min(device["max_input_channels"], 2)
-        with hushed():
-            size = round(rate * BLOCK_SECONDS)
-            stream = sounddevice.InputStream(
-                rate, size, device["index"], channels, "float32", 4 * BLOCK_SECONDS, callback=self._copy
-            )
-        sounded, clipped = time.monotonic(), -CLIPPING_SECONDS
-        with stream:
+        with one_thread(), _opened(self._name) as (rate, blocks):
+            sounded, clipped = time.perf_counter(), -float("inf")
             while not self._closed.is_set():
-                arrived, block = self._blocks.get(timeout=GONE_SECONDS)
-                if time.monotonic() - arrived > MOST_LAG:
+                arrived, block = blocks.get(timeout=GONE_SECONDS)
+                if time.perf_counter() - arrived > MOST_LAG:
                     continue
                 peak = float(np.abs(block).max(initial=0))
                 sounded, clipped = arrived if peak else sounded, arrived if peak >= CLIPPING else clipped
@@ -101,15 +95,46 @@ class Microphone(Source):
                 for resampled in resampler.resample(frame):
                     fed += resampled.samples
                     for _, note in ear.hear(resampled.to_ndarray()[0]):
-                        self._deliver(Heard(time.monotonic(), note._replace(time=arrived - fed / RATE + note.time)))
-
-    def _copy(self, block: np.ndarray, *_: object) -> None:
-        self._blocks.put((time.monotonic(), block.copy()))
+                        # Counted back from the newest block, so that the device's clock cannot drift from ours.
+                        struck = arrived - (fed / RATE - note.time)
+                        self._deliver(Heard(time.perf_counter(), note._replace(time=struck)))
 
     def _report(self, peak: float, seconds: float, since_sound: float, since_clipping: float) -> None:
         self.level = max(1 + 20 * np.log10(peak + 1e-9) / METER_DECIBELS, (self.level or 0) - seconds, 0.0)
-        problem = "The microphone is silent. Is it muted, or is leafturn not allowed to use it?" * (
-            since_sound > SILENT_SECONDS
-        )
-        problem = problem or "The microphone is clipping. Turn it down" * (since_clipping < CLIPPING_SECONDS)
-        self.status, self.trouble = problem or "Microphone on", bool(problem)
+        if since_sound > SILENT_SECONDS:
+            self.status, self.trouble = "The microphone is silent. Is it muted, or may leafturn not use it?", True
+        elif since_clipping < CLIPPING_SECONDS:
+            self.status, self.trouble = "The microphone is clipping. Turn it down", True
+        else:
+            self.status, self.trouble = "Microphone on", False
+
+
+@contextmanager
+def _opened(name: str) -> Iterator[tuple[int, queue.SimpleQueue[tuple[float, np.ndarray]]]]:
+    """A device's own rate, and its blocks with the times at which they came."""
+    blocks, stream = queue.SimpleQueue(), None
+
+    def copy(block: np.ndarray, *_: object) -> None:
+        blocks.put((time.perf_counter(), block.copy()))
+
+    with _PORTAUDIO:
+        sounddevice = _sounddevice()
+    try:
+        with _PORTAUDIO, hushed():
+            inputs = [d for d in sounddevice.query_devices() if d["max_input_channels"]]
+            named = [d for d in inputs if d["name"] == name] or [d for d in inputs if name.lower() in d["name"].lower()]
+            device = named[0] if name else sounddevice.query_devices(kind="input")
+            rate, channels = int(device["default_samplerate"]), min(device["max_input_channels"], 2)
+            size, latency = round(rate * BLOCK_SECONDS), 2 * BLOCK_SECONDS
+            stream = sounddevice.InputStream(rate, size, device["index"], channels, "float32", latency, callback=copy)
+            _streams.add(stream)
+            stream.start()
+        yield rate, blocks
+    except (sounddevice.PortAudioError, queue.Empty, IndexError) as error:
+        raise LeafturnError("The microphone is gone. Plug it in again.") from error
+    finally:
+        if stream is not None:
+            with _PORTAUDIO, hushed():
+                stream.abort()  # stopping would wait for a device that may be gone
+                stream.close()
+                _streams.remove(stream)

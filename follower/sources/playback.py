@@ -26,7 +26,7 @@ class Playback(Source):
         if self.began is None:
             if self._sound:
                 self._sound.play()
-            self.began = time.monotonic()
+            self.began = time.perf_counter()
             threading.Thread(target=self._run, args=(self.began,), daemon=True).start()
 
     def close(self) -> None:
@@ -36,7 +36,7 @@ class Playback(Source):
 
     def _run(self, began: float) -> None:
         for note, known in self._performance.as_heard():
-            if self._closed.wait(began + known - time.monotonic()):
+            if self._closed.wait(began + known - time.perf_counter()):
                 return
             self._deliver(Heard(began + known, note._replace(time=began + note.time)))
         self.status = "Played to the end"

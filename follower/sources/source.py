@@ -11,7 +11,10 @@ from ...offline.performance import Note
 
 
 class Heard(NamedTuple):
-    """`time` is on the monotonic clock. A keyboard sends every message; only those that strike a key have a note."""
+    """A keyboard sends every message; only those that strike a key have a note.
+
+    `time` is `time.perf_counter`'s: on Windows, `time.monotonic` moves in steps of 16 ms.
+    """
 
     time: float
     note: Note | None

@@ -1,1 +1,1 @@
-"""The piano transcriber. Only `network` and `inference` import torch."""
+"""The piano transcriber. Only `network` imports torch."""

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 
-import numba
 import numpy as np
+
+from ..compiling import compiled
 
 STEPS = ((1, 1), (1, 2), (2, 1))
 
@@ -34,7 +35,7 @@ def block_dtw(blocks: Iterable[np.ndarray], shape: tuple[int, int]) -> tuple[flo
     return float(totals[(rows - 1) % 3, -1]), np.array(path[::-1])
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _accumulate(block: np.ndarray, first: int, totals: np.ndarray, choices: np.ndarray) -> None:
     # No step stays in its row, so a row's cells are independent and the loop compiles to vector code.
     for row in range(first, first + len(block)):

@@ -5,9 +5,9 @@ stay alive, so they form windows: one round the player, and others wherever the 
 The numba functions share this file because numba's cache notices changes only in a function's own file.
 """
 
-import numba
 import numpy as np
 
+from ..compiling import compiled
 from ..sheet import JumpKind, Record, Table
 from .costs import Costs
 
@@ -51,22 +51,22 @@ MOST_EVIDENCE = 60.0
 REPEAT, ENDING, DA_CAPO, DAL_SEGNO, CODA, FINE, LOOP = map(int, JumpKind)
 
 # Without reference counting, handing arrays to these small functions costs nothing.
-compiled = numba.njit(cache=True, fastmath=True, _nrt=False)  # pyright: ignore[reportCallIssue]
+inner = compiled(fastmath=True, _nrt=False)
 
 
-@compiled
+@inner
 def _ramp(value: float, low: float, high: float) -> float:
     return min(max((value - low) / (high - low), 0.0), 1.0)
 
 
-@compiled
+@inner
 def _fits(head: Record, register: int, interval: int) -> bool:
     if register == OTHER_CLEF:
         return 0 <= interval - head["other_clef"] <= 1
     return interval == (0 if register == AS_READ else 12 if register == OCTAVE_UP else -12)
 
 
-@compiled
+@inner
 def _match(heads: Table, column: Record, played: int, cell: Record, pitch: int, costs: Costs) -> tuple[float, int, int]:
     """The cheapest unplayed head for a pitch: its cost, its place in the column, and its register."""
     best, best_place, best_register = 99.0, -1, AS_READ
@@ -92,7 +92,7 @@ def _match(heads: Table, column: Record, played: int, cell: Record, pitch: int, 
     return best, best_place, best_register
 
 
-@compiled
+@inner
 def _unprinted(heads: Table, column: Record, played: int, pitch: int, quick: bool, costs: Costs) -> float:
     """The cost of a note that takes no head, given the column that it is played in."""
     best = costs.tremolo if quick and column["restruck"][pitch >> 3] >> (pitch & 7) & 1 else costs.extra
@@ -105,7 +105,7 @@ def _unprinted(heads: Table, column: Record, played: int, pitch: int, quick: boo
     return best
 
 
-@compiled
+@inner
 def _unplayed(heads: Table, column: Record, played: int, heard: np.ndarray) -> tuple[float, float]:
     """How many heads of each hand a column is left with."""
     upper = lower = 0.0
@@ -117,7 +117,7 @@ def _unplayed(heads: Table, column: Record, played: int, heard: np.ndarray) -> t
     return upper, lower
 
 
-@compiled
+@inner
 def _claim(new: Table, slots: np.ndarray, column: int, stayed: int, cost: float) -> int:
     """The row in `new` for a way of reaching a column, or -1 if a cheaper one has it.
 
@@ -136,7 +136,7 @@ def _claim(new: Table, slots: np.ndarray, column: int, stayed: int, cost: float)
     return row
 
 
-@compiled
+@inner
 def _take(cell: Record, heads: Table, index: int, register: int, costs: Costs) -> None:
     cell["head"] = index
     if heads[index]["hand"]:
@@ -147,14 +147,14 @@ def _take(cell: Record, heads: Table, index: int, register: int, costs: Costs) -
         cell["upper_register"] = register
 
 
-@compiled
+@inner
 def _extend(new: Table, row: int, old: Table, parent: int, cost: float) -> None:
     new[row] = old[parent]
     cell = new[row]
     cell["cost"], cell["parent"], cell["head"], cell["leapt"] = cost, parent, -1, False
 
 
-@compiled
+@inner
 def _stay(
     heads: Table, columns: Table, old: Table, parent: int, new: Table, slots: np.ndarray,
     pitch: int, time: float, silence: float, excuse: float, limit: float, costs: Costs,
@@ -190,7 +190,7 @@ def _stay(
     return min(limit, cost + costs.beam)
 
 
-@compiled
+@inner
 def _jump_cost(jump: Record, repeated: int, returned: bool, costs: Costs) -> float:
     """The cost of taking a written jump, on the pass that `repeated` and `returned` describe."""
     if jump["kind"] == REPEAT:
@@ -204,7 +204,7 @@ def _jump_cost(jump: Record, repeated: int, returned: bool, costs: Costs) -> flo
     return (costs.written_jump if due else costs.written_jump_again) - np.log(jump["confidence"])
 
 
-@compiled
+@inner
 def _advance(
     heads: Table, columns: Table, jumps: Table, old: Table, parent: int, new: Table,
     slots: np.ndarray, heard: np.ndarray, pitch: int, time: float, limit: float, costs: Costs,
@@ -277,7 +277,7 @@ def _advance(
     return limit
 
 
-@compiled
+@inner
 def _open_window(
     heads: Table, columns: Table, old: Table, new: Table, slots: np.ndarray,
     at: int, pitch: int, time: float, cost: float, costs: Costs,
@@ -300,7 +300,7 @@ def _open_window(
             cell["played"], cell["head"] = 1 << place, column["first_head"] + place
 
 
-@compiled
+@inner
 def _start_cost(column: Record, at: int, costs: Costs) -> float:
     entry = 0.0 if column["opening"] > 0 else column["entry"]
     if column["lure"] >= 1:  # the player has turned or pointed here
@@ -308,12 +308,12 @@ def _start_cost(column: Record, at: int, costs: Costs) -> float:
     return entry + costs.start_elsewhere * (1 - column["opening"]) + 0.3 * _distance_cost(at, costs)
 
 
-@compiled
+@inner
 def _distance_cost(columns: int, costs: Costs) -> float:
     return costs.leap_distance * np.log(1 + min(abs(columns), 1500) / 30)
 
 
-@compiled
+@inner
 def _leap_cost(column: Record, distance: int, costs: Costs) -> float:
     """What it adds to the cost of a leap to land in this column."""
     # A place that was practised, or a piece's opening, is likely from anywhere, but less so than a step back.
@@ -324,7 +324,7 @@ def _leap_cost(column: Record, distance: int, costs: Costs) -> float:
     return column["entry"] + (min(far, costs.leap_to_familiar - 2 * familiar) if familiar > 0.05 else far)
 
 
-@compiled
+@inner
 def _search(
     heads: Table, columns: Table, holders: np.ndarray, runs: Table, old: Table,
     new: Table, slots: np.ndarray, number: int, pitch: int, time: float, leap: float, origin: int, waiting: float,
@@ -356,7 +356,7 @@ def _search(
                 _open_window(heads, columns, old, new, slots, at, pitch, time, cost, costs)
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def step(
     heads: Table, columns: Table, jumps: Table, holders: np.ndarray, runs: Table,
     old: Table, new: Table, slots: np.ndarray, heard: np.ndarray, recent: np.ndarray, number: int,
@@ -381,7 +381,7 @@ def step(
     return _survivors(old, new[: slots[-1]], recent, min(costs.elsewhere, excuse), costs)
 
 
-@numba.njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _survivors(old: Table, new: Table, recent: np.ndarray, elsewhere: float, costs: Costs) -> np.ndarray:
     """`elsewhere` is what this note would cost as part of some other music."""
     prices = np.array([new[row]["cost"] for row in range(len(new))])

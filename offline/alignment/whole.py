@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
+from ..compiling import compiled
 from ..performance import Note
 from ..sheet import Sheet
 from .costs import Costs
@@ -48,7 +48,7 @@ def trace_notes(sheet: Sheet, notes: Sequence[Note], costs: Costs | None = None)
     return NotePath(np.maximum(columns, 0), heads, confidence)
 
 
-@numba.njit(cache=True)
+@compiled()
 def _links(cells: np.ndarray) -> np.ndarray:
     links = np.empty((len(cells), 4), np.int32)
     for row, cell in enumerate(cells):

@@ -9,11 +9,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
 from ..alignment.costs import Costs
 from ..alignment.whole import trace_notes
+from ..compiling import compiled
 from ..performance import PLAYED, Note
 from ..sheet import COLUMN, HEAD, PIECE, Sheet
 
@@ -135,7 +135,7 @@ def warped(onsets: np.ndarray, places: np.ndarray, moments: np.ndarray) -> np.nd
     return np.maximum(np.interp(onsets, places, moments) + pace * (onsets - onsets.clip(places[0], places[-1])), 0)
 
 
-@numba.njit(cache=True)
+@compiled()
 def _pair(
     expected: np.ndarray,
     spread: np.ndarray,

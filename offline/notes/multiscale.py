@@ -1,8 +1,9 @@
 """Multiscale DTW: a path through coarse frames gives the band in which the finer one is sought."""
 
-import numba
 import numpy as np
 from scipy.ndimage import maximum_filter1d, minimum_filter1d
+
+from ..compiling import compiled
 
 WHOLE = 1500**2  # cells that are searched with no band
 FACTOR = 4
@@ -39,7 +40,7 @@ def _unit(frames: np.ndarray, harmonic: int) -> np.ndarray:
     return frames
 
 
-@numba.njit(cache=True, fastmath=True, nogil=True)
+@compiled(fastmath=True, nogil=True)
 def _banded(first: np.ndarray, second: np.ndarray, harmonic: int, low: np.ndarray, high: np.ndarray) -> np.ndarray:
     starts = np.cumsum(high - low) - high
     choices = np.empty((high - low).sum(), np.uint8)

@@ -12,11 +12,13 @@ from PIL import Image
 if TYPE_CHECKING:
     from ..reading.leaf import Leaf
 
+MOST_PIXELS = 250_000_000  # in one picture: above a 200-megapixel phone, and an A4 scan at 1200 dots an inch
+
 
 class Document(ABC):
     """Pages as a viewer shows them: rotation applied, nothing cropped or straightened. Thread-safe."""
 
-    locked = False  # it was opened with a password
+    password: str | None = None  # held in memory only, for opening it again
 
     def __init__(self, name: str, files: Sequence[Path]) -> None:
         self.name, self.files = name, list(files)

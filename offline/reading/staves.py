@@ -1,11 +1,11 @@
 """Find staves with comb filters, slice by slice, so that what bend is left does no harm."""
 
 import cv2
-import numba
 import numpy as np
 from scipy import ndimage
 
 from ...models.detector.symbols import SPACE
+from ..compiling import compiled
 from ..sheet import KNOTS
 from .leaf import STAFF
 from .straighten import ridges
@@ -82,7 +82,7 @@ def _fit(
     return left, right, space, np.interp(np.linspace(left, right, KNOTS), xs, along), 0, False
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _track(lines: np.ndarray, spaces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each comb, slice and row, the score of the best track that ends there, and its last move."""
     height, count = lines.shape

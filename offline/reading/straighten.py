@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import cv2
-import numba
 import numpy as np
 
 from ...models.detector.symbols import SPACE
+from ..compiling import compiled
 
 GRID = 16  # straightened pixels between the points at which the warp is kept
 TILE = 20 * SPACE  # slopes are measured in squares of this size
@@ -129,7 +129,7 @@ def _slope_field(lines: np.ndarray, degrees: tuple[int, int]) -> np.ndarray:
     return field.reshape(degrees[0] + 1, degrees[1] + 1)
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _tile_sharpness(lines: np.ndarray, slopes: np.ndarray) -> np.ndarray:
     """For each tile and slope, how well the ink piles up when summed along that slope."""
     height, width = lines.shape

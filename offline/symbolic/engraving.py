@@ -1,29 +1,31 @@
 """A symbolic score as pages. Its notes and repeats are known, so it needs no detector."""
 
 import io
-import threading
-import zipfile
+import json
+import subprocess
+import sys
+import zlib
 from functools import cached_property
-from itertools import pairwise
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import resvg_py
-import verovio
 from lxml import etree
 from PIL import Image
 
-from ...models.detector.symbols import SPACE, SYMBOL, Kind
+from ..cache import ScoreCache, Tables
 from ..errors import LeafturnError, parsing
 from ..fonts import bundled_fonts
 from ..pages.document import Document
-from ..reading.leaf import STAFF, Leaf
-from ..reading.straighten import GRID
-from .layout import SVG, UNITS_PER_PIXEL, DrawnSystem, Notation, parse_xml, read_layout
+from .layout import HEIGHT, MARGIN, SVG, UNITS_PER_PIXEL, WIDTH, DrawnSystem, Notation, read_layout
+from .source import parse_xml, source_of
 
-MOST_BYTES = 100_000_000  # unpacked; a long sonata in MusicXML has 10 million
+if TYPE_CHECKING:
+    from ..reading.leaf import Leaf
+
+KIND = "MusicXML, MEI or kern"
 FONT = "Leipzig"
-WIDTH, HEIGHT, MARGIN, STAFF_SPACE = 2100, 2970, 90, 18  # A4, in tenths of a millimetre
 OPTIONS = {
     "font": FONT,
     "pageWidth": WIDTH,
@@ -34,112 +36,83 @@ OPTIONS = {
     "expandNever": True,
     "xmlIdSeed": 1,
 }
-
-
-def new_toolkit(options: dict[str, object]) -> verovio.toolkit:
-    verovio.enableLog(verovio.LOG_OFF)
-    toolkit = verovio.toolkit(False)
-    toolkit.setResourcePath(str(Path(verovio.__file__).with_name("data")))  # the default holds for one thread only
-    toolkit.setOptions(options)
-    return toolkit
+PATIENCE, PATIENCE_PER_LINE = 30, 0.02  # seconds, and for each note or line of kern: many times what Verovio needs
 
 
 class Engraving(Document):
     def __init__(self, path: Path, **options: object) -> None:
         """`options` are Verovio's."""
         super().__init__(str(path), [path])
-        self._lock, self._toolkit = threading.Lock(), new_toolkit(OPTIONS | options)
-        with parsing(path, "MusicXML, MEI or kern"):
-            size = path.stat().st_size
-            if zipfile.is_zipfile(path):
-                with zipfile.ZipFile(path) as archive:
-                    size = sum(member.file_size for member in archive.infolist())
-            if size > MOST_BYTES:
-                raise LeafturnError(f"{path} unpacks to over {MOST_BYTES // 10**6} MB. Split it into movements.")
-            if not self._toolkit.loadData(_source(path)) or not self._toolkit.getPageCount():
-                raise ValueError("Verovio could not read it")
-        self._count = self._toolkit.getPageCount()
+        cache = None if options else ScoreCache(self.content_key)
+        with parsing(path, KIND):
+            tables = cache and cache.load("engraving")
+            self._tables = tables or _typeset(path, OPTIONS | options)
+        if cache and not tables:
+            cache.store("engraving", self._tables)
 
     def __len__(self) -> int:
-        return self._count
+        return sum(name.startswith("page") for name in self._tables)
 
     def aspect(self, page: int) -> float:
         return WIDTH / HEIGHT
 
     def render(self, page: int, height: int, *, for_reading: bool = False) -> Image.Image:
-        svg = self._svg(page)
-        etree.strip_elements(svg, SVG + "image", SVG + "feImage")  # these would load other files
-        for text in [span for span in svg.iter(SVG + "tspan") if span.get("font-family") == FONT]:
-            text.text = ""  # music glyphs within words, for which resvg has no font
-        png = resvg_py.svg_to_bytes(
-            etree.tostring(svg, encoding="unicode"),
-            background="#fff",
-            height=height,
-            skip_system_fonts=True,
-            font_files=bundled_fonts("STIXGeneral*.ttf"),
-            serif_family="STIXGeneral",
-        )
+        with parsing(self.files[0], KIND):
+            svg = self._svg(page)
+            etree.strip_elements(svg, "{*}image", "{*}feImage")  # these would load other files
+            for text in [span for span in svg.iter(SVG + "tspan") if span.get("font-family") == FONT]:
+                text.text = ""  # music glyphs within words, for which resvg has no font
+            png = resvg_py.svg_to_bytes(
+                etree.tostring(svg, encoding="unicode"),
+                background="#fff",
+                height=height,
+                skip_system_fonts=True,
+                font_files=bundled_fonts("STIXGeneral*.ttf"),
+                serif_family="STIXGeneral",
+            )
         return Image.open(io.BytesIO(png)).convert("L" if for_reading else "RGB")
 
     @cached_property
     def notation(self) -> Notation:
-        with self._lock:
-            return Notation(self._toolkit)
+        return Notation(self._unpacked("mei"), json.loads(self._unpacked("timemap")))
 
     @cached_property
     def systems(self) -> list[list[DrawnSystem]]:
-        return [read_layout(self._svg(page), self.notation, FONT) for page in range(len(self))]
+        with parsing(self.files[0], KIND):
+            return [read_layout(self._svg(page), self.notation, FONT) for page in range(len(self))]
 
-    def known_leaves(self) -> list[list[Leaf]]:
-        return [[self._leaf(systems)] for systems in self.systems]
+    def known_leaves(self) -> "list[list[Leaf]]":
+        from .leaves import leaf_of  # OpenCV and SciPy are not needed to show the pages
+
+        return [[leaf_of(systems, self.notation)] for systems in self.systems]
 
     def on_page(self, x: float, y: float) -> tuple[float, float]:
         """From the units of `systems` to fractions of the page."""
         return (x / UNITS_PER_PIXEL + MARGIN) / WIDTH, (y / UNITS_PER_PIXEL + MARGIN) / HEIGHT
 
     def _svg(self, page: int) -> etree._Element:
-        with self._lock:
-            return parse_xml(self._toolkit.renderToSVG(page + 1).encode())
+        return parse_xml(self._unpacked(f"page{page}"))
 
-    def _leaf(self, systems: list[DrawnSystem]) -> Leaf:
-        scale, margin = SPACE / STAFF_SPACE / UNITS_PER_PIXEL, MARGIN * UNITS_PER_PIXEL
-        staves, owners, pitches, bounds = [], [], [], []
-        for number, system in enumerate(systems):
-            rows = {name: len(staves) + index for index, name in enumerate(system.staves)}
-            middles = {name: staff.middle for name, staff in system.staves.items()}
-            for name, staff in system.staves.items():
-                left, right, middle = (scale * (value + margin) for value in (staff.left, staff.right, staff.middle))
-                optional = name not in self.notation.piano_staves and not self.notation.piano_staves.isdisjoint(rows)
-                staves.append((left, right, scale * staff.space, middle, number, optional))
-            for row, name, home in zip(system.rows, system.names, system.homes):
-                owners.append(rows[home or min(middles, key=lambda other, y=row["y"]: abs(middles[other] - y))])
-                pitches.append(self.notation.pitch(name) if name else -1)
-            heights = [*middles.values(), *(row["y"] for row in system.rows if row["kind"] <= Kind.WHOLE)]
-            bounds.append([scale * (min(heights) + margin) - 6 * SPACE, scale * (max(heights) + margin) + 6 * SPACE])
-        for upper, lower in pairwise(bounds):
-            upper[1] = lower[0] = (upper[1] + lower[0]) / 2
-        symbols = np.concatenate([np.zeros(0, SYMBOL), *(system.symbols for system in systems)])
-        for name in ("x", "y", "width", "height"):
-            symbols[name] = scale * (symbols[name] + margin * (name in ("x", "y")))
-        extents = (size * SPACE / STAFF_SPACE for size in (WIDTH, HEIGHT))
-        grid = np.stack(np.meshgrid(*(np.arange(GRID / 2, extent + GRID, GRID) / extent for extent in extents)), -1)
-        return Leaf(
-            np.array([0.0, 1.0]), grid, np.array(staves, STAFF), np.array(bounds), symbols,
-            np.array(owners, int), np.array(pitches, int),
-        )  # fmt: skip
+    def _unpacked(self, name: str) -> bytes:
+        return zlib.decompress(self._tables[name].tobytes())
 
 
-def _source(path: Path) -> str:
-    """The score as text. XML is parsed first: Verovio would take a cut-off file for a short one."""
-    if path.suffix.lower() in (".krn", ".kern"):
-        text = path.read_text("utf-8-sig", errors="replace")
-        if "\n*-" not in text:
-            raise ValueError("the spines do not end")
-        return text
-    if zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
-            listing = parse_xml(archive.read("META-INF/container.xml"))
-            content = archive.read(next(listing.iter("{*}rootfile")).attrib["full-path"])
-    else:
-        content = path.read_bytes()
-    return etree.tostring(parse_xml(content, lenient=False), encoding="unicode")
+def _typeset(path: Path, options: dict[str, object]) -> Tables:
+    """The score's MEI, its timemap and each page's SVG, packed."""
+    source = source_of(path)
+    seconds = PATIENCE + PATIENCE_PER_LINE * (source.count("<note") or source.count("\n"))
+    # -P keeps that file's folder off the import path.
+    command = [sys.executable, "-P", Path(__file__).with_name("typesetter.py")]
+    try:
+        done = subprocess.run(
+            command, input=json.dumps([source, options]).encode(), capture_output=True, timeout=seconds
+        )
+    except subprocess.TimeoutExpired as error:
+        raise LeafturnError(f"{path} was not engraved in {seconds:.0f} s. Export it again, or as a PDF.") from error
+    done.check_returncode()
+    answer = json.loads(done.stdout)
+    texts = {f"page{page}": svg for page, svg in enumerate(answer["pages"])}
+    texts |= {"mei": answer["mei"], "timemap": json.dumps(answer["timemap"])}
+    return {
+        name: np.frombuffer(zlib.compress(text.encode(errors="replace"), 1), np.uint8) for name, text in texts.items()
+    }

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import pairwise
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-import verovio
 from lxml import etree
 
 from ...models.detector.symbols import SYMBOL, Kind, Symbols, Trait, symbol
+from ..fonts import package_folder
+from .source import parse_xml
 
 SVG = "{http://www.w3.org/2000/svg}"
 XLINK = "{http://www.w3.org/1999/xlink}href"
@@ -21,6 +21,7 @@ MEI = "{http://www.music-encoding.org/ns/mei}"
 XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
 FALLBACK_FONT = "Leipzig"  # Verovio's, for glyphs that the chosen font lacks
 UNITS_PER_PIXEL = 10  # Verovio draws in tenths of its page size's unit
+WIDTH, HEIGHT, MARGIN, STAFF_SPACE = 2100, 2970, 90, 18  # A4, in tenths of a millimetre
 GLYPH_SPACE = 250  # a staff space in a glyph's own units
 
 GLYPH_KINDS = {  # by SMuFL code point
@@ -83,13 +84,13 @@ class DrawnSystem:
 class Notation:
     """What the encoding knows about each note, and its picture does not say."""
 
-    def __init__(self, toolkit: verovio.toolkit) -> None:
-        root = parse_xml(toolkit.getMEI().encode())
+    def __init__(self, mei: bytes, timemap: list[dict[str, Any]]) -> None:
+        root = parse_xml(mei)
         self.elements = {element.get(XML_ID): element for element in root.iter(etree.Element)}
         ties = list(root.iter(MEI + "tie"))
         self.tied_from = {tie.get("startid", "").lstrip("#") for tie in ties}
         self.tied_to = {tie.get("endid", "").lstrip("#") for tie in ties}
-        self.timemap: list[dict[str, Any]] = toolkit.renderToTimemap()
+        self.timemap = timemap
         self.onsets: dict[str, float] = {
             name: event["qstamp"] for event in self.timemap for name in event.get("on", [])
         }
@@ -124,22 +125,10 @@ class Notation:
         return ""
 
 
-class _NoOtherFiles(etree.Resolver):
-    def resolve(self, system_url: Any, public_id: Any, context: Any) -> Any:
-        return self.resolve_string("", context)
-
-
-def parse_xml(content: bytes, *, lenient: bool = True) -> etree._Element:
-    """Lenient by default, because Verovio repeats some ids and attributes. A DTD is never fetched."""
-    parser = etree.XMLParser(collect_ids=False, resolve_entities=False, recover=lenient)
-    parser.resolvers.add(_NoOtherFiles())
-    return etree.fromstring(content, parser)
-
-
 @cache
 def glyph_boxes(font: str) -> dict[str, tuple[float, ...]]:
     """Each glyph's left, bottom, width and height."""
-    table = etree.parse(Path(verovio.__file__).with_name("data") / f"{font}.xml")
+    table = etree.parse(package_folder("verovio") / "data" / f"{font}.xml")
     boxes = {g.attrib["c"]: tuple(float(g.attrib[key]) for key in "xywh") for g in table.iter("g")}
     return boxes if font == FALLBACK_FONT else glyph_boxes(FALLBACK_FONT) | boxes
 

@@ -2,12 +2,14 @@
 
 import os
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
+PROGRAM = str(Path(sys.executable).with_name("leafturn"))
 T = TypeVar("T")
 Environment = dict[str, str]
 
@@ -42,10 +44,10 @@ def screen(width: int, height: int) -> Iterator[Environment]:
 
 
 @contextmanager
-def jack() -> Iterator[Environment]:
+def jack(name: str = "leafturn-test") -> Iterator[Environment]:
     # JACK remembers at most eight names, so the same one is used each time.
-    names = {"JACK_DEFAULT_SERVER": "leafturn-test", "JACK_NO_START_SERVER": "1", "JACK_NO_AUDIO_RESERVATION": "1"}
-    with running("jackd", "-r", "-n", names["JACK_DEFAULT_SERVER"], "-d", "dummy", "-p", 256, env=os.environ | names):
+    names = {"JACK_DEFAULT_SERVER": name, "JACK_NO_START_SERVER": "1", "JACK_NO_AUDIO_RESERVATION": "1"}
+    with running("jackd", "-r", "-S", "-n", name, "-d", "dummy", "-p", 256, env=os.environ | names):
         subprocess.run(["jack_wait", "-w", "-t", "30"], env=os.environ | names, check=True, capture_output=True)
         yield names
 

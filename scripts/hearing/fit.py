@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 import torch
 from common.loop import tensor, train
-from leafturn.models.transcriber.network import ONSET, Network
+from leafturn.models.transcriber.layers import ONSET
+from leafturn.models.transcriber.network import Network
 from torch import Tensor
 from torch.nn import functional
 
@@ -34,7 +35,7 @@ def fit(
 ) -> None:
     def losses(rng: np.random.Generator) -> Tensor:
         batch = [sources[index % len(sources)](rng) for index in range(BATCH)]
-        logits = network(tensor([example.spectra for example in batch]), {})[:, WARM_UP:]
+        logits = network(tensor([example.spectra for example in batch]))[:, WARM_UP:]
         targets = tensor([example.targets for example in batch])[:, WARM_UP:]
         weights = (targets >= 0) * targets.new_tensor(PARTS)
         weights[..., ONSET] *= 1 + targets[..., ONSET]

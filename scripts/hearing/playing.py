@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pretty_midi
 from leafturn.models.transcriber.spectra import DELAY, FRAME_SECONDS, HOP, KEYS, LOWEST_KEY, RATE, Spectra
-from leafturn.offline.symbolic.engraving import new_toolkit
+from leafturn.offline.symbolic.typesetter import new_toolkit
 
 from .pianos import LENGTH
 from .rooms import in_a_room

@@ -9,8 +9,9 @@ import resvg_py
 import verovio
 from leafturn.models.detector.symbols import SYMBOL, Kind
 from leafturn.offline.symbolic import layout
-from leafturn.offline.symbolic.engraving import new_toolkit
 from leafturn.offline.symbolic.layout import SVG, DrawnStaff, Notation
+from leafturn.offline.symbolic.source import parse_xml
+from leafturn.offline.symbolic.typesetter import new_toolkit
 from lxml import etree
 from PIL import Image
 
@@ -81,7 +82,7 @@ def recut_punches(svg: etree._Element, font: str, rng: random.Random) -> None:
 
 
 def labelled_page(toolkit: verovio.toolkit, number: int, notation: Notation, rng: random.Random) -> LabelledPage:
-    svg, font = layout.parse_xml(toolkit.renderToSVG(number).encode()), toolkit.getOptions()["font"]
+    svg, font = parse_xml(toolkit.renderToSVG(number).encode()), toolkit.getOptions()["font"]
     # The letterer draws these in far more styles; and resvg has no font for the glyphs inside Verovio's text.
     for group in list(layout.groups(svg, "octave", "voltaBracket", "dir", "tempo", "placeholder")):
         group.getparent().remove(group)
@@ -118,6 +119,6 @@ def engrave(score: Path | None, seed: int, folder: Path) -> None:
     toolkit = new_toolkit(house_style(rng))
     if not toolkit.loadData(score.read_text("utf-8") if score else Inventor(rng).score(26)):
         return
-    notation, count = Notation(toolkit), toolkit.getPageCount()
+    notation, count = Notation(toolkit.getMEI().encode(), toolkit.renderToTimemap()), toolkit.getPageCount()
     for number in rng.sample(range(1, count + 1), min(count, PAGES_PER_SCORE)) if score else [1]:
         labelled_page(toolkit, number, notation, rng).save(folder / f"{seed}-{number}")

@@ -27,7 +27,7 @@ from .inputs import PEDALS, Inputs, switch_name
 from .panels import Menu, Panel, Prompt, Row
 from .reader import Reader
 from .scene import Scene
-from .score import Score, finish_readings
+from .score import Score
 from .start import Start
 
 T = TypeVar("T")
@@ -42,11 +42,11 @@ ZOOM_STEP = 0.1
 class App:
     def __init__(self, display: Display, store: Store, device: str | None = None, trace: TextIO | None = None) -> None:
         self.display, self.store, self.settings = display, store, store.settings()
-        self._device, self._trace, self._began = device, trace, time.monotonic()
+        self._device, self._trace, self._began = device, trace, time.perf_counter()
         self.inputs, self.scene = Inputs(), Scene(self)
         self.panel: Panel | None = None
         self.canvas = Canvas(display.surface, DAY)
-        self.running, self.notice, self.pointed = True, "", time.monotonic()
+        self.running, self.notice, self.pointed = True, "", time.perf_counter()
         self._notice_ends, self._wheeled = 0.0, 0.0
         self._focus: int | None = None
         self._teaching: tuple[str, Panel] | None = None
@@ -63,10 +63,7 @@ class App:
             self.display.window.hide()
             self.inputs.source.close()
             self._worker.shutdown(cancel_futures=True)
-            try:
-                self.scene.close()
-            finally:
-                finish_readings()
+            self.scene.close()
 
     def step(self) -> None:
         changed = False
@@ -79,7 +76,7 @@ class App:
             self._jobs.remove(job)
             self.notice, changed = "", True
             self._guarded(lambda job=job: job[1](job[0].result()))
-        now = time.monotonic()
+        now = time.perf_counter()
         self.notice = self.notice if now < self._notice_ends or self._jobs else ""
         self.display.keep_awake(now < self.inputs.last_note + AWAKE_SECONDS)
         state = (
@@ -129,10 +126,9 @@ class App:
 
     def show(self, panel: Panel) -> None:
         self.panel, self._focus = panel, None if self._focus is None else 0
-        pygame.event.clear(pygame.TEXTINPUT)  # the key that opened a prompt is not part of the answer
 
     def say(self, text: str) -> None:
-        self.notice, self._notice_ends = text, time.monotonic() + NOTICE_SECONDS
+        self.notice, self._notice_ends = text, time.perf_counter() + NOTICE_SECONDS
 
     def in_background(self, doing: str, work: Callable[[], T], then: Callable[[T], object]) -> None:
         self.say(doing + "…")
@@ -165,7 +161,7 @@ class App:
     def _change_scene(self, scene: Scene, title: str) -> None:
         old = self.scene
         self._guarded(old.close)
-        self.scene, self.panel, self._focus, self.pointed = scene, None, None, time.monotonic()
+        self.scene, self.panel, self._focus, self.pointed = scene, None, None, time.perf_counter()
         self.display.window.title = title
         self.inputs.start_take()
         if isinstance(self.inputs.source, Playback):
@@ -197,7 +193,7 @@ class App:
         self.inputs.note_down(heard, settings)
         shift = settings.transposition if message is not None else 0
         if heard.note and 0 <= heard.note.pitch - shift < 128:
-            self.scene.hear(heard.note._replace(pitch=heard.note.pitch - shift), time.monotonic())
+            self.scene.hear(heard.note._replace(pitch=heard.note.pitch - shift), time.perf_counter())
         return False
 
     def _handle(self, event: pygame.Event) -> None:
@@ -208,11 +204,11 @@ class App:
         elif event.type == pygame.KEYDOWN:
             self._press(pygame.key.name(event.key), event)
         elif event.type == pygame.MOUSEMOTION:
-            self.pointed = time.monotonic()
+            self.pointed = time.perf_counter()
         elif event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
             self._click(self.display.pixel(event.pos))
-        elif event.type == pygame.MOUSEWHEEL and event.y and time.monotonic() > self._wheeled + WHEEL_SECONDS:
-            self._wheeled = time.monotonic()
+        elif event.type == pygame.MOUSEWHEEL and event.y and time.perf_counter() > self._wheeled + WHEEL_SECONDS:
+            self._wheeled = time.perf_counter()
             self.scene.turn(-1 if event.y > 0 else 1)
         elif event.type == pygame.DROPFILE:
             self._dropped.append(Path(event.file))
@@ -221,7 +217,7 @@ class App:
             self.open(paths)
 
     def _click(self, pixel: tuple[int, int]) -> None:
-        self._focus, self.pointed = None, time.monotonic()
+        self._focus, self.pointed = None, time.perf_counter()
         if actions := [action for area, action in self.canvas.targets if area.collidepoint(pixel)]:
             actions[-1]()
         elif not self.panel:

@@ -30,7 +30,7 @@ def draw_buttons(canvas: Canvas, area: Rect, buttons: Sequence[tuple[str, Action
 
 
 def blinking(inputs: Inputs) -> bool:
-    return time.monotonic() < inputs.last_note + BLINK_SECONDS
+    return time.perf_counter() < inputs.last_note + BLINK_SECONDS
 
 
 def draw_signal(canvas: Canvas, area: Rect, inputs: Inputs, text: str, warning: bool, *, lit: bool) -> None:

@@ -1,8 +1,8 @@
 """What the player's instrument says: notes, taught pedals, and the playing that may be kept as a take."""
 
 import queue
+import struct
 import time
-from collections import deque
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,7 @@ HIGH_RESOLUTION_VELOCITY = 88  # a controller that some keyboards send before ev
 BANK_SELECT = (0, 32)
 DOWN, UP = 64, 40  # a half pedal hovers, so it must come well up before it counts again
 MOST_MESSAGES = 1_000_000  # of playing not yet kept: ten hours or so
+MESSAGE = struct.Struct("<d4p")  # its time and its bytes: as objects, an afternoon's would fill 50 MB
 
 
 def switch_name(message: Any) -> str | None:
@@ -39,7 +40,7 @@ class Inputs:
         self.microphone: str | None = None  # its name, while one is on
         self.last_note = -float("inf")
         self._down: set[str] = set()
-        self._playing: deque[tuple[float, bytes]] = deque(maxlen=MOST_MESSAGES)
+        self._playing = bytearray()
         self.unkept_notes = 0
 
     def deliver(self, heard: Heard | None = None) -> None:
@@ -84,16 +85,17 @@ class Inputs:
     def note_down(self, heard: Heard, settings: Settings) -> None:
         """Add to the playing that may be kept, at the pitch of the page."""
         if heard.note and heard.note.certainty >= PLAYED:
-            self.last_note = time.monotonic()
+            self.last_note = time.perf_counter()
         if (message := heard.message) is not None:
             if hasattr(message, "note"):
                 message = message.copy(note=min(max(message.note - settings.transposition, 0), 127))
-            self._playing.append((heard.time, bytes(message.bin())))
+            self._playing += MESSAGE.pack(heard.time, message.bin())
+            del self._playing[: -MOST_MESSAGES * MESSAGE.size]
             self.unkept_notes += heard.note is not None
 
     def keep_take(self, path: Path) -> None:
-        start = self._playing[0][0]
-        write_messages(path, ((moment - start, mido.Message.from_bytes(data)) for moment, data in self._playing))
+        (start, _), playing = MESSAGE.unpack_from(self._playing), MESSAGE.iter_unpack(bytes(self._playing))
+        write_messages(path, ((moment - start, mido.Message.from_bytes(data)) for moment, data in playing))
         self.start_take()
 
     def start_take(self) -> None:

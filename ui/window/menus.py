@@ -4,7 +4,7 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
 
-from ...follower.sources.keyboard import OWN_NAME, midi_system
+from ...follower.sources.keyboard import OWN_NAME, lasting_name, midi_system
 from ...follower.sources.microphone import microphones
 from ...follower.turning import LIKELY_JUMP
 from ...offline.errors import LeafturnError
@@ -163,10 +163,7 @@ def instrument(app: "App") -> None:
         inputs.use_keyboard(app.settings.midi, app.settings.thru)
 
     def ports(names: list[str]) -> list[str]:
-        # ALSA ends a name with numbers that change when the device is plugged in again.
-        return [
-            name.rstrip("0123456789:").strip() if ":" in name[-3:] else name for name in names if OWN_NAME not in name
-        ]
+        return [lasting_name(name) for name in names if OWN_NAME not in name]
 
     def thru() -> list[Row]:
         names = [None, *ports(system.outputs() if system else [])]

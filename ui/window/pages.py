@@ -7,7 +7,7 @@ import pygame
 from PIL import Image
 from pygame import Surface
 
-from ...offline.errors import LeafturnError, describe
+from ...offline.errors import describe
 from ...offline.pages.document import Document
 from .canvas import NIGHT
 
@@ -75,7 +75,7 @@ class Pages:
                 page, (height, night) = self._missing()[0]
             try:
                 image = self.document.render(page, height)
-            except (LeafturnError, OSError) as error:
+            except Exception as error:  # a thread has nobody to raise to
                 image, self.failure = (Image.new("RGB", self.document.size(page, height), "white"), describe(error))
             surface = surface_of(image.point(DIMMED) if night else image)
             with self._changed:

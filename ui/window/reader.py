@@ -130,7 +130,7 @@ class Reader(Scene):
             self.turn(1 if pixel[0] > window.rect.centerx else -1)
 
     def turn(self, direction: int) -> None:
-        self.score.stand.turn(direction, time.monotonic())
+        self.score.stand.turn(direction, time.perf_counter())
 
     def toggle_freeze(self) -> None:
         self.frozen = not self.frozen
@@ -147,7 +147,7 @@ class Reader(Scene):
         return place_of(self.score.sheet, int(bars.searchsorted(bars[column] + end)) - end)
 
     def close(self) -> None:
-        self.score.close()
+        self.score.reading.close()
         self.music.pages.close()
         self.score.remember_place()
 
@@ -187,17 +187,14 @@ class Reader(Scene):
         score, source = self.score, self.app.inputs.source
         if self._asking:
             return f"{self._asking[len(self._picked)]}, or use [ ] and Enter. Esc cancels", True
-        if problem := self.app.notice or score.failure or self.music.pages.failure:
+        if problem := self.app.notice or score.reading.failure or self.music.pages.failure:
             return problem, True
-        if not score.ready or self.frozen or source.trouble:
-            return (
-                score.progress
-                if not score.ready
-                else "Frozen: pages turn only by hand"
-                if self.frozen
-                else source.status,
-                score.ready,
-            )
+        if not score.ready:
+            return score.reading.progress, False
+        if self.frozen:
+            return "Frozen: pages turn only by hand", True
+        if source.trouble:
+            return source.status, True
         held = " in the loop" if score.marks_of("loop") else " in one piece" if score.within else ""
         shift = f"  ·  keyboard {self.app.settings.transposition:+}" * bool(self.app.settings.transposition)
         return f"{STATES[score.stand.position.state]}{held}  ·  {source.status}{shift}", False

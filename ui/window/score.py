@@ -1,24 +1,17 @@
 """An open score: read in the background, and put on a Stand with the user's marks."""
 
-import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from ...follower import Follower, Stand
+from ...follower import Stand
 from ...follower.view import Screen
-from ...offline import LeafturnError, Note, Sheet, read_sheet
-from ...offline.errors import describe
+from ...offline import LeafturnError, Sheet
 from ...offline.pages.document import Document
 from ..marks import place_of, with_marks
 from ..store import Mark, Place, Store
-
-READING = "reading"  # the name of the threads that read
-
-
-class ClosedError(Exception):
-    """Ends the reading of a score that is no longer open."""
+from .reading import Reading
 
 
 class Score:
@@ -28,7 +21,7 @@ class Score:
         self, document: Document, paths: Sequence[Path], store: Store, device: str | None, wake: Callable[[], object]
     ) -> None:
         self.document, self.key, self.title = document, document.content_key, title_of(paths)
-        self._store, self._wake = store, wake
+        self._store = store
         self._left_at = None
         with suppress(LeafturnError, OSError):  # a full disk must not keep the music off the stand
             self._left_at = store.opened(self.key, paths, len(document))
@@ -36,12 +29,9 @@ class Score:
         self.sheet = self._read = Sheet.unread([document.aspect(page) for page in range(len(document))])
         self.within: range | None = None
         self.stand = Stand(self.sheet)
-        self.stand.open_at(min(self._left_at[0], len(document) - 1) if self._left_at else 0, time.monotonic())
+        self.stand.open_at(min(self._left_at[0], len(document) - 1) if self._left_at else 0, time.perf_counter())
         self._opening_page = self.page
-        self.progress, self.failure = "Opening", ""
-        self._arrived: Sheet | None = None
-        self._closed = False
-        threading.Thread(None, self._prepare, READING, (device,), daemon=True).start()
+        self.reading = Reading(document, device, wake)
 
     @property
     def ready(self) -> bool:
@@ -61,9 +51,9 @@ class Score:
 
     def poll(self) -> bool:
         """Whether the reading has just arrived."""
-        if self._arrived is None:
+        if self.ready or self.reading.sheet is None:
             return False
-        page, self._read, self._arrived = self.page, self._arrived, None
+        page, self._read = self.page, self.reading.sheet
         self._rebuild()
         if page != self._opening_page or self._left_at:
             self.open_page(page)
@@ -87,9 +77,6 @@ class Score:
         if self.ready or self.page != self._opening_page:
             self._store.leave(self.key, self.place)
 
-    def close(self) -> None:
-        self._closed = True
-
     def _marks_changed(self, kind: str) -> None:
         self.marks = self._store.marks(self.key)
         if kind != "bookmark" and self.ready:
@@ -102,30 +89,6 @@ class Score:
     def _rebuild(self, screen: Screen | None = None) -> None:
         self.sheet, self.within = with_marks(self._read, self.marks)
         self.stand = Stand(self.sheet, screen, self.within)
-
-    def _prepare(self, device: str | None) -> None:
-        def report(done: int, total: int) -> None:
-            if self._closed:
-                raise ClosedError
-            self.progress = f"Reading page {min(done + 1, total)} of {total}"
-
-        try:
-            sheet = read_sheet(self.document, device=device, progress=report)
-            self.progress = "Getting ready"
-            Follower(sheet).hear(Note(0, 60))  # compile or load the DTW now, and not at the first key
-            self._arrived = sheet
-        except (LeafturnError, OSError, MemoryError) as error:
-            self.failure = describe(error).removeprefix(self.document.name + ": ")
-        except ClosedError:
-            return
-        self._wake()
-
-
-def finish_readings() -> None:
-    """Wait for the pages in hand: a process that ends while torch is at work can crash."""
-    for thread in threading.enumerate():
-        if thread.name == READING:
-            thread.join()
 
 
 def title_of(paths: Sequence[Path]) -> str:

@@ -118,7 +118,7 @@ class ReviewScene(Scene):
         return key == "escape"
 
     def turn(self, direction: int) -> None:
-        self._stand.turn(direction, time.monotonic())
+        self._stand.turn(direction, time.perf_counter())
 
     def close(self) -> None:
         self._back()

@@ -1,0 +1,34 @@
+"""Verovio. Run as a program, it turns a score and options into pages, both as JSON.
+
+A damaged score can crash or hang it, so the product never calls it directly. This file imports nothing of leafturn's.
+"""
+
+import json
+import os
+import sys
+from pathlib import Path
+
+import verovio
+
+
+def new_toolkit(options: dict[str, object]) -> verovio.toolkit:
+    verovio.enableLog(verovio.LOG_OFF)
+    toolkit = verovio.toolkit(False)
+    toolkit.setResourcePath(str(Path(verovio.__file__).with_name("data")))  # the default holds for one thread only
+    toolkit.setOptions(options)
+    return toolkit
+
+
+def main() -> None:
+    source, options = json.load(sys.stdin.buffer)
+    with os.fdopen(os.dup(1), "w", encoding="ascii") as answer:
+        os.dup2(2, 1)  # whatever Verovio prints must stay out of the answer
+        toolkit = new_toolkit(options)
+        if not toolkit.loadData(source) or not toolkit.getPageCount():
+            sys.exit(1)
+        pages = [toolkit.renderToSVG(page + 1) for page in range(toolkit.getPageCount())]
+        json.dump({"pages": pages, "mei": toolkit.getMEI(), "timemap": toolkit.renderToTimemap()}, answer)
+
+
+if __name__ == "__main__":
+    main()

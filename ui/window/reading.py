@@ -1,0 +1,96 @@
+"""Reading a score in a process of its own.
+
+The window then never waits for Python's lock, gets back all the detector's memory, and can close at once.
+"""
+
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+
+from ...follower import Follower
+from ...offline import LeafturnError, Note, Sheet, open_document, read_sheet
+from ...offline.errors import describe
+from ...offline.pages.document import Document
+from ...offline.prepare import cached_sheet
+
+
+class Reading:
+    """Ends with a `sheet` or a `failure`, and then calls `wake`."""
+
+    def __init__(self, document: Document, device: str | None, wake: Callable[[], object]) -> None:
+        self.progress, self.failure = "Opening", ""
+        self.sheet: Sheet | None = None
+        self._closed, self._lock = False, threading.Lock()
+        self._process: subprocess.Popen | None = None
+        threading.Thread(target=self._run, args=(document, device, wake), daemon=True).start()
+
+    def close(self) -> None:
+        """The pages read so far stay in the cache."""
+        with self._lock:
+            self._closed = True
+            if self._process:
+                self._process.kill()
+
+    def _run(self, document: Document, device: str | None, wake: Callable[[], object]) -> None:
+        try:
+            sheet = cached_sheet(document) or self._read_apart(document, device)
+            self.progress = "Getting ready"
+            warm_up(sheet)
+            self.sheet = sheet
+        except Exception as error:  # a thread has nobody to raise to
+            self.failure = describe(error).removeprefix(document.name + ": ")
+        wake()
+
+    def _read_apart(self, document: Document, device: str | None) -> Sheet:
+        with self._lock:
+            if self._closed:
+                raise LeafturnError("The score was closed.")
+            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+            # -P keeps the current folder, which may hold anything, off the import path.
+            process = self._process = subprocess.Popen([sys.executable, "-P", "-m", __name__], **pipes)  # pyright: ignore
+        with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError), process:
+            process.stdin.write(pickle.dumps((document.files, document.password, document.content_key, device)))
+            process.stdin.close()
+            while isinstance(answer := pickle.load(process.stdout), str):
+                self.progress = answer
+            if isinstance(answer, Sheet):
+                return answer
+            raise answer
+        raise LeafturnError("The reading was killed, perhaps for lack of memory. Open the score again to go on.")
+
+
+def warm_up(sheet: Sheet) -> None:
+    """Compile or load the DTW now, and not at the first key."""
+    Follower(sheet).hear(Note(0, 60))
+
+
+def _serve() -> None:
+    """The other process: it answers with lines of progress, and then a Sheet or an error."""
+    files, password, content_key, device = pickle.load(sys.stdin.buffer)
+    with os.fdopen(os.dup(1), "wb") as pipe:
+        os.dup2(2, 1)  # whatever a library prints must stay out of the answers
+
+        def answer(content: object) -> None:
+            pickle.dump(content, pipe)
+            pipe.flush()
+
+        def report(done: int, total: int) -> None:
+            answer(f"Reading page {done + 1} of {total}" if done < total else "Getting ready")
+
+        try:
+            document = open_document(files, password=password)
+            if document.content_key != content_key:
+                raise LeafturnError("The file has changed. Open it again.")
+            sheet = read_sheet(document, device=device, progress=report)
+            warm_up(sheet)
+            answer(sheet)
+        except Exception as error:
+            answer(LeafturnError(describe(error)))
+
+
+if __name__ == "__main__":
+    _serve()
