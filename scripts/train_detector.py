@@ -4,10 +4,13 @@ WORK/engraved.npz is trained on engravings alone. With --scans, WORK/tuned.npz g
 """
 
 import argparse
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from fnmatch import fnmatch
+from multiprocessing import get_context
 from pathlib import Path
 
+from common.loop import WORKERS, one_thread_each
 from leafturn.models.detector.network import Network
 from leafturn.offline.evaluation.cases import read_cases
 from seeing.crops import Cropper
@@ -19,24 +22,34 @@ from seeing.store import load_pages
 
 SEED = 1
 INVENTED_PAGES = 330
+STYLES = 2
 HELD_OUT = 12  # one score in this many is kept for measuring
 
 
+def in_parallel(work: Callable[..., None], jobs: list[tuple]) -> None:
+    with ProcessPoolExecutor(min(WORKERS + 1, 16), get_context("spawn"), one_thread_each) as pool:
+        list(pool.map(work, *zip(*jobs)))
+
+
 def engrave_all(scores: Path, work: Path) -> None:
-    sources = [*sorted(scores.rglob("*.krn")), *[None] * INVENTED_PAGES]
-    folders = [work / ("engraved" if seed % HELD_OUT else "held_out") for seed in range(len(sources))]
-    for folder in set(folders):
-        folder.mkdir(parents=True, exist_ok=True)
-    with ProcessPoolExecutor() as pool:
-        list(pool.map(engrave, sources, range(len(sources)), folders))
+    """Scores that are trained on are engraved again, in other styles."""
+    sources = list(enumerate([*sorted(scores.rglob("*.krn")), *[None] * INVENTED_PAGES]))
+    jobs = [(source, seed, work / "held_out") for seed, source in sources if not seed % HELD_OUT]
+    for style in range(STYLES):
+        jobs += [
+            (source, seed + style * len(sources), work / "engraved") for seed, source in sources if seed % HELD_OUT
+        ]
+    for name in ("engraved", "held_out"):
+        (work / name).mkdir(parents=True, exist_ok=True)
+    in_parallel(engrave, jobs)
     (work / "engraved.done").touch()
 
 
 def relabel_all(options: argparse.Namespace) -> None:
-    (options.work / "scans").mkdir(exist_ok=True)
-    for case in read_cases(options.scans, options.root):
-        if not any(fnmatch(case.name, pattern) for pattern in options.keep_out):
-            relabel(case.score, case.performance, options.work / "engraved.npz", options.work / "scans")
+    (folder := options.work / "scans").mkdir(exist_ok=True)
+    cases = read_cases(options.scans, options.root)
+    cases = [case for case in cases if not any(fnmatch(case.name, pattern) for pattern in options.keep_out)]
+    in_parallel(relabel, [(case.score, case.performance, options.work / "engraved.npz", folder) for case in cases])
     (options.work / "scans.done").touch()
 
 
@@ -47,7 +60,7 @@ def main() -> None:
     parser.add_argument("--scans", type=Path, help="a folder of cases, as for `leafturn evaluate`")
     parser.add_argument("--root", type=Path, help="the folder that the cases' paths start from")
     parser.add_argument("--keep-out", nargs="*", default=[], metavar="PATTERN", help="cases not to train on")
-    parser.add_argument("--steps", type=int, default=11000)
+    parser.add_argument("--steps", type=int, default=18000)
     parser.add_argument("--tuning-steps", type=int, default=3000)
     options = parser.parse_args()
     work = options.work

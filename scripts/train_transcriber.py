@@ -7,7 +7,6 @@ import argparse
 from pathlib import Path
 
 import numpy as np
-from hearing import voices
 from hearing.fit import fit, new_network
 from hearing.pianos import make_pianos
 from hearing.playing import Player, score_notes
@@ -26,7 +25,7 @@ def player(work: Path, scores: Path, salamander: Path) -> Player:
         make_pianos(work / "pianos", salamander, SEED)
         np.savez(work / "scores.npz", *map(score_notes, sorted(scores.rglob("*.krn"))[:SCORES]))
         np.save(work / "talk.npy", speech(SEED))
-    pianos = {path.stem: np.load(path) for path in sorted((work / "pianos").iterdir())}
+    pianos = {path.stem: np.load(path).astype(np.float32) for path in sorted((work / "pianos").iterdir())}
     return Player(
         [notes for notes in np.load(work / "scores.npz").values() if len(notes)], pianos, np.load(work / "talk.npy")
     )
@@ -37,9 +36,9 @@ def main() -> None:
     parser.add_argument("work", type=Path)
     parser.add_argument("--scores", type=Path, required=True, help="a folder of piano scores in kern")
     parser.add_argument("--salamander", type=Path, required=True, help="a folder of Salamander piano samples")
-    parser.add_argument("--steps", type=int, default=5000)
+    parser.add_argument("--steps", type=int, default=10000)
     parser.add_argument("--recordings", type=Path, help="a folder of .opus recordings and their score.mxl")
-    parser.add_argument("--tuning-steps", type=int, default=1300)
+    parser.add_argument("--tuning-steps", type=int, default=3000)
     options = parser.parse_args()
     rendered = player(options.work, options.scores, options.salamander)
     fit(new_network(SEED), [rendered.example], options.steps, 0.01, SEED, options.work / "rendered.pt")
@@ -48,6 +47,8 @@ def main() -> None:
         before, held_out = options.work / "rendered.npz", paths[2::HELD_OUT]
         report(sheet, held_out, before)
         if not (spoken := options.work / "voices.npy").exists():
+            from hearing import voices  # Piper is needed only here
+
             np.save(spoken, np.concatenate([voices.talk(name, SEED, (13, 20)) for name in voices.TRAINED_ON]))
         rendered.talk = np.concatenate([rendered.talk, np.load(spoken)])
         real = Recordings(sheet, [path for path in paths if path not in held_out], before, rendered.talk)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from common.loop import tensor, train
+from common.loop import train
 from leafturn.models.transcriber.layers import ONSET
 from leafturn.models.transcriber.network import Network
 from torch import Tensor
@@ -13,7 +13,7 @@ from torch.nn import functional
 
 from .playing import Example
 
-BATCH = 6
+BATCH = 18
 WARM_UP = 8  # frames before the net's memory is full
 PARTS = (1.0, 0.15, 0.3)  # the weights of onset, sounding and velocity
 
@@ -25,6 +25,14 @@ def new_network(seed: int) -> Network:
     return network
 
 
+def losses(network: Network, batch: dict[str, Tensor]) -> Tensor:
+    logits, targets = network(batch["spectra"])[:, WARM_UP:], batch["targets"][:, WARM_UP:]
+    weights = (targets >= 0) * targets.new_tensor(PARTS)
+    weights[..., ONSET] *= 1 + targets[..., ONSET]
+    each = functional.binary_cross_entropy_with_logits(logits, targets.clamp(min=0), weights, reduction="none")
+    return each.sum((0, 1, 2)) / (100 * BATCH)
+
+
 def fit(
     network: Network,
     sources: list[Callable[[np.random.Generator], Example]],
@@ -33,13 +41,8 @@ def fit(
     seed: int,
     checkpoint: Path,
 ) -> None:
-    def losses(rng: np.random.Generator) -> Tensor:
+    def draw(rng: np.random.Generator) -> dict[str, np.ndarray]:
         batch = [sources[index % len(sources)](rng) for index in range(BATCH)]
-        logits = network(tensor([example.spectra for example in batch]))[:, WARM_UP:]
-        targets = tensor([example.targets for example in batch])[:, WARM_UP:]
-        weights = (targets >= 0) * targets.new_tensor(PARTS)
-        weights[..., ONSET] *= 1 + targets[..., ONSET]
-        each = functional.binary_cross_entropy_with_logits(logits, targets.clamp(min=0), weights, reduction="none")
-        return each.sum((0, 1, 2)) / (100 * BATCH)
+        return {name: np.stack(parts) for name, parts in zip(Example._fields, zip(*batch))}
 
-    train(network, losses, steps, rate, seed, checkpoint)
+    train(network, draw, losses, steps, rate, seed, checkpoint)

@@ -64,7 +64,7 @@ def play(notes: np.ndarray, piano: np.ndarray, rng: np.random.Generator) -> np.n
     damper = np.exp(-np.arange(LENGTH, dtype=np.float32) / (RATE * rng.uniform(0.02, 0.09)))
     for start, end, pitch, velocity in notes:
         key = int(pitch) - shift - LOWEST_KEY
-        note = piano[min(int(velocity * len(piano)), len(piano) - 1), min(max(key, 0), KEYS - 1)].astype(np.float32)
+        note = piano[min(int(velocity * len(piano)), len(piano) - 1), min(max(key, 0), KEYS - 1)].copy()
         if not 0 <= key < KEYS:
             note = np.interp(
                 np.arange(LENGTH) * 2 ** ((key - min(max(key, 0), KEYS - 1)) / 12), np.arange(LENGTH), note

@@ -1,18 +1,42 @@
 """The detector's loss."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import torch
-from common.loop import tensor, train
-from leafturn.models.detector.network import Maps, Network, sample
+from common.loop import train
+from leafturn.models.detector.network import Network, sample
 from leafturn.models.detector.symbols import HEAD_KINDS, SPACE, SYMBOL, Kind, Trait
 from torch import Tensor
 from torch.nn import functional
 
-from .crops import Cropper, Example
+from .crops import Cropper
 
-BATCH = 10
+BATCH = 64
+
+
+def draw(croppers: list[Cropper], rng: np.random.Generator) -> dict[str, np.ndarray]:
+    """A batch, from the croppers in turn."""
+    batch = [croppers[index % len(croppers)].example(rng) for index in range(BATCH)]
+    labels = np.zeros((BATCH, max(len(example.symbols) for example in batch) + 1), SYMBOL)
+    for row, example in zip(labels, batch):
+        row[: len(example.symbols)] = example.symbols
+    points = np.stack([labels["x"], labels["y"]], -1)
+    is_head = (labels["confidence"] > 0) & (labels["kind"] < HEAD_KINDS)
+    is_accidental = (labels["kind"] >= Kind.SHARP) & (labels["kind"] <= Kind.DOUBLE_FLAT)
+    applies = np.where(np.arange(len(Trait)) == Trait.IN_KEY, is_accidental[..., None], is_head[..., None])
+    return {
+        "ink": np.stack([example.ink for example in batch]),
+        "head_energy": np.stack([example.head_energy for example in batch]),
+        "sign_energy": np.stack([example.sign_energy for example in batch]),
+        "points": points + rng.normal(0, 0.5, points.shape),
+        "is_head": is_head,
+        "kinds": labels["kind"] * is_head,
+        "sizes": np.stack([labels["width"], labels["height"]], -1) / SPACE,
+        "traits": np.nan_to_num(labels["traits"]),
+        "known": applies & ~np.isnan(labels["traits"]),
+    }
 
 
 def energy_loss(logits: Tensor, target: Tensor) -> Tensor:
@@ -22,24 +46,15 @@ def energy_loss(logits: Tensor, target: Tensor) -> Tensor:
     return functional.binary_cross_entropy_with_logits(logits, target, weight, reduction="sum")
 
 
-def losses(maps: Maps, batch: list[Example], rng: np.random.Generator) -> Tensor:
-    labels = np.zeros((len(batch), max(len(example.symbols) for example in batch) + 1), SYMBOL)
-    for row, example in zip(labels, batch):
-        row[: len(example.symbols)] = example.symbols
-    points = np.stack([labels["x"], labels["y"]], -1)
-    points = tensor(points + rng.normal(0, 0.5, points.shape).astype(np.float32))
-    is_head = (labels["confidence"] > 0) & (labels["kind"] < HEAD_KINDS)
-    is_accidental = (labels["kind"] >= Kind.SHARP) & (labels["kind"] <= Kind.DOUBLE_FLAT)
-    applies = np.where(np.arange(len(Trait)) == Trait.IN_KEY, is_accidental[..., None], is_head[..., None])
-    known, heads = tensor(applies & ~np.isnan(labels["traits"])), tensor(is_head)
-    sizes = tensor(np.stack([labels["width"], labels["height"]], -1)[is_head] / SPACE)
-    head_kinds, traits = tensor(labels["kind"][is_head]).long(), tensor(labels["traits"])[known]
+def losses(network: Network, batch: dict[str, Tensor]) -> Tensor:
+    maps, is_head = network(batch["ink"].to(memory_format=torch.channels_last)), batch["is_head"]
+    classes, boxes, traits = (sample(part, batch["points"]) for part in (maps.head_class, maps.box, maps.traits))
     parts = [
-        energy_loss(maps.head_energy, tensor([example.head_energy for example in batch])),
-        2 * energy_loss(maps.sign_energy, tensor([example.sign_energy for example in batch])),
-        functional.cross_entropy(sample(maps.head_class, points)[heads], head_kinds, reduction="sum"),
-        functional.smooth_l1_loss(sample(maps.box, points)[heads], sizes, beta=0.3, reduction="sum"),
-        functional.binary_cross_entropy_with_logits(sample(maps.traits, points)[known], traits, reduction="sum"),
+        energy_loss(maps.head_energy, batch["head_energy"]),
+        2 * energy_loss(maps.sign_energy, batch["sign_energy"]),
+        (functional.cross_entropy(classes.transpose(1, 2), batch["kinds"].long(), reduction="none") * is_head).sum(),
+        (functional.smooth_l1_loss(boxes, batch["sizes"], beta=0.3, reduction="none").sum(2) * is_head).sum(),
+        functional.binary_cross_entropy_with_logits(traits, batch["traits"], batch["known"], reduction="sum"),
     ]
     return torch.stack(parts) / (20 * BATCH)
 
@@ -52,11 +67,4 @@ def new_network(seed: int) -> Network:
 
 
 def fit(network: Network, croppers: list[Cropper], steps: int, rate: float, seed: int, checkpoint: Path) -> None:
-    """Train in place, taking examples from the croppers in turn."""
-
-    def batch_losses(rng: np.random.Generator) -> Tensor:
-        batch = [croppers[index % len(croppers)].example(rng) for index in range(BATCH)]
-        ink = tensor([example.ink for example in batch]).to(memory_format=torch.channels_last)
-        return losses(network(ink), batch, rng)
-
-    train(network, batch_losses, steps, rate, seed, checkpoint)
+    train(network, partial(draw, croppers), losses, steps, rate, seed, checkpoint)

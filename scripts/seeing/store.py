@@ -3,6 +3,7 @@
 A label with confidence 0 marks a place where nothing is learnt, and a trait of NaN is unknown.
 """
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,7 +26,8 @@ class LabelledPage:
 
 
 def load_pages(folder: Path) -> list[LabelledPage]:
-    return [
-        LabelledPage(cv2.imread(str(labels.with_suffix(".png")), cv2.IMREAD_GRAYSCALE), np.load(labels))
-        for labels in sorted(folder.glob("*.npy"))
-    ]
+    def load(labels: Path) -> LabelledPage:
+        return LabelledPage(cv2.imread(str(labels.with_suffix(".png")), cv2.IMREAD_GRAYSCALE), np.load(labels))
+
+    with ThreadPoolExecutor() as pool:
+        return list(pool.map(load, sorted(folder.glob("*.npy"))))
