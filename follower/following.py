@@ -108,6 +108,11 @@ class Follower:
             self._restart = None
 
 
+def warm_up(sheet: Sheet) -> None:
+    """Compile or load the DTW now, and not at the first key."""
+    Follower(sheet).hear(Note(0, 60))
+
+
 @compiled()
 def _verdict(cells: np.ndarray, anchor: int) -> tuple[int, float, float, int, bool]:
     """The best cell's column, the share of all the chance that lies near it, and what it knows.

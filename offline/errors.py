@@ -1,5 +1,6 @@
 """The one exception that bad input raises."""
 
+import os
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -41,14 +42,16 @@ def parsing(path: Path, expected: str) -> Iterator[None]:
 
 
 def describe(error: BaseException) -> str:
-    """One printable line, whatever a file's name holds."""
+    """One printable line, whatever a file's name holds. With LEAFTURN_DEBUG set, a fault of ours is raised instead."""
     text = str(error)
     if isinstance(error, MemoryError) or (not isinstance(error, LeafturnError) and OUT_OF_MEMORY.search(text)):
         text = "There is not enough memory. Close other programs, or use a smaller file."
     elif isinstance(error, OSError) and error.strerror:
         text = f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
     elif not isinstance(error, LeafturnError | OSError):
-        text = f"Something unforeseen went wrong ({type(error).__name__}: {text.strip()[:200]})."
+        if os.environ.get("LEAFTURN_DEBUG"):
+            raise error
+        text = f"An unforeseen {type(error).__name__}: {text.strip()[:200]}. Set LEAFTURN_DEBUG=1 to see where."
     return printable(text)
 
 

@@ -108,8 +108,10 @@ def _within_limits(path: Path) -> list[Event]:
     with parsing(path, "a MIDI file"):
         for event in events(path.read_bytes()):
             count += event.velocity > 0
-            if event.velocity and (count > MOST_NOTES or event.time > longest):
-                raise LeafturnError(f"{path} has over {MOST_NOTES:,} notes or {LONGEST_HOURS} hours. Cut it up.")
+            if count > MOST_NOTES:
+                raise LeafturnError(f"{path} has over {MOST_NOTES:,} notes. Cut it into parts.")
+            if event.velocity and event.time > longest:
+                raise LeafturnError(f"{path} is over {LONGEST_HOURS} hours long. Cut it into parts.")
             if event.velocity and rate.exceeded(event.time):
                 raise LeafturnError(
                     f"{path} has over {MOST_A_SECOND:,} notes in a second, at {event.time:.0f} s. Check its tempo."

@@ -1,4 +1,5 @@
 import os
+import signal
 import sys
 from pathlib import Path
 
@@ -7,7 +8,9 @@ from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None, database=None)
 settings.load_profile("seeded")
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it, and so would its children
 os.environ["PYGAME_HIDE_SUPPORT_PROMPT"] = "1"
+os.environ["LEAFTURN_DEBUG"] = "1"  # no fault may hide behind the message for the unforeseen
 
 
 @pytest.fixture(scope="session", autouse=True)

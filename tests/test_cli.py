@@ -3,15 +3,20 @@
 import json
 import os
 import pty
+import shutil
 import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
+import numpy as np
 import pytest
-from leafturn.offline import open_document
+from common.servers import wait_for
+from leafturn.offline import open_document, read_sheet
 from locked_pdf import write_locked_pdf
 from music import invented_chords, mei, play, save_midi, some_bar
+from PIL import Image
 
 
 def assert_refused(result, *words):
@@ -49,6 +54,29 @@ def test_prepare_inspect_and_the_demo_with_no_screen(leafturn, demo, tmp_path, m
     assert len(list((tmp_path / "leafturn-demo").glob("*.png"))) >= 4
 
 
+def commands_that_read(bad, score, played):
+    """Every command that takes a file of this kind, with an output where it has one."""
+    if bad.suffix in (".mid", ".wav"):
+        played = bad
+        yield "transcribe", bad, "--output", "out.mid"
+    else:
+        score = bad
+        yield "prepare", bad
+        yield "inspect", bad, "--output", "out.pdf"
+    yield "align", score, played, "--output", "out.json"
+    yield "review", score, played, "--output", "out.pdf"
+    yield "follow", score, "--replay", played, "--headless", "--trace", "out.json"
+    yield "evaluate", write_case(score, played), "--output", "out.json", "--jobs", 1
+
+
+def write_case(score, played):
+    system = {"page": 0, "top": 0.1, "bottom": 0.2, "left": 0.1, "right": 0.9}
+    case = {"score": str(score), "performance": str(played), "systems": [system]}
+    Path("cases").mkdir(exist_ok=True)
+    Path("cases/a.json").write_text(json.dumps(case | {"beats": [{"time": 1, "system": 0, "x": 0.2}]}))
+    return "cases"
+
+
 @pytest.mark.parametrize("damage", ["missing", "empty", "cut off", "mislabelled"])
 @pytest.mark.parametrize("kind", [".pdf", ".png", ".mei", ".krn", ".mid", ".wav"])
 def test_damaged_files(leafturn, demo, demo_kern, demo_midi, demo_wave, tmp_path, kind, damage):
@@ -57,12 +85,11 @@ def test_damaged_files(leafturn, demo, demo_kern, demo_midi, demo_wave, tmp_path
     good = {path.suffix: path for path in (demo.score, demo_kern, demo_midi, demo_wave, *tmp_path.iterdir())}[kind]
     content, bad = good.read_bytes(), tmp_path / f"bad 楽譜{kind}"
     if damage != "missing":
-        cut = content[: 30 if kind == ".wav" else len(content) // 4]
+        cut = content[: len(content) * 3 // 4]
         bad.write_bytes({"empty": b"", "cut off": cut, "mislabelled": b"<html>Not found</html>"}[damage])
-    files = (demo.score, bad) if kind in (".mid", ".wav") else (bad, demo_midi)
-    assert_refused(leafturn("align", *files, "--output", "out.json"), bad.name)
-    assert_refused(leafturn("follow", files[0], "--replay", files[1], "--headless", "--trace", "out.json"), bad.name)
-    assert not (tmp_path / "out.json").exists()
+    for command in commands_that_read(bad, demo.score, demo_midi):
+        assert_refused(leafturn(*command), bad.name)
+    assert not list(tmp_path.glob("out*")) + list(tmp_path.glob(".*"))
 
 
 def test_swapped_and_unrelated_files(leafturn, demo, demo_midi, tmp_path):
@@ -89,26 +116,80 @@ def test_inputs_are_never_overwritten(leafturn, demo, demo_kern, demo_midi, tmp_
     assert (demo_midi.read_bytes(), demo.score.read_bytes()) == before
 
 
-def test_an_output_that_cannot_be_written(leafturn, program, demo, demo_sheet, demo_midi, tmp_path):
-    assert_refused(
-        leafturn("align", demo.score, demo_midi, "--output", "no/such/out.json"), "Cannot write no/such/out.json"
-    )
-    (tmp_path / "out.json").write_text("earlier work")
-    command = [
-        "bash",
-        "-c",
-        'ulimit -f 4; exec "$@"',
-        "-",
-        program,
-        "align",
-        demo.score,
-        demo_midi,
-        "--output",
-        "out.json",
-    ]
-    done = subprocess.run(command, capture_output=True, text=True, check=False)  # as if the disk were full
-    assert_refused((done.returncode, done.stdout, done.stderr), "Cannot write out.json")
-    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("out.json", "earlier work")]
+def test_other_music_is_never_overwritten(leafturn, demo, demo_midi, demo_wave, tmp_path):
+    for name, command in (
+        ("score.pdf", ("transcribe", demo_wave, "--output")),
+        ("take.mid", ("review", demo.score, demo_midi, "--output")),
+        ("take.wav", ("follow", demo.score, "--replay", demo_midi, "--headless", "--trace")),
+    ):
+        (tmp_path / name).write_text("precious")
+        assert_refused(leafturn(*command, name), name, "holds music")
+        assert (tmp_path / name).read_text() == "precious"
+
+
+@pytest.fixture
+def writers(demo, demo_sheet, demo_kern, demo_midi, demo_wave):
+    """Each kind of output, and a command that takes it as its last word."""
+    return {
+        "out.json": ("align", demo.score, demo_midi, "--output"),
+        "out.match": ("align", demo_kern, demo_midi, "--output"),
+        "out.svg": ("align", demo_kern, demo_midi, "--plot"),
+        "out.jsonl": ("follow", demo.score, "--replay", demo_midi, "--headless", "--trace"),
+        "read.pdf": ("inspect", demo.score, "--output"),
+        "review.pdf": ("review", demo.score, demo_midi, "--output"),
+        "out.mid": ("transcribe", demo_wave, "--output"),
+        "curves.png": ("evaluate", write_case(demo.score, demo_midi), "--jobs", 1, "--plot"),
+    }
+
+
+def test_a_place_that_cannot_be_written(leafturn, writers, demo, tmp_path):
+    for name, command in writers.items():
+        assert_refused(leafturn(*command, f"no/such/{name}"), f"Cannot write no/such/{name}")
+    (tmp_path / "file").touch()
+    for command in (("demo",), ("inspect", demo.score)):
+        assert_refused(leafturn(*command, "--output", "file/pictures"), "Cannot write in file/pictures")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs resource limits")
+def test_a_full_disk_leaves_the_earlier_output(writers, program, tmp_path):
+    (folder := tmp_path / "full").mkdir()
+    for name, command in [*writers.items(), ("view-1.png", ("demo", "--output"))]:
+        (folder / name).write_text("earlier work")
+        words = [program, *map(str, command), folder if "demo" in command else folder / name]
+        done = subprocess.run(["bash", "-c", 'ulimit -f 2; exec "$@"', "-", *words], capture_output=True, text=True)
+        assert_refused((done.returncode, "", done.stderr), "Cannot write")
+    assert [path.read_text() for path in folder.iterdir()] == ["earlier work"] * (len(writers) + 1)
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+def test_standard_output_that_is_full_or_closed(program, demo, demo_sheet):
+    with open("/dev/full", "w") as full:
+        done = subprocess.run([program, "prepare", demo.score], stdout=full, stderr=subprocess.PIPE, text=True)
+    assert_refused((done.returncode, "", done.stderr), "No space")
+    with subprocess.Popen([program, "prepare", demo.score], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:
+        child.stdout.close()
+        assert child.stderr.read() == b""
+
+
+def test_a_private_output_stays_private(leafturn, demo, demo_midi, tmp_path):
+    (tmp_path / "out.json").touch(0o600)
+    assert leafturn("align", demo.score, demo_midi, "--output", "out.json")[0] == 0
+    assert (tmp_path / "out.json").stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems' names are always Unicode")
+def test_any_name_stays_text(program, demo, demo_sheet, demo_midi, tmp_path):
+    take = shutil.copy(demo_midi, tmp_path / os.fsdecode("月光 \x1b[31m".encode() + b"\xe9.mid"))
+    environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    done = subprocess.run([program, "review", demo.score, take], capture_output=True, env=environment, check=True)
+    assert done.stdout.endswith(rb"Wrote \u6708\u5149 ?[31m?-review.pdf." + b"\n")
+    assert [len(open_document(path)) for path in tmp_path.glob("*.pdf")] == [len(demo_sheet.leaves)]
+
+
+def test_a_fault_of_our_own_gives_one_line(leafturn, demo, monkeypatch):
+    monkeypatch.delenv("LEAFTURN_DEBUG")
+    monkeypatch.setattr("leafturn.ui.commands.prepare.warm_up", lambda sheet: {}["two\nlines"])
+    assert_refused(leafturn("prepare", demo.score), "unforeseen KeyError", "LEAFTURN_DEBUG")
 
 
 def test_a_password_is_asked_for_only_at_a_terminal(leafturn, program, demo, tmp_path):
@@ -123,11 +204,56 @@ def test_a_password_is_asked_for_only_at_a_terminal(leafturn, program, demo, tmp
         assert b"Ready: 1 page" in child.communicate(timeout=100)[0]
 
 
-def test_ctrl_c_leaves_no_traceback_and_no_output(program, demo, tmp_path, monkeypatch):
-    monkeypatch.setenv("LEAFTURN_CACHE", str(tmp_path / "cache"))
+@pytest.mark.parametrize("request_to_end", [signal.SIGINT, signal.SIGTERM])
+def test_ctrl_c_leaves_no_traceback_and_no_output(program, demo, demo_sheet, tmp_path, request_to_end):
     with subprocess.Popen([program, "inspect", demo.score], stderr=subprocess.PIPE, text=True) as child:
-        while child.poll() is None and not list(tmp_path.rglob("page0.npz")):
-            time.sleep(0.02)
-        child.send_signal(signal.SIGINT)
+        wait_for(lambda: list(tmp_path.glob(".*.pdf")), "the first page to be written")
+        child.send_signal(request_to_end)
         assert (child.communicate(timeout=60)[1], child.returncode) == ("leafturn: interrupted.\n", 130)
-    assert not list(tmp_path.glob("*.pdf"))
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    "library",
+    [
+        "try: signal.raise_signal(2)\n    except KeyboardInterrupt: raise ImportError",
+        "type('Dying', (), {'__del__': lambda _: signal.raise_signal(2)})(); time.sleep(2); print('went on')",
+        "try: signal.raise_signal(2)\n    except BaseException: time.sleep(50); print('went on')",
+    ],
+    ids=["turned into another error", "raised in a destructor", "swallowed"],
+)
+def test_ctrl_c_gets_through_any_library(library):
+    code = f"""import signal, sys, time
+from leafturn.ui import cli
+def build_parser():
+    {library}
+cli.build_parser = build_parser
+sys.exit(cli.main())"""
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert (done.returncode, done.stdout, done.stderr) == (130, "", "leafturn: interrupted.\n")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+def test_ctrl_c_while_workers_start(program, demo, demo_midi):
+    shutil.copy(Path(write_case(demo.score, demo_midi), "a.json"), "cases/b.json")
+    command = [program, "evaluate", "cases", "--jobs", "2"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as child:
+        children = Path(f"/proc/{child.pid}/task/{child.pid}/children")
+        wait_for(lambda: len(children.read_text().split()) > 2, "the workers")
+        time.sleep(0.2)
+        os.killpg(child.pid, signal.SIGINT)
+        assert (child.communicate(timeout=60)[1], child.returncode) == ("leafturn: interrupted.\n", 130)
+
+
+def test_a_reading_that_is_killed_goes_on_where_it_was(program, demo, demo_sheet, tmp_path, monkeypatch):
+    monkeypatch.setenv("LEAFTURN_CACHE", str(tmp_path / "cache"))
+    Image.new("L", (700, 1000), 255).save("blank.png")
+    open_document(demo.score).render(0, 1600).save("page.png")
+    pages = ["blank.png", *["page.png"] * 8]
+    with subprocess.Popen([program, "prepare", *pages]) as child:
+        wait_for(lambda: list(tmp_path.rglob("page1.npz")), "two pages")
+        child.kill()
+    reports = []
+    sheet = read_sheet(pages, progress=lambda done, _: reports.append(done))
+    assert reports[0] >= 2
+    assert np.bincount(sheet.strips["page"]).tolist() == [0, *[int((demo_sheet.strips["page"] == 0).sum())] * 8]

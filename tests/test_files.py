@@ -1,15 +1,19 @@
-"""Scores and performances as people really save them, and the cache."""
+"""Scores as people really save them, and the cache."""
 
-import hashlib
+import shutil
+import subprocess
+import sys
 import zipfile
+from pathlib import Path
 
-import mido
 import numpy as np
 import pypdfium2
 import pytest
-from leafturn.offline import LeafturnError, open_document, read_performance, read_sheet
+from leafturn.offline import LeafturnError, open_document, read_sheet
+from leafturn.offline.cache import ScoreCache
 from leafturn.offline.errors import PasswordNeededError
 from leafturn.offline.reading import scanning
+from leafturn.ui.demo import prepare_demo
 from locked_pdf import write_locked_pdf
 from PIL import Image, ImageOps
 
@@ -160,60 +164,90 @@ def test_the_cache_follows_content_and_is_made_again_when_damaged(page, tmp_path
     assert pages_scanned == [0] * 4
 
 
-def test_an_interrupted_reading_goes_on_where_it_was(demo, demo_sheet, pages_scanned):
-    def interrupt(done, _):
-        if done == 2:
-            raise KeyboardInterrupt
-
-    before = hashlib.sha256(demo.score.read_bytes()).digest()
-    with pytest.raises(KeyboardInterrupt):
-        read_sheet(demo.score, progress=interrupt)
-    pages_scanned.clear()
-    assert (read_sheet(demo.score).heads["pitch"] == demo_sheet.heads["pitch"]).all()
-    assert pages_scanned == list(range(2, len(demo_sheet.leaves)))
-    assert hashlib.sha256(demo.score.read_bytes()).digest() == before
+def test_no_change_to_a_cached_reading_goes_unnoticed(tmp_path, monkeypatch):
+    monkeypatch.setenv("LEAFTURN_CACHE", str(tmp_path))
+    ScoreCache("key").store("table", {"pitches": np.arange(30000)})
+    (path,) = tmp_path.rglob("*.npz")
+    path.write_bytes(path.read_bytes().replace(b"(30000,)", b"(10000,)"))
+    assert ScoreCache("key").load("table") is None
 
 
-def melody(channel=0, release="note_off"):
-    return [
-        message
-        for pitch in (60, 62, 64)
-        for message in (
-            mido.Message("note_on", channel=channel, note=pitch, velocity=70),
-            mido.Message(release, channel=channel, note=pitch, velocity=0, time=480),
-        )
-    ]
+def test_a_cache_cannot_run_code(tmp_path, monkeypatch):
+    class Trap:
+        def __reduce__(self):
+            return Path.touch, (tmp_path / "ran",)
+
+    monkeypatch.setenv("LEAFTURN_CACHE", str(tmp_path))
+    ScoreCache("key").store("table", {"pitches": np.arange(3)})
+    np.savez(*tmp_path.rglob("*.npz"), pitches=np.array([Trap()]))
+    assert ScoreCache("key").load("table") is None
+    assert not (tmp_path / "ran").exists()
 
 
-SLOW = [mido.MetaMessage("set_tempo", tempo=1_000_000)]
-KEY = [mido.MetaMessage("key_signature", key="D")]
+def test_compiled_code_that_is_cut_off_is_made_again(tmp_path):
+    (tmp_path / "twice.py").write_text(
+        "from leafturn.offline.compiling import compiled\n@compiled()\ndef twice(x): return 2 * x\n"
+        "print(twice(21), len(twice.stats.cache_hits))"
+    )
+
+    def run():
+        return subprocess.run([sys.executable, "twice.py"], capture_output=True, text=True, check=True).stdout
+
+    assert run() == "42 0\n"
+    for path in tmp_path.rglob("*.nb?"):
+        path.write_bytes(path.read_bytes()[:40])
+    assert (run(), run()) == ("42 0\n", "42 1\n")
 
 
-@pytest.mark.parametrize(
-    ("tracks", "spoil"),
-    [
-        ([SLOW + melody()], bytes),
-        ([melody(), SLOW], bytes),
-        ([SLOW + melody(release="note_on")], bytes),
-        ([SLOW + melody(), [m.copy(note=42) for m in melody(9)]], bytes),
-        ([SLOW + melody(9)], bytes),
-        ([SLOW + melody(), melody(1)], bytes),
-        ([SLOW + KEY + melody()], lambda data: data.replace(b"\xff\x59\x02\x02\x00", b"\xff\x59\x02\x13\xff")),
-        ([SLOW + melody()], lambda data: data + b"\x00\x00stray"),
-        ([SLOW + melody()], lambda data: data.replace(b"\x3c\x46", b"\x3c\xc6")),
-        ([SLOW, melody()], lambda data: data.replace(b"MTrk", b"XFIH\0\0\0\2abMTrk")),
-        ([SLOW + melody()], lambda data: b"RIFF\0\0\0\0RMIDdata\0\0\0\0" + data),
-        ([melody()], lambda data: data[:12] + bytes([256 - 24, 20]) + data[14:]),
-    ],
-    ids=[
-        "plain", "tempo in the last track", "releases as velocity 0", "a metronome", "only channel 10", "layered",
-        "impossible key", "stray bytes", "velocity over 127", "maker's chunks", "RIFF wrapper", "SMPTE clock",
-    ],
-)  # fmt: skip
-def test_midi_as_it_is_really_saved(tmp_path, tracks, spoil):
-    path = tmp_path / "played.mid"
-    mido.MidiFile(type=int(len(tracks) > 1), tracks=[mido.MidiTrack(track) for track in tracks]).save(path)
-    path.write_bytes(spoil(path.read_bytes()))
-    performance = read_performance(path)
-    assert [(round(note.time, 6), note.pitch) for note in performance.notes] == [(0, 60), (1, 62), (2, 64)]
-    assert performance.releases == pytest.approx([1, 2, 3])
+def test_a_damaged_demo_is_made_again(demo, tmp_path, monkeypatch):
+    monkeypatch.setenv("LEAFTURN_CACHE", str(tmp_path))
+    (copy := tmp_path.joinpath(*demo.score.parts[-3:])).parent.mkdir(parents=True)
+    copy.write_bytes(demo.score.read_bytes()[:999])
+    assert prepare_demo().score == copy
+    assert len(open_document(copy)) == len(open_document(demo.score))
+
+
+def test_postscript_named_as_a_picture_is_not_opened(tmp_path):
+    Image.new("L", (50, 50)).save(tmp_path / "a.png", "EPS")
+    with pytest.raises(LeafturnError, match="not a picture"):
+        open_document(tmp_path / "a.png")
+
+
+def test_a_pdf_is_let_go_of_between_pages_and_may_be_moved(demo, tmp_path, monkeypatch):
+    monkeypatch.setattr("leafturn.offline.pages.pdf.KEPT_BYTES", 0)
+    document = open_document(shutil.copy(demo.score, tmp_path / "a.pdf"))
+    first, opened = document.render(0, 300).tobytes(), document._pdf
+    assert document.render(0, 300).tobytes() == first
+    assert document._pdf is not opened
+    (tmp_path / "a.pdf").rename("b.pdf")
+    Image.new("L", (50, 50)).save(tmp_path / "a.pdf")
+    assert document.render(0, 300).tobytes() == first
+
+
+KERN = "**kern\n*clefG2\n=1\n4c\n4d\n4e\n4f\n==\n*-\n"
+
+
+def test_kern_cannot_run_filters(tmp_path):
+    (tmp_path / "a.krn").write_text(f"!!!filter: transpose -t P5\n{KERN}")
+    assert read_sheet(tmp_path / "a.krn").heads["pitch"].tolist() == [60, 62, 64, 65]
+
+
+def test_a_score_that_crashes_the_engraver_is_refused(tmp_path):
+    (tmp_path / "a.krn").write_text(KERN.replace("4d", "4d\t4e"))
+    with pytest.raises(LeafturnError, match=r"a\.krn is cut off, damaged") as refusal:
+        open_document(tmp_path / "a.krn")
+    assert refusal.value.__cause__.returncode
+
+
+def test_a_score_that_hangs_the_engraver_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("leafturn.offline.symbolic.engraving.PATIENCE", 0)
+    monkeypatch.setattr("leafturn.offline.symbolic.engraving.PATIENCE_PER_LINE", 0)
+    (tmp_path / "a.krn").write_text(KERN.replace("4d", "4g"))
+    with pytest.raises(LeafturnError, match=r"a\.krn was not engraved"):
+        open_document(tmp_path / "a.krn")
+
+
+def test_kern_with_trailing_spaces_and_windows_line_ends(tmp_path):
+    (tmp_path / "a.krn").write_bytes(KERN.replace("\n", " \r\n").encode("utf-8-sig"))
+    heads = read_sheet(tmp_path / "a.krn").heads
+    assert (heads["pitch"].tolist(), heads["step"].tolist()) == ([60, 62, 64, 65], [-6, -5, -4, -3])

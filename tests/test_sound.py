@@ -86,3 +86,29 @@ def test_the_net_that_is_trained_is_the_net_that_listens(demo):
     trained = Network().load(WEIGHTS)(torch.from_numpy(spectra)).sigmoid().detach().numpy()[0, ..., SOUNDING]
     assert trained.max() > 0.9
     assert np.allclose(Transcriber().feed(demo.sound[: 150 * HOP])[1], trained, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("name", "codec"),
+    [("a.wav", "pcm_s16le"), ("a.flac", "flac"), ("a.ogg", "libopus"), ("a.mp3", "libmp3lame"), ("a.m4a", "aac")],
+)
+def test_a_recording_that_is_cut_off_is_not_taken_for_a_short_one(demo, tmp_path, name, codec):
+    path = save_sound(tmp_path / name, demo.sound[: 8 * RATE], codec, 48000)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
+    with pytest.raises(LeafturnError, match="cut off"):
+        read_sound(path)
+
+
+@pytest.mark.parametrize(
+    "resave",
+    [
+        lambda head, data: head + b"LIST\x12\0\0\0INFOINAM\6\0\0\0\xc9tude\0" + data,
+        lambda head, data: b"RIFF\xff\xff\xff\xff" + head[8:] + b"data\xff\xff\xff\xff" + data[8:],
+        lambda head, data: b"RIFF\0\0\0\0" + head[8:] + b"data\0\0\0\0" + data[8:],
+    ],
+    ids=["a title in Latin-1", "streamed", "never closed"],
+)
+def test_waves_as_they_are_really_saved(demo, tmp_path, resave):
+    whole = save_sound(tmp_path / "a.wav", demo.sound[: 3 * RATE]).read_bytes()
+    (tmp_path / "b.wav").write_bytes(resave(whole[: whole.index(b"data")], whole[whole.index(b"data") :]))
+    assert np.array_equal(read_sound(tmp_path / "b.wav"), read_sound(tmp_path / "a.wav"))

@@ -1,6 +1,8 @@
 """The window's controls, driven by events in this process."""
 
+import os
 import shutil
+import sys
 import time
 
 import mido
@@ -8,14 +10,18 @@ import numpy as np
 import pygame
 import pytest
 from common.servers import wait_for
+from hypothesis import given
+from hypothesis import strategies as st
 from leafturn.follower.sources.microphone import Microphone
 from leafturn.follower.sources.source import Heard
 from leafturn.offline import Note, open_document
+from leafturn.offline.cache import cache_folder
 from leafturn.offline.sheet import JumpKind
 from leafturn.ui.store import Store
 from leafturn.ui.window import takes
 from leafturn.ui.window.app import App
 from leafturn.ui.window.display import Display
+from leafturn.ui.window.lettering import lettered, runs_of
 from leafturn.ui.window.reader import Reader
 from locked_pdf import write_locked_pdf
 
@@ -243,3 +249,40 @@ def test_the_start_screen_opens_a_recent_score_and_plays_the_demo(user):
     user.until(lambda: isinstance(user.app.scene, Reader) and user.score.stand.position.column > 2)
     assert pygame.mixer.get_busy()
     assert not isinstance(user.app.inputs.source, Microphone)
+
+
+def test_a_damaged_thumbnail_is_made_again(user):
+    (path := cache_folder() / "thumbnails" / f"{user.score.key}.png").parent.mkdir(exist_ok=True)
+    path.write_bytes(b"\x89PNG")
+    user.keys("o")
+    user.until(lambda: user.app.scene._thumbnails)
+    assert pygame.image.load(path).height == 700
+
+
+def test_a_reading_that_is_killed_is_reported_and_the_pages_still_turn(user, demo, tmp_path):
+    (tmp_path / "new.pdf").write_bytes(demo.score.read_bytes() + b"\n")
+    user.app.open([tmp_path / "new.pdf"])
+    user.until(lambda: user.score.title == "new" and user.score.reading._process)
+    user.score.reading._process.kill()
+    user.until(lambda: "killed" in user.score.reading.failure)
+    user.keys("right")
+    assert user.pages == [1]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems' names are always Unicode")
+def test_a_name_that_is_not_text(user, demo, tmp_path):
+    user.app.open([shutil.copy(demo.score, tmp_path / os.fsdecode(b"\xc9tude.pdf"))])
+    user.until(lambda: user.app.display.window.title.startswith("?tude"))
+    user.keys("o")
+    user.until(lambda: user.app.scene._thumbnails)
+
+
+def test_each_script_is_set_in_its_own_direction(user):
+    runs = [(run.text, run.backwards) for run in runs_of("Op. סונטה 14 ירח.pdf") if run.text.strip(" .")]
+    assert runs == [("Op", False), ("ירח", True), ("14", False), ("סונטה", True), ("pdf", False)]
+
+
+@given(st.text(st.characters(), max_size=12))
+def test_any_text_is_drawn_within_its_room(text):
+    pygame.font.init()
+    assert lettered(text, 15, (0, 0, 0), 150).width <= 150

@@ -6,9 +6,11 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from importlib.metadata import version
+from io import TextIOWrapper
 from pathlib import Path
 from typing import NoReturn
+
+from . import interrupts
 
 SCORE_HELP = "a PDF, pictures or a folder of them, MusicXML, MXL, MEI or kern"
 COMMANDS = ("follow", "demo", "devices", "prepare", "inspect", "align", "review", "transcribe", "evaluate")
@@ -26,6 +28,8 @@ def positive(text: str) -> int:
 
 
 def build_parser() -> Parser:
+    from importlib.metadata import version  # slow enough for a Ctrl-C to fall into
+
     parser = Parser(
         prog="leafturn",
         description="Follows a pianist through printed music and turns the pages. "
@@ -97,22 +101,31 @@ def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
     if not words or words[0] not in (*COMMANDS, "-h", "--help", "--version"):
         words.insert(0, "follow")
-    options = build_parser().parse_args(words)
     gc.set_threshold(50_000)  # imports make many lasting objects, and sweeping them slows the start
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # its encoding may lack a name's letters
     try:
-        return _run(options)
+        with interrupts.interruptible():
+            options = build_parser().parse_args(words)
+            import_module(f".commands.{options.command}", __package__).run(options)
+            if sys.stdout:
+                sys.stdout.flush()
     except KeyboardInterrupt:
-        print("leafturn: interrupted.", file=sys.stderr)
-        return 130
-
-
-def _run(options: argparse.Namespace) -> int:
-    from ..offline.errors import LeafturnError, describe
-
-    try:
-        import_module(f".commands.{options.command}", __package__).run(options)
-    except (LeafturnError, OSError, MemoryError) as error:
-        print(f"leafturn: {describe(error)}", file=sys.stderr)
+        print(interrupts.MESSAGE, file=sys.stderr)
+        return interrupts.STATUS
+    except Exception as error:
+        _report(error)
         return 1
     return 0
+
+
+def _report(error: Exception) -> None:
+    from ..offline.errors import describe
+
+    if not isinstance(error, BrokenPipeError):  # `head` has seen enough
+        print(f"leafturn: {describe(error)}", file=sys.stderr)
+    try:
+        print(end="", flush=True)
+    except OSError:  # or Python would try again as it exits, and complain
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

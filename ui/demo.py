@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..offline import Note, Performance
+from ..offline import LeafturnError, Note, Performance, open_document
 from ..offline.cache import cache_folder
 from ..offline.exports.books import write_pdf
 from ..offline.files import replacing
@@ -72,7 +72,9 @@ def prepare_demo() -> Demo:
     folder.mkdir(parents=True, exist_ok=True)
     with replacing(source) as partial:
         partial.write_text(text, "utf-8")
-    if not score.exists():
+    try:
+        open_document(score).render(0, 100)
+    except LeafturnError:  # it is missing, or damaged
         engraving = Engraving(source, spacingLinear=0.38, systemMaxPerPage=5)
         write_pdf(score, (engraving.render(page, PAGE_HEIGHT, for_reading=True) for page in range(len(engraving))))
     written = read_score_notes(source).notes

@@ -4,10 +4,12 @@ import multiprocessing
 import os
 import signal
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +20,12 @@ from ..follower import replay
 from ..models.detector.symbols import WEIGHTS
 from ..offline import LeafturnError, align, open_document, read_performance, read_sheet
 from ..offline.alignment.align import METHODS as PAGE_METHODS
+from ..offline.errors import describe
 from ..offline.evaluation.cases import Case
 from ..offline.evaluation.measures import Errors, errors_of, share_within
 from ..offline.notes.align import METHODS as NOTE_METHODS
 from ..offline.notes.align import align_notes
+from .interrupts import unheard_by_children
 
 METHODS = ("default", "live", *PAGE_METHODS, *NOTE_METHODS)
 TOLERANCES = np.array([0.02, 0.05, 0.1, 0.25, 0.5, 1.0, 2.0])
@@ -42,23 +46,35 @@ def evaluate(
     for method in methods:
         if method not in METHODS:
             raise LeafturnError(f"There is no method '{method}'. Choose from {', '.join(METHODS)}.")
-    with tqdm(total=len(cases), unit="case", disable=None, leave=False) as bar:
-        if jobs == 1:
-            results = []
-            for case in cases:
-                results += _run(case, methods, weights)
-                bar.update()
-            return results
-        pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _start_worker)
-        try:
-            futures = [pool.submit(_run, case, methods, weights) for case in cases]
-            for future in futures:
-                future.add_done_callback(lambda _: bar.update())
-            return [result for future in futures for result in future.result()]
-        except BrokenProcessPool as error:
-            raise LeafturnError("A worker was killed, perhaps for lack of memory. Try --jobs 1.") from error
-        finally:
-            pool.shutdown(cancel_futures=True)
+    run = partial(_run, methods=methods, weights=weights)
+    with _mapping(jobs) as mapped:
+        each = tqdm(mapped(run, cases), total=len(cases), unit="case", disable=None, leave=False)
+        return [result for results in each for result in results]
+
+
+@contextmanager
+def _mapping(jobs: int) -> Iterator[Callable[..., Iterator[Any]]]:
+    """`map`, in as many processes."""
+    if jobs == 1:
+        yield map
+        return
+    others = set(multiprocessing.active_children())
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _start_worker)
+
+    def mapped(*arguments: Any) -> Iterator[Any]:
+        with unheard_by_children():
+            return pool.map(*arguments)
+
+    try:
+        yield mapped
+    except BrokenProcessPool as error:
+        raise LeafturnError("A worker was killed, perhaps for lack of memory. Try --jobs 1.") from error
+    except KeyboardInterrupt:
+        for worker in set(multiprocessing.active_children()) - others:
+            worker.kill()
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def errors_by_method(results: Sequence[Result]) -> dict[tuple[str, str], list[np.ndarray]]:
@@ -88,7 +104,7 @@ def summary(results: Sequence[Result], *, by_case: bool = False) -> list[dict[st
 
 
 def _start_worker() -> None:
-    signal.signal(signal.SIGINT, lambda *_: os._exit(130))  # Ctrl-C is reported once, by the parent
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is reported once, by the parent
     os.environ["OMP_NUM_THREADS"] = "1"
 
 
@@ -98,7 +114,7 @@ def _run(case: Case, methods: Sequence[str], weights: Path) -> list[Result]:
         try:
             results.append(Result(case.name, method, errors_of(case, _answer(case, method, weights))))
         except Exception as error:  # one bad case must not cost the whole run
-            results.append(Result(case.name, method, errors_of(case, []), str(error) or repr(error)))
+            results.append(Result(case.name, method, errors_of(case, []), describe(error)))
     return results
 
 

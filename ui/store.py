@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 import platformdirs
 
 from ..offline.errors import LeafturnError
+from ..offline.files import replacing
 
 FORMAT_VERSION = 1
 SCHEMA = (
@@ -71,7 +72,7 @@ class Store:
     def settings(self) -> Settings:
         known = {field.name for field in fields(Settings)}
         return Settings(
-            **{name: json.loads(value) for name, value in self._run("SELECT * FROM settings") if name in known}
+            **{name: self._decoded(value) for name, value in self._run("SELECT * FROM settings") if name in known}
         )
 
     def set(self, name: str, value: object) -> None:
@@ -80,7 +81,9 @@ class Store:
     def recent(self) -> list[Recent]:
         rows = self._run("SELECT key, paths FROM scores ORDER BY opened DESC")
         newest = {paths: key for key, paths in reversed(rows)}
-        return [Recent(key, [Path(path) for path in json.loads(paths)]) for key, paths in rows if newest[paths] == key]
+        return [
+            Recent(key, [Path(path) for path in self._decoded(paths)]) for key, paths in rows if newest[paths] == key
+        ]
 
     def opened(self, key: str, paths: Sequence[Path], pages: int) -> Place | None:
         """Note that a score was opened, and return where it was left."""
@@ -93,18 +96,20 @@ class Store:
             if earlier and not known:  # the same file, annotated in another program since
                 copy = "INSERT INTO marks (score, kind, places) SELECT ?, kind, places FROM marks WHERE score = ?"
                 database.execute(copy, (key, earlier[1]))
-                if self._takes_folder(earlier[1]).exists() and not self._takes_folder(key).exists():
-                    shutil.copytree(self._takes_folder(earlier[1]), self._takes_folder(key))
+                for take in self.takes(earlier[1]):
+                    self._takes_folder(key).mkdir(exist_ok=True)
+                    with replacing(self._takes_folder(key) / take.name) as partial:
+                        shutil.copyfile(take, partial)
             place = (known or earlier or [None])[0]
             database.execute("REPLACE INTO scores VALUES (?, ?, ?, ?, ?)", (key, names, pages, time.time(), place))
-        return tuple(json.loads(place)) if place else None
+        return tuple(self._decoded(place)) if place else None
 
     def leave(self, key: str, place: Place) -> None:
         self._run("UPDATE scores SET place = ? WHERE key = ?", json.dumps(place), key)
 
     def marks(self, key: str) -> list[Mark]:
         rows = self._run("SELECT id, kind, places FROM marks WHERE score = ? ORDER BY id", key)
-        return [Mark(number, kind, tuple(map(tuple, json.loads(places)))) for number, kind, places in rows]
+        return [Mark(number, kind, tuple(map(tuple, self._decoded(places)))) for number, kind, places in rows]
 
     def add_mark(self, key: str, kind: str, *places: Place) -> None:
         self._run("INSERT INTO marks (score, kind, places) VALUES (?, ?, ?)", key, kind, json.dumps(places))
@@ -126,24 +131,32 @@ class Store:
     def _takes_folder(self, key: str) -> Path:
         return self.folder / "takes" / key
 
+    def _decoded(self, text: str) -> Any:
+        with self._reporting():
+            return json.loads(text)
+
     def _run(self, statement: str, *values: object) -> list[Any]:
         with self._transaction() as database:
             return database.execute(statement, values).fetchall()
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
+        with self._reporting(), closing(sqlite3.connect(self._path, isolation_level=None)) as database, database:
+            database.execute("BEGIN IMMEDIATE")
+            (version,) = database.execute("PRAGMA user_version").fetchone()
+            if version > FORMAT_VERSION:
+                raise LeafturnError(
+                    f"{self._path} was written by a newer leafturn, and is left as it is. Upgrade leafturn."
+                )
+            for statement in SCHEMA if version == 0 else ():
+                database.execute(statement)
+            yield database
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
         try:
-            with closing(sqlite3.connect(self._path, isolation_level=None)) as database, database:
-                database.execute("BEGIN IMMEDIATE")
-                (version,) = database.execute("PRAGMA user_version").fetchone()
-                if version > FORMAT_VERSION:
-                    raise LeafturnError(
-                        f"{self._path} was written by a newer leafturn, and is left as it is. Upgrade leafturn."
-                    )
-                for statement in SCHEMA if version == 0 else ():
-                    database.execute(statement)
-                yield database
-        except sqlite3.Error as error:
+            yield
+        except (sqlite3.Error, json.JSONDecodeError) as error:
             raise LeafturnError(
                 f"Cannot use {self._path}: {error}. Free some space, or move it away if it is damaged."
             ) from error

@@ -1,4 +1,4 @@
-"""Opening and reading a score from a terminal: the password prompt and the progress bar."""
+"""What the commands show in a terminal: the password prompt, the progress bar and their answers."""
 
 import sys
 from collections.abc import Iterator, Sequence
@@ -9,7 +9,7 @@ from pathlib import Path
 from tqdm import tqdm
 
 from ..offline import Sheet, WrongPieceError, open_document, read_sheet
-from ..offline.errors import PasswordNeededError
+from ..offline.errors import PasswordNeededError, printable
 from ..offline.pages.document import Document
 
 
@@ -20,7 +20,7 @@ def open_score(paths: Sequence[Path]) -> Document:
         if not sys.stdin or not sys.stdin.isatty():
             raise
         try:
-            return open_document(paths, password=getpass(f"Password for {paths[0].name}: "))
+            return open_document(paths, password=getpass(printable(f"Password for {paths[0].name}: ")))
         except EOFError:
             raise locked from None
 
@@ -41,3 +41,8 @@ def naming(performance: Path, score: str) -> Iterator[None]:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" + ("" if number == 1 else "s")
+
+
+def tell(*lines: str) -> None:
+    """Names come from files and devices, and must not steer the terminal."""
+    print(*map(printable, lines), sep="\n")

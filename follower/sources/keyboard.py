@@ -1,5 +1,6 @@
 """MIDI keyboards, plugged in at any time."""
 
+import atexit
 import re
 import sys
 import threading
@@ -31,6 +32,8 @@ class MidiSystem:
     def __init__(self, rtmidi: Any, api: int) -> None:
         self._rtmidi, self._api, self._listing = rtmidi, api, threading.Lock()
         self._inputs, self._outputs = rtmidi.MidiIn(api, OWN_NAME), rtmidi.MidiOut(api, OWN_NAME)
+        for client in (self._inputs, self._outputs):
+            atexit.register(client.delete)  # JACK would wait for a client that left without a word
 
     def inputs(self) -> list[str]:
         return self._names(self._inputs)

@@ -46,7 +46,7 @@ class Spectra:
         for length in WINDOWS:
             window, size, bank = _analysis(length)
             bins = np.asarray(fft.rfft(frames[:, -length:] * window, size))
-            powers.append(bank @ (bins.real**2 + bins.imag**2).T)
+            powers.append(bank @ (np.real(bins) ** 2 + np.imag(bins) ** 2).T)
         logs = 0.5 * np.log(np.stack(powers).T + 1e-14)
         # Everything is measured against the loudest recent sound, so a microphone's gain does not matter.
         decay = LEVEL_DECAY * np.arange(1, len(logs) + 1)

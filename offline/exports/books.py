@@ -5,6 +5,7 @@ from pathlib import Path
 
 from PIL import Image
 
+from ..errors import printable
 from ..files import replacing
 
 PAGE_INCHES = 11.7
@@ -15,5 +16,10 @@ def write_pdf(path: Path, pages: Iterable[Image.Image]) -> None:
     with replacing(path) as partial:
         for number, page in enumerate(pages):
             page.save(
-                partial, "PDF", append=number > 0, resolution=page.height / PAGE_INCHES, quality=85, title=path.stem
+                partial,
+                "PDF",
+                append=number > 0,
+                resolution=page.height / PAGE_INCHES,
+                quality=85,
+                title=printable(path.stem),
             )

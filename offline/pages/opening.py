@@ -28,8 +28,10 @@ def open_document(score: ScorePaths, *, password: str | None = None) -> Document
     if sum(file.stat().st_size for file in files) > MOST_BYTES:
         raise LeafturnError(f"{paths[0]} is over {MOST_BYTES // 10**9} GB. Split it into volumes.")
     document = _open(paths, files, password)
-    if not 0 < len(document) <= MOST_PAGES:
-        raise LeafturnError(f"{document.name} has {len(document):,} pages, and a score may have 1 to {MOST_PAGES:,}.")
+    if len(document) > MOST_PAGES:
+        raise LeafturnError(
+            f"{document.name} has {len(document):,} pages, and a score may have {MOST_PAGES:,}. Split it."
+        )
     for page in range(len(document)):
         if not 1 / MOST_ELONGATION <= document.aspect(page) <= MOST_ELONGATION:
             raise LeafturnError(f"{document.name}: page {page + 1} is a thin ribbon. Cut it into pages.")

@@ -1,5 +1,6 @@
 """The order of playing: where pieces begin, and where repeats, endings, da capos and codas lead."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -12,7 +13,7 @@ from .bars import Mark
 Marks = dict[int, defaultdict[Mark, float]]
 Jump = tuple[int, int, JumpKind, float]  # the column that is left out, and the one played in its place
 
-SEEN, SURE = 0.15, 0.45
+LEAST_KEPT, SEEN, SURE = 0.05, 0.15, 0.45
 LONGEST_ENDING = 12  # in bars
 
 
@@ -30,12 +31,15 @@ def read_pieces(marks: Marks, count: int) -> np.ndarray:
 def read_jumps(marks: Marks, pieces: np.ndarray, count: int) -> np.ndarray:
     best: dict[tuple[int, int], tuple[float, JumpKind]] = {}
     columns, starts = sorted(marks), [int(start) for start in pieces["column"]]
+
+    def between(first: int, last: int) -> Marks:
+        return {column: marks[column] for column in columns[bisect_left(columns, first) : bisect_right(columns, last)]}
+
     for index, (start, end) in enumerate(zip(starts, [*starts[1:], count])):
-        inside = {column: marks[column] for column in columns if start <= column <= end}
         before = starts[max(index - 1, 0)]
-        returns = _returns({c: marks[c] for c in columns if before <= c <= end}, before, start, end)
-        for place, target, kind, confidence in (*_repeats(inside, start), *returns):
-            if place > 0 and place != target < count and confidence > best.get((place - 1, target), (0.05,))[0]:
+        returns = _returns(between(before, end), before, start, end)
+        for place, target, kind, confidence in (*_repeats(between(start, end), start), *returns):
+            if place > 0 and place != target < count and confidence > best.get((place - 1, target), (LEAST_KEPT,))[0]:
                 best[place - 1, target] = (confidence, kind)
     return np.array([(*ends, kind, confidence) for ends, (confidence, kind) in sorted(best.items())], JUMP)
 
@@ -58,6 +62,8 @@ def _repeats(marks: Marks, start: int) -> Iterator[Jump]:
             chance = 1.0 if column == start else min(max(1.5 * hint, 0.1 * here[Mark.DOUBLE]), 1.0)
             yield end, column, JumpKind.REPEAT, left * chance
             left *= 1 - chance
+            if left < LEAST_KEPT:
+                break
         if has_first:
             yield first, end, JumpKind.ENDING, max(marks[first][Mark.FIRST_ENDING], second)
         elif second > SEEN:  # the first ending's number was not read, so its length is a guess

@@ -19,6 +19,7 @@ from .straighten import Straightened, halves, ink_of, staff_space, straighten
 
 PIXELS = 3_600_000  # gives an ordinary page a staff space of about 13 pixels
 FINER = 1.6  # how much larger small print is rendered
+MOST_STRAIGHTENED = 16_000_000  # pixels, or ten ordinary pages; finer ruling is a picture or a sheet of thumbnails
 WORKERS = min(os.cpu_count() or 1, 8)
 
 
@@ -68,7 +69,7 @@ def scan_pages(
 
 def _halves(document: Document, page: int) -> list[Half]:
     ink, space = page_ink(document, page)
-    if space is None:
+    if space is None or ink.size * (SPACE / space) ** 2 > MOST_STRAIGHTENED:
         blank = Straightened(np.zeros((1, 1), np.float32), np.zeros((1, 1, 2), np.float32))
         return [Half(np.array([0.0, 1.0]), blank, np.zeros(0, STAFF))]
     pictures = {span: straighten(ink, space, *span) for span in halves(ink, space)}

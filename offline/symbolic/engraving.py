@@ -19,13 +19,14 @@ from ..errors import LeafturnError, parsing
 from ..fonts import bundled_fonts
 from ..pages.document import Document
 from .layout import HEIGHT, MARGIN, SVG, UNITS_PER_PIXEL, WIDTH, DrawnSystem, Notation, read_layout
-from .source import parse_xml, source_of
+from .source import parse_xml, require_small, source_of
 
 if TYPE_CHECKING:
     from ..reading.leaf import Leaf
 
 KIND = "MusicXML, MEI or kern"
 FONT = "Leipzig"
+LAST_BUNDLED = "\u04ff"  # our own font has Latin, Greek and Cyrillic; the system's are slow to load
 OPTIONS = {
     "font": FONT,
     "pageWidth": WIDTH,
@@ -43,6 +44,7 @@ class Engraving(Document):
     def __init__(self, path: Path, **options: object) -> None:
         """`options` are Verovio's."""
         super().__init__(str(path), [path])
+        require_small(path, path.stat().st_size)
         cache = None if options else ScoreCache(self.content_key)
         with parsing(path, KIND):
             tables = cache and cache.load("engraving")
@@ -62,11 +64,12 @@ class Engraving(Document):
             etree.strip_elements(svg, "{*}image", "{*}feImage")  # these would load other files
             for text in [span for span in svg.iter(SVG + "tspan") if span.get("font-family") == FONT]:
                 text.text = ""  # music glyphs within words, for which resvg has no font
+            words = "".join(svg.itertext())
             png = resvg_py.svg_to_bytes(
                 etree.tostring(svg, encoding="unicode"),
                 background="#fff",
                 height=height,
-                skip_system_fonts=True,
+                skip_system_fonts=not any(letter.isalpha() and letter > LAST_BUNDLED for letter in words),
                 font_files=bundled_fonts("STIXGeneral*.ttf"),
                 serif_family="STIXGeneral",
             )

@@ -27,15 +27,14 @@ def parse_xml(content: bytes, *, lenient: bool = True) -> etree._Element:
 
 def source_of(path: Path) -> str:
     """Verovio would take a file that is cut off for a short one, so that is tested here."""
-    _require_small(path, path.stat().st_size)
     if path.suffix.lower() in (".krn", ".kern"):
-        lines = [line for line in path.read_text("utf-8-sig", errors="replace").split("\n") if line.strip()]
+        lines = [line.strip() for line in path.read_text("utf-8-sig", errors="replace").split("\n") if line.strip()]
         if set([line for line in lines if not line.startswith("!")][-1].split()) != {"*-"}:
             raise ValueError("the spines do not end")
         return "".join(f"{line}\n" for line in lines if not FILTER.match(line))
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
-            _require_small(path, sum(member.file_size for member in archive.infolist()))
+            require_small(path, sum(member.file_size for member in archive.infolist()))
             listing = parse_xml(_unpacked(archive, "META-INF/container.xml"))
             content = _unpacked(archive, next(listing.iter("{*}rootfile")).attrib["full-path"])
     else:
@@ -51,6 +50,6 @@ def _unpacked(archive: zipfile.ZipFile, name: str) -> bytes:
         return file.read(member.file_size)  # its stated size may be a lie
 
 
-def _require_small(path: Path, size: int) -> None:
+def require_small(path: Path, size: int) -> None:
     if size > MOST_BYTES:
         raise LeafturnError(f"{path} unpacks to over {MOST_BYTES // 10**6} MB. Split it into movements.")

@@ -8,14 +8,14 @@ from ...offline import LeafturnError, align, read_performance
 from ...offline.alignment.align import METHODS as PAGE_METHODS
 from ...offline.exports.midi import write_notes
 from ...offline.exports.tables import write_bar_labels, write_csv, write_json
-from ...offline.files import refuse_overwriting
 from ...offline.notes.align import align_notes
 from ...offline.notes.score import is_symbolic
 from ...offline.pages.opening import score_files
+from ..outputs import MIDI, check_outputs
 from ..terminal import counted, naming, open_score, read_with_progress
 
 PAGE_FORMATS = (".json", ".csv", ".txt", ".lab")
-NOTE_FORMATS = (".mid", ".midi", ".match")
+NOTE_FORMATS = (*MIDI, ".match")
 
 
 def run(options: Namespace) -> None:
@@ -25,11 +25,11 @@ def run(options: Namespace) -> None:
         if output.suffix.lower() not in formats:
             raise LeafturnError(f"{output}: for this score an output's name must end in {', '.join(formats)}.")
     inputs = [*score_files(options.score), options.performance, *filter(None, [options.transcription])]
-    refuse_overwriting([*options.output, options.plot], inputs)
     if options.plot:
         from ...offline.exports.plots import check_plot_name
 
         check_plot_name(options.plot)
+    check_outputs([*options.output, options.plot], inputs, (*formats, ".png", ".pdf"))
     with naming(options.performance, str(options.score[0])):
         _to_notes(options) if to_notes else _to_pages(options)
 

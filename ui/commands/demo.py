@@ -4,13 +4,15 @@ from argparse import Namespace
 from pathlib import Path
 
 import pygame
+from PIL import Image
 
 from ...follower import Stand
 from ...offline import open_document
 from ...offline.files import replacing
 from ..demo import prepare_demo
+from ..outputs import check_folder
 from ..store import Settings, Store
-from ..terminal import counted, read_with_progress
+from ..terminal import counted, read_with_progress, tell
 from ..window.app import App
 from ..window.canvas import DAY, Canvas
 from ..window.display import Display, NoScreenError
@@ -38,6 +40,7 @@ def run(options: Namespace) -> None:
 
 def _write_pictures(folder: Path) -> None:
     """What the window would show just after each change of view."""
+    check_folder(folder)
     folder.mkdir(parents=True, exist_ok=True)
     demo = prepare_demo()
     document = open_document(demo.score)
@@ -55,6 +58,6 @@ def _write_pictures(folder: Path) -> None:
             music.draw_cursor(canvas, stand)
             view, count = stand.view, count + 1
             with replacing(folder / f"view-{count}.png") as partial:
-                pygame.image.save(canvas.surface, partial)
+                Image.frombytes("RGB", PICTURE_SIZE, pygame.image.tobytes(canvas.surface, "RGB")).save(partial)
     pages.close()
-    print(f"Wrote {counted(count, 'picture')} of the cursor and the page turns to {folder.resolve()}.")
+    tell(f"Wrote {counted(count, 'picture')} of the cursor and the page turns to {folder.resolve()}.")

@@ -5,6 +5,7 @@ from argparse import Namespace
 from ...follower.sources.keyboard import midi_system
 from ...follower.sources.microphone import microphones
 from ...offline import LeafturnError
+from ..terminal import tell
 
 
 def run(options: Namespace) -> None:
@@ -19,4 +20,4 @@ def run(options: Namespace) -> None:
         "MIDI outputs (for MIDI thru)": system.outputs() if system else absent,
         "Microphones (--mic NAME)": inputs,
     }.items():
-        print(title + ":", *(names or ["none"]), sep="\n  ")
+        tell(f"{title}:", *(f"  {name}" for name in names or ["none"]))

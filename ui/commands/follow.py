@@ -9,15 +9,16 @@ from typing import TextIO
 from ...follower import replay
 from ...offline import LeafturnError, open_document, read_performance
 from ...offline.errors import PasswordNeededError
-from ...offline.files import refuse_overwriting, replacing
+from ...offline.files import replacing
 from ...offline.pages.opening import score_files
+from ..outputs import check_outputs
 from ..terminal import open_score, read_with_progress
 
 
 def run(options: Namespace) -> None:
     if options.replay and not options.score:
         raise LeafturnError("--replay needs a score to follow. Name it first.")
-    refuse_overwriting([options.trace], [*score_files(options.score), *filter(None, [options.replay])])
+    check_outputs([options.trace], [*score_files(options.score), *filter(None, [options.replay])])
     _headless(options) if options.headless else _in_window(options)
 
 

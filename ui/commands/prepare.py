@@ -2,15 +2,14 @@
 
 from argparse import Namespace
 
-from ...follower import Follower
-from ...offline import Note
+from ...follower.following import warm_up
 from ..terminal import counted, open_score, read_with_progress
 
 
 def run(options: Namespace) -> None:
     document = open_score(options.score)
     sheet = read_with_progress(document, options.device)
-    Follower(sheet).hear(Note(0, 60))  # compiles the DTW, the first time
+    warm_up(sheet)
     tables = {"piece": sheet.pieces, "line": sheet.strips, "bar": sheet.bars, "notehead": sheet.heads}
     found = ", ".join(counted(len(table), noun) for noun, table in tables.items())
     print(f"Ready: {counted(len(document), 'page')}, {found}.")

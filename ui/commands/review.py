@@ -8,15 +8,15 @@ import numpy as np
 from ...offline import align, read_performance
 from ...offline.exports.books import write_pdf
 from ...offline.exports.painting import Painted
-from ...offline.files import refuse_overwriting
 from ...offline.review import review
-from ..terminal import counted, naming, open_score, read_with_progress
+from ..outputs import check_outputs
+from ..terminal import counted, naming, open_score, read_with_progress, tell
 
 
 def run(options: Namespace) -> None:
-    document, performance = open_score(options.score), read_performance(options.take)
-    output = options.output or Path(f"{options.take.stem}-review.pdf")
-    refuse_overwriting([output], [*document.files, options.take])
+    document, output = open_score(options.score), options.output or Path(f"{options.take.stem}-review.pdf")
+    check_outputs([output], [*document.files, options.take], [".pdf"])
+    performance = read_performance(options.take)
     sheet = read_with_progress(document, options.device)
     with naming(options.take, document.name):
         found = review(sheet, align(sheet, performance, method=options.method, document=document).path)
@@ -27,4 +27,4 @@ def run(options: Namespace) -> None:
     for bar in most:
         point = sheet.point(int(sheet.bars["column"][bar]))
         print(f"Bar {point['bar']} on page {point['page'] + 1} was played {found.passes[bar]} times.")
-    print(f"Wrote {output}.")
+    tell(f"Wrote {output}.")

@@ -16,8 +16,8 @@ from natsort import natsorted, ns
 from ...follower import Stand
 from ...follower.sources.playback import Playback
 from ...follower.sources.source import Heard
-from ...offline import LeafturnError, open_document
-from ...offline.errors import PasswordNeededError, describe
+from ...offline import open_document
+from ...offline.errors import PasswordNeededError, describe, printable
 from ...offline.pages.document import Document
 from ..store import Store
 from . import menus
@@ -162,16 +162,16 @@ class App:
         old = self.scene
         self._guarded(old.close)
         self.scene, self.panel, self._focus, self.pointed = scene, None, None, time.perf_counter()
-        self.display.window.title = title
+        self.display.window.title = printable(title)
         self.inputs.start_take()
         if isinstance(self.inputs.source, Playback):
             self.inputs.use_keyboard(self.settings.midi, self.settings.thru)
 
     def _guarded(self, action: Action) -> object:
-        """A bad file or a full disk is told to the user, and the music stays on the stand."""
+        """Whatever goes wrong is told to the user, and the music stays on the stand."""
         try:
             return action()
-        except (LeafturnError, OSError, MemoryError) as error:
+        except Exception as error:
             self.say(describe(error))
             return None
 

@@ -1,17 +1,14 @@
 """Drawing text and buttons, and remembering where the buttons are."""
 
 from collections.abc import Callable
-from functools import lru_cache
 from typing import NamedTuple
 
 import pygame
 from pygame import Rect, Surface
 
-from ...offline.fonts import bundled_fonts
+from .lettering import Colour, lettered, width_of
 
 Action = Callable[[], object]
-Colour = tuple[int, int, int]
-WIDE_COVERAGE = "notosanscjksc,pingfangsc,hiraginosans,microsoftyahei,yugothic,malgungothic,nirmalaui,arialunicodems"
 
 
 class Theme(NamedTuple):
@@ -32,27 +29,6 @@ NIGHT = Theme(
 )
 
 
-@lru_cache(32)
-def _font(size: int, wide: bool) -> pygame.Font:
-    return pygame.Font((wide and pygame.font.match_font(WIDE_COVERAGE)) or bundled_fonts("DejaVuSans.ttf")[0], size)
-
-
-@lru_cache(512)
-def _rendered(text: str, size: int, colour: Colour, width: int) -> Surface:
-    text = "".join(letter if letter.isprintable() else "?" for letter in text[:400])
-    font = _font(size, any(0x900 <= ord(letter) < 0x1D00 or ord(letter) >= 0x2E80 for letter in text))
-    while len(text) > 3 and font.size(text)[0] > width:
-        middle = len(text) // 2  # names differ most at their ends
-        text = text[: middle - 1].rstrip("…") + "…" + text[middle + 1 :].lstrip("…")
-    return font.render(text, True, colour)
-
-
-def forget_fonts() -> None:
-    """They die with pygame.quit."""
-    _font.cache_clear()
-    _rendered.cache_clear()
-
-
 class Canvas:
     """One frame. `unit` is the height of text, from which every other size follows."""
 
@@ -64,11 +40,11 @@ class Canvas:
     def text(
         self, text: str, area: Rect, colour: Colour | None = None, anchor: str = "midleft", scale: float = 1
     ) -> Rect:
-        image = _rendered(text, round(self.unit * scale), colour or self.theme.text, area.width)
+        image = lettered(text, round(self.unit * scale), colour or self.theme.text, area.width)
         return self.surface.blit(image, image.get_rect(**{anchor: getattr(area, anchor)}))
 
     def width_of(self, text: str) -> int:
-        return _font(self.unit, False).size(text)[0]
+        return width_of(text, self.unit)
 
     def box(self, area: Rect, colour: Colour, line: int = 0) -> None:
         pygame.draw.rect(self.surface, colour, area, line, self.unit // 3)

@@ -9,7 +9,7 @@ import pygame
 from ...follower.sources.source import hushed
 from ...offline.errors import LeafturnError
 from ...offline.notes.synthesis import RATE
-from .canvas import forget_fonts
+from .lettering import forget_fonts
 
 SMALLEST = (640, 480)
 

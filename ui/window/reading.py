@@ -5,14 +5,14 @@ The window then never waits for Python's lock, gets back all the detector's memo
 
 import os
 import pickle
-import subprocess
 import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from subprocess import DEVNULL, PIPE, Popen
 
-from ...follower import Follower
-from ...offline import LeafturnError, Note, Sheet, open_document, read_sheet
+from ...follower.following import warm_up
+from ...offline import LeafturnError, Sheet, open_document, read_sheet
 from ...offline.errors import describe
 from ...offline.pages.document import Document
 from ...offline.prepare import cached_sheet
@@ -25,7 +25,7 @@ class Reading:
         self.progress, self.failure = "Opening", ""
         self.sheet: Sheet | None = None
         self._closed, self._lock = False, threading.Lock()
-        self._process: subprocess.Popen | None = None
+        self._process: Popen | None = None
         threading.Thread(target=self._run, args=(document, device, wake), daemon=True).start()
 
     def close(self) -> None:
@@ -49,9 +49,10 @@ class Reading:
         with self._lock:
             if self._closed:
                 raise LeafturnError("The score was closed.")
-            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
             # -P keeps the current folder, which may hold anything, off the import path.
-            process = self._process = subprocess.Popen([sys.executable, "-P", "-m", __name__], **pipes)  # pyright: ignore
+            command = [sys.executable, "-P", "-m", __name__]
+            process = self._process = Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
+        assert process.stdin and process.stdout
         with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError), process:
             process.stdin.write(pickle.dumps((document.files, document.password, document.content_key, device)))
             process.stdin.close()
@@ -61,11 +62,6 @@ class Reading:
                 return answer
             raise answer
         raise LeafturnError("The reading was killed, perhaps for lack of memory. Open the score again to go on.")
-
-
-def warm_up(sheet: Sheet) -> None:
-    """Compile or load the DTW now, and not at the first key."""
-    Follower(sheet).hear(Note(0, 60))
 
 
 def _serve() -> None:

@@ -1,5 +1,6 @@
 """The start screen: recent scores, opening a file, the demo, and the choice of instrument."""
 
+import os
 import threading
 from contextlib import suppress
 from functools import partial
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import pygame
 from natsort import natsorted, ns
+from PIL import Image
 from pygame import Rect, Surface
 
 from ...offline.cache import cache_folder
@@ -18,6 +20,7 @@ from ..store import Recent
 from . import menus
 from .bar import blinking, draw_signal
 from .canvas import Canvas
+from .pages import surface_of
 from .panels import Menu, Row
 from .scene import Scene
 from .score import title_of
@@ -32,9 +35,7 @@ MOST_RECENT = 60
 class Start(Scene):
     def __init__(self, app: "App") -> None:
         super().__init__(app)
-        self._recent = [
-            score for score in app.store.recent()[:MOST_RECENT] if all(path.exists() for path in score.paths)
-        ]
+        self._recent = [score for score in app.store.recent()[:MOST_RECENT] if all(map(os.path.exists, score.paths))]
         self._thumbnails: dict[str, Surface] = {}
         self._first, self._room, self._closed = 0, 1, False
         self._thread = threading.Thread(target=self._load_thumbnails, daemon=True)
@@ -106,7 +107,7 @@ class Start(Scene):
             for path in entries
             if path.suffix.lower() in {".pdf", *PICTURES, *SYMBOLIC}
         ]
-        rows += [Row(path.name, partial(self.browse, path), "Folder") for path in entries if path.is_dir()]
+        rows += [Row(path.name, partial(self.browse, path), "Folder") for path in entries if os.path.isdir(path)]
         self.app.show(Menu(str(folder), lambda: rows))
 
     def close(self) -> None:
@@ -141,15 +142,17 @@ class Start(Scene):
         for score in self._recent:
             if self._closed:
                 return
-            with suppress(LeafturnError, OSError, pygame.error):  # a locked score keeps its pages to itself
-                self._thumbnails[score.key] = pygame.image.load(_thumbnail(score))
+            with suppress(LeafturnError, OSError, MemoryError):  # a locked score keeps its pages to itself
+                self._thumbnails[score.key] = surface_of(_thumbnail(score))
 
 
-def _thumbnail(score: Recent) -> Path:
+def _thumbnail(score: Recent) -> Image.Image:
     path = cache_folder() / "thumbnails" / f"{score.key}.png"
-    if not path.exists():
-        image = open_document(score.paths).render(0, THUMBNAIL_HEIGHT)
+    with suppress(Exception), Image.open(path, formats=["PNG"]) as cached:  # damage raises many types
+        return cached.convert("RGB")
+    image = open_document(score.paths).render(0, THUMBNAIL_HEIGHT)
+    with suppress(LeafturnError, OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as partial_path:
             image.save(partial_path)
-    return path
+    return image

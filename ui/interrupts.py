@@ -1,0 +1,74 @@
+"""Making Ctrl-C, and a request to end, unwind the program whatever it is doing."""
+
+import _thread
+import os
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+PATIENCE = 3.0  # seconds for unwinding; after them, a thread that is still at work is not waited for
+MESSAGE, STATUS = "leafturn: interrupted.", 130
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
+    """Raises KeyboardInterrupt after any of SIGNALS, even where a library swallows it or turns it into another."""
+    asked, unwinding = False, False
+    give_up = threading.Timer(PATIENCE, _end_now)
+    give_up.daemon = True
+
+    def interrupt(*_: object) -> None:
+        nonlocal asked, unwinding
+        if not asked:
+            asked = True
+            give_up.start()
+        if not unwinding:
+            unwinding = True
+            raise KeyboardInterrupt
+
+    def swallowed(report: Any) -> None:  # in a destructor, or in a callback from C
+        nonlocal unwinding
+        if isinstance(report.exc_value, KeyboardInterrupt):
+            unwinding = False
+            threading.Timer(0.05, _thread.interrupt_main).start()
+        elif not asked:
+            hook(report)
+
+    hook, sys.unraisablehook = sys.unraisablehook, swallowed
+    wanted = [number for number in SIGNALS if signal.getsignal(number) != signal.SIG_IGN]  # as under nohup
+    handlers = {number: signal.signal(number, interrupt) for number in wanted}
+    try:
+        yield
+    finally:
+        unwinding = True
+        give_up.cancel()
+        if asked:  # the handlers stay, so that a second Ctrl-C does not break into the exit
+            raise KeyboardInterrupt
+        sys.unraisablehook = hook
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+
+
+@contextmanager
+def unheard_by_children() -> Iterator[None]:
+    """Processes started within this inherit a block on Ctrl-C, which would find them importing."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _end_now() -> None:
+    from ..offline.files import remove_partial_files
+
+    remove_partial_files()
+    print(MESSAGE, file=sys.stderr, flush=True)
+    os._exit(STATUS)
