@@ -53,6 +53,8 @@ def set_up(extras: str) -> None:
         for source in ([], ["--extra-index-url", TORCH_CPU_INDEX]):
             if pip(f"{TORCH}+cpu", "--retries", "1", *source, optional=True):
                 break
+        else:
+            print("torch's CPU build could not be had, so its CUDA build, of 5 GB, is taken.", file=sys.stderr)
     pip(TORCH, "--editable", f"{ROOT}{extras}")
     stamp.write_text(wanted)
 
