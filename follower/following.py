@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..offline.alignment.costs import Costs
-from ..offline.alignment.warp import Warp
+from ..offline.alignment.online.costs import Costs
+from ..offline.alignment.online.warp import Warp
 from ..offline.compiling import compiled
 from ..offline.performance import Note
 from ..offline.sheet import Sheet
@@ -19,7 +19,8 @@ RESTART_REACH = 10  # columns that may have been played before a restart is noti
 ENOUGH_EVIDENCE = 8.0  # nats at which a place is as likely as music from elsewhere
 ESTABLISHED = 16.0  # nats from which the view may go to a place
 FOLLOWING = 0.5  # the confidence from which the state is "following"
-PRACTISED_LURE, PRACTISED_FADING = (0.9, 0.7)  # at a place restarted from; and what is left of it after each other one
+PRACTISED_LURE = 0.9  # at a place restarted from
+PRACTISED_FADING = 0.7  # what is left of that after each restart elsewhere
 PRACTISED_PLACES = 8
 SHOWN_LURE, POINTED_LURE = 1.0, 2.0  # on a page that the player turned to; at a bar that they pointed at
 

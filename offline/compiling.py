@@ -1,7 +1,10 @@
 """Numba functions whose machine code is kept beside the source, like Python's own bytecode."""
 
+import hashlib
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numba
@@ -13,6 +16,10 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 class _ForgivingCache(FunctionCache):
     """Numba's own raises for good once a file of it is cut off, and whenever the disk is full."""
 
+    def _index_key(self, sig: Any, codegen: Any) -> Any:
+        """Numba notices changes only in a function's own file, though it compiles in what that calls."""
+        return *super()._index_key(sig, codegen), _digest(Path(self._py_func.__code__.co_filename).parent)
+
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         with suppress(Exception):
             return super().load_overload(sig, target_context)
@@ -23,6 +30,11 @@ class _ForgivingCache(FunctionCache):
     def save_overload(self, sig: Any, data: Any) -> None:
         with suppress(Exception):
             super().save_overload(sig, data)
+
+
+@cache
+def _digest(folder: Path) -> bytes:
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(folder.glob("*.py")))).digest()
 
 
 def compiled(**options: bool) -> Callable[[Function], Function]:

@@ -29,10 +29,8 @@ class Review:
 
 def review(sheet: Sheet, path: list[Point]) -> Review:
     points = [point for point in path if point.get("confidence", 1) > 0.5]
-    columns, times = (
-        np.array([point["column"] for point in points], int),
-        np.array([point["time"] for point in points]),
-    )
+    columns = np.array([point["column"] for point in points], int)
+    times = np.array([point["time"] for point in points])
     bars, steps, waits = sheet.columns["bar"][columns], np.diff(columns), np.diff(times)
     pace = waits / np.clip(sheet.columns["gap"][columns[:-1]], 2, 14) ** 1.3
     usual = np.array([np.median(pace[max(index - 12, 0) : index + 12]) for index in range(len(pace))])

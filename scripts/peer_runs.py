@@ -21,10 +21,8 @@ def synctoolbox(score: str, sound: str) -> None:
 
     parts = pretty_midi.PrettyMIDI(score).instruments
     rows = [(n.start, n.end - n.start, n.pitch, n.velocity / 127, "piano") for part in parts for n in part.notes]
-    notes, samples = (
-        pandas.DataFrame(rows, columns=["start", "duration", "pitch", "velocity", "instrument"]),
-        librosa.load(sound)[0],
-    )
+    notes = pandas.DataFrame(rows, columns=["start", "duration", "pitch", "velocity", "instrument"])
+    samples = librosa.load(sound)[0]
     pitches = pitch.audio_to_pitch_features(samples), csv_tools.df_to_pitch_features(notes, 50)
     peaks = pitch_onset.audio_to_pitch_onset_features(samples), csv_tools.df_to_pitch_onset_features(notes)
     chromas = [chroma.quantize_chroma(chroma.pitch_to_chroma(side)) for side in pitches]

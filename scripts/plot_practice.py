@@ -21,7 +21,8 @@ def main() -> None:
     trace, along, strips = list(replay(sheet, performance)), sheet.along(), sheet.strips
     times, places, following = np.array([(p["time"], along[p["column"]], p["state"] == "following") for p in trace]).T
     turns = [point for point, before in zip(trace, [{}, *trace]) if point["visible"] != before.get("visible")]
-    offline, played = (trace_notes(sheet, performance.notes), np.array([note.time for note in performance.notes]))
+    offline = trace_notes(sheet, performance.notes)
+    played = np.array([note.time for note in performance.notes])
     sure, shown = offline.confidence > 0.8, np.zeros((len(turns), len(strips)), bool)
     for row, point in zip(shown, turns):
         for band in point["visible"]:

@@ -103,7 +103,9 @@ def misaligned(played: Notes, seen: list[tuple[np.ndarray, np.ndarray]], rng: np
 
 def runs(count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """Which notes are missing and which extra: 10 to 50% in all, in runs."""
-    kinds, wanted, missing_share = (np.zeros(count, int), rng.uniform(0.1, 0.5) * count, rng.uniform(0.25, 0.75))
+    kinds = np.zeros(count, int)
+    wanted = rng.uniform(0.1, 0.5) * count
+    missing_share = rng.uniform(0.25, 0.75)
     while np.count_nonzero(kinds) < wanted:
         start = rng.integers(count)
         kinds[start : start + rng.integers(1, 13)] = 1 if rng.random() < missing_share else 2

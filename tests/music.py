@@ -36,8 +36,11 @@ def sheet_of(chords, jumps=(), pieces=(0,)):
     )
     bars["piece"] = np.searchsorted(pieces, firsts, "right") - 1
     heads = np.zeros(sum(map(len, chords)), HEAD)
-    heads["column"], heads["pitch"] = (np.repeat(index, [len(chord) for chord in chords]), np.concatenate(chords))
-    heads["confidence"], heads["hand"], heads["clef"] = (1, heads["pitch"] < 60, np.where(heads["pitch"] < 60, 22, 34))
+    heads["column"] = np.repeat(index, [len(chord) for chord in chords])
+    heads["pitch"] = np.concatenate(chords)
+    heads["confidence"] = 1
+    heads["hand"] = heads["pitch"] < 60
+    heads["clef"] = np.where(heads["pitch"] < 60, 22, 34)
     return replace(
         Sheet.unread([0.7] * (strips["page"][-1] + 1)),
         strips=strips,

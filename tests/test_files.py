@@ -184,9 +184,11 @@ def test_a_cache_cannot_run_code(tmp_path, monkeypatch):
     assert not (tmp_path / "ran").exists()
 
 
-def test_compiled_code_that_is_cut_off_is_made_again(tmp_path):
+def test_compiled_code_that_is_cut_off_or_stale_is_made_again(tmp_path):
+    (tmp_path / "factor.py").write_text("FACTOR = 2")
     (tmp_path / "twice.py").write_text(
-        "from leafturn.offline.compiling import compiled\n@compiled()\ndef twice(x): return 2 * x\n"
+        "from factor import FACTOR\nfrom leafturn.offline.compiling import compiled\n"
+        "@compiled()\ndef twice(x): return FACTOR * x\n"
         "print(twice(21), len(twice.stats.cache_hits))"
     )
 
@@ -197,6 +199,8 @@ def test_compiled_code_that_is_cut_off_is_made_again(tmp_path):
     for path in tmp_path.rglob("*.nb?"):
         path.write_bytes(path.read_bytes()[:40])
     assert (run(), run()) == ("42 0\n", "42 1\n")
+    (tmp_path / "factor.py").write_text("FACTOR = 10")
+    assert run() == "210 0\n"
 
 
 def test_a_damaged_demo_is_made_again(demo, tmp_path, monkeypatch):

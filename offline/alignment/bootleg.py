@@ -39,7 +39,8 @@ class Canvas:
         """The detected noteheads as filled boxes."""
         pixels = np.zeros((self.height, self.width), np.float32)
         for head in self.heads:
-            x, y = ((head["x"] - self.strip["left"]) * self.across, (head["y"] - self.strip["above"]) * self.down)
+            x = (head["x"] - self.strip["left"]) * self.across
+            y = (head["y"] - self.strip["above"]) * self.down
             across, down = max(head["width"] * self.across / 2, 0.5), head["height"] * self.down / 2
             pixels[max(round(y - down), 0) : round(y + down), max(round(x - across), 0) : round(x + across)] = 1
         return pixels
@@ -67,10 +68,8 @@ class Canvas:
 
 def linear(sheet: Sheet, notes: Sequence[Note], strips: range) -> np.ndarray:
     """Time runs evenly along the strips."""
-    times, edges = (
-        np.array([note.time for note in notes]),
-        np.cumsum([0, *(Canvas(sheet, i, 1).width for i in strips)]),
-    )
+    times = np.array([note.time for note in notes])
+    edges = np.cumsum([0, *(Canvas(sheet, i, 1).width for i in strips)])
     return _places((times - times[0]) / max(np.ptp(times), 1e-9) * (edges[-1] - 1), edges, strips)
 
 

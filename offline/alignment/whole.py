@@ -8,8 +8,8 @@ import numpy as np
 from ..compiling import compiled
 from ..performance import Note
 from ..sheet import Sheet
-from .costs import Costs
-from .warp import Warp
+from .online.costs import Costs
+from .online.warp import Warp
 
 CONTEXT = 20  # notes either side on which a note's confidence is judged
 CONVINCING = 0.62  # the share of those that are printed exactly, at which confidence is a half
@@ -52,10 +52,8 @@ def trace_notes(sheet: Sheet, notes: Sequence[Note], costs: Costs | None = None)
 def _links(cells: np.ndarray) -> np.ndarray:
     links = np.empty((len(cells), 4), np.int32)
     for row, cell in enumerate(cells):
-        links[row, 0], links[row, 1], links[row, 2], links[row, 3] = (
-            cell["column"],
-            cell["head"],
-            cell["leapt"],
-            cell["parent"],
-        )
+        links[row, 0] = cell["column"]
+        links[row, 1] = cell["head"]
+        links[row, 2] = cell["leapt"]
+        links[row, 3] = cell["parent"]
     return links

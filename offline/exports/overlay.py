@@ -47,22 +47,18 @@ def draw_reading(document: Document, sheet: Sheet, page: int) -> Image.Image:
         label(bar["left"], strip["top"] - 0.004, name, STRUCTURE, "lb")
     for head in sheet.heads[columns_on_page[sheet.heads["column"]]]:
         colour = DOUBTFUL if head["confidence"] < DOUBT else TIED if head["tied"] > 0.5 else HAND_COLOURS[head["hand"]]
-        x, y, across, down = (
-            head["x"] * width,
-            head["y"] * height,
-            abs(head["width"]) * width / 2,
-            abs(head["height"]) * height / 2,
-        )
+        x = head["x"] * width
+        y = head["y"] * height
+        across = abs(head["width"]) * width / 2
+        down = abs(head["height"]) * height / 2
         pen.rectangle((x - across, y - down, x + across, y + down), outline=colour, width=2)
         column = sheet.columns[head["column"]]
         pen.line((x, y, column["x"] * width, column["y"] * height), (*colour, 45))
         pen.text((x + across + 1, y), note_name(head), colour, small, "lm", stroke_width=1, stroke_fill="white")
     stacked: dict[int, int] = {}
     for jump in sheet.jumps:
-        kind, colour = (
-            JumpKind(jump["kind"]).name.lower().replace("_", " "),
-            DOUBTFUL if jump["confidence"] < DOUBT else JUMP,
-        )
+        kind = JumpKind(jump["kind"]).name.lower().replace("_", " ")
+        colour = DOUBTFUL if jump["confidence"] < DOUBT else JUMP
         for here, there, word, anchor in (("source", "target", "to", "rt"), ("target", "source", "from", "lt")):
             if columns_on_page[jump[here]]:
                 column, other = sheet.columns[jump[here]], sheet.point(jump[there])

@@ -43,12 +43,10 @@ class Painted(Document):
         for index in np.flatnonzero((sheet.strips["page"][sheet.bars["strip"]] == page) & (self._review.passes > 0)):
             bar, tempo, passes = sheet.bars[index], self._tempo[index], self._review.passes[index]
             strip = sheet.strips[bar["strip"]]
-            left, right, top, bottom = (
-                bar["left"] * width,
-                bar["right"] * width,
-                strip["top"] * height,
-                strip["bottom"] * height,
-            )
+            left = bar["left"] * width
+            right = bar["right"] * width
+            top = strip["top"] * height
+            bottom = strip["bottom"] * height
             if not np.isnan(tempo) and right > left:
                 strength = np.clip(np.log(tempo) / np.log(FULL_COLOUR), -1, 1)
                 colour = STEADY + abs(strength) * ((FAST if strength > 0 else SLOW) - STEADY)

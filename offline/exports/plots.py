@@ -89,7 +89,9 @@ def _draw_page(
     for index in np.flatnonzero(
         (sheet.strips["page"][alignment.places.astype(int)] == page) & (alignment.notes.confidence > 0.5)
     ):
-        place, pitch, row = (alignment.places[index], performance.notes[index].pitch, alignment.notes.heads[index])
+        place = alignment.places[index]
+        pitch = performance.notes[index].pitch
+        row = alignment.notes.heads[index]
         strip = sheet.strips[int(place)]
         x, head = strip["left"] + place % 1 * (strip["right"] - strip["left"]), sheet.heads[row]
         if row >= 0 and head["pitch"] == pitch and sheet.columns["strip"][head["column"]] == int(place):

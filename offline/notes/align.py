@@ -47,10 +47,8 @@ def align_notes(
     """
     if method not in (None, *METHODS):
         raise LeafturnError(f"There is no method '{method}' for aligning to notes. Choose from {', '.join(METHODS)}.")
-    written, recording = (
-        read_score_notes(Path(score)),
-        Recording(Path(performance), Path(transcription) if transcription else None),
-    )
+    written = read_score_notes(Path(score))
+    recording = Recording(Path(performance), Path(transcription) if transcription else None)
     notes, rows = written.notes, np.arange(len(written.notes))
     if written.sheet and len(written.sheet.jumps):
         notes, rows = unfold(notes, passes(written.sheet, trace_notes(written.sheet, recording.heard.notes)))
@@ -134,11 +132,8 @@ def _unheard(notes: np.ndarray, matching: Matching) -> np.ndarray:
     if paired[inside & had_time].mean() < CLEAR_RECORDING:
         return rows
     chords = (notes["pitch"][paired & (notes["onset"] == notes["onset"][row])] for row in rows)
-    return rows[
-        np.array(
-            [np.isin(np.abs(notes["pitch"][row] - chord), PARTIALS).any() for row, chord in zip(rows, chords)], bool
-        )
-    ]
+    hidden = [np.isin(np.abs(notes["pitch"][row] - chord), PARTIALS).any() for row, chord in zip(rows, chords)]
+    return rows[np.array(hidden, bool)]
 
 
 def _result(

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..alignment.costs import Costs
+from ..alignment.online.costs import Costs
 from ..alignment.whole import trace_notes
 from ..compiling import compiled
 from ..performance import PLAYED, Note
@@ -148,9 +148,8 @@ def _pair(
     gains = np.zeros((len(expected) + 1, len(times) + 1), np.float32)
     for row in range(len(expected)):
         for column in range(len(times)):
-            cost = 1.6 * np.log1p(((times[column] - expected[row]) / spread[row]) ** 2) - 1.5 * np.log(
-                certainty[column]
-            )
+            miss = (times[column] - expected[row]) / spread[row]
+            cost = 1.6 * np.log1p(miss**2) - 1.5 * np.log(certainty[column])
             gain = 2 * SKIP - cost + 0.5 * (previous[row] == struck[column])
             gains[row + 1, column + 1] = max(gains[row, column] + gain, gains[row, column + 1], gains[row + 1, column])
     pairs, row, column = np.full(len(expected), -1), len(expected), len(times)

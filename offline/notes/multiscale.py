@@ -50,12 +50,10 @@ def _banded(first: np.ndarray, second: np.ndarray, harmonic: int, low: np.ndarra
         one, one_rest = first[row, :harmonic], first[row, harmonic:]
         here[low[row]] = 1e30
         for column in range(low[row], high[row]):
-            other, other_rest, product, squares = (
-                second[column, :harmonic],
-                second[column, harmonic:],
-                np.float32(0),
-                np.float32(0),
-            )
+            other = second[column, :harmonic]
+            other_rest = second[column, harmonic:]
+            product = np.float32(0)
+            squares = np.float32(0)
             for index in range(len(one)):
                 product += one[index] * other[index]
             for index in range(len(one_rest)):

@@ -46,12 +46,10 @@ def read_score_notes(path: Path) -> ScoreNotes:
     if is_midi(path):
         midi = read_midi(path, unisons=True)
         notes = np.zeros(len(midi.notes), SCORE_NOTE)
-        notes["pitch"], notes["onset"] = ([note.pitch for note in midi.notes], [note.time for note in midi.notes])
+        notes["pitch"] = [note.pitch for note in midi.notes]
+        notes["onset"] = [note.time for note in midi.notes]
         notes["offset"], notes["column"] = midi.releases, -1
-        notes["beat"], notes["beats"] = (
-            2 * notes["onset"],
-            2 * (notes["offset"] - notes["onset"]),
-        )  # at MIDI's default tempo
+        notes["beat"], notes["beats"] = 2 * notes["onset"], 2 * (notes["offset"] - notes["onset"])  # a quarter is 0.5 s
         notes = notes[np.lexsort((notes["pitch"], notes["onset"]))]
         notes["name"] = [f"n{index + 1}" for index in range(len(notes))]
         return ScoreNotes(notes, None)

@@ -71,7 +71,8 @@ class _Builder:
         edges = np.array([barline.x for barline in barlines])
         firsts = np.array([0, *np.searchsorted(xs, edges[1:-1]), len(xs)])
         columns = np.zeros(len(xs), COLUMN)
-        columns["strip"], columns["gap"] = (len(self.strips), np.diff(xs, append=edges[-1] + line.space) / line.space)
+        columns["strip"] = len(self.strips)
+        columns["gap"] = np.diff(xs, append=edges[-1] + line.space) / line.space
         columns["x"], columns["y"] = leaf.to_page(xs, _middle(line, xs))
         for barline, first in zip(barlines, firsts):
             marks = self.marks.setdefault(self.count + int(first), defaultdict(float))
@@ -100,7 +101,8 @@ class _Builder:
             self.staves.append((len(self.strips), hand_of(line, number), np.mean(bottom - top) / 4, *middle))
             outer.append((middle[0][0], middle[0][-1], top.min(), bottom.max()))
         (left, _, top, _), (_, right, _, bottom) = np.min(outer, 0), np.max(outer, 0)
-        xs, room = (np.linspace(line.staves["left"].min(), line.staves["right"].max(), KNOTS), ROOM * (bottom - top))
+        xs = np.linspace(line.staves["left"].min(), line.staves["right"].max(), KNOTS)
+        room = ROOM * (bottom - top)
         above, below = (leaf.to_page(xs, np.array(height))[1] for height in bounds)
         above, below = max(min(above.min(), top - room), 0), min(max(below.max(), bottom + room), 1)
         self.strips.append((index, page, left, right, top, bottom, above, below))

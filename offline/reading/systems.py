@@ -66,9 +66,8 @@ def group(staves: np.ndarray, ink: np.ndarray, symbols: Symbols) -> None:
         places = np.flatnonzero(staves["system"][main] == system)
         small = staves["space"][main[places]] < SMALL_STAFF * staves["space"][main[places]].max()
         staves["optional"][main[places]] = small & (len(places) > 2)
-        for place in places[~small][:-2][
-            ::-1
-        ]:  # the piano is at the bottom; a third staff of its own shares its barlines
+        # The piano is at the bottom; a third staff of its own shares its barlines.
+        for place in reversed(places[~small][:-2]):
             staves["optional"][main[place]] = not barred[place] or staves["optional"][main[place + 1]]
 
 

@@ -84,10 +84,8 @@ def labelled(sound: np.ndarray, notes: np.ndarray, unsure: np.ndarray | None = N
     for time, pitch in [] if unsure is None else unsure:
         targets[np.abs(heard - time) < 0.08, int(pitch) - LOWEST_KEY, 0] = -1
     for start, end, pitch, velocity in notes:
-        key, peak = (
-            targets[:, int(pitch) - LOWEST_KEY],
-            np.clip(1.25 - np.abs(heard - start) / (2 * FRAME_SECONDS), 0, 1),
-        )
+        key = targets[:, int(pitch) - LOWEST_KEY]
+        peak = np.clip(1.25 - np.abs(heard - start) / (2 * FRAME_SECONDS), 0, 1)
         key[:, 0] = np.where(peak > 0, np.maximum(key[:, 0], peak), key[:, 0])
         key[(heard >= start) & (heard < end), 1] = 1
         key[peak > 0.5, 2] = np.nan_to_num(velocity, nan=-1)

@@ -116,16 +116,12 @@ class Letterer:
         indent, gap = rng.uniform(0.8, 2.2) * SPACE, rng.uniform(0, 0.4) * SPACE
         raised = 0.0
         if tall:
-            font, suffix, raised = (
-                self.font(UPRIGHT, 2.1, 3.0),
-                rng.choice(["a", "a", "o", "ma"]),
-                rng.uniform(0.1, 0.3),
-            )
-            top, drop, indent = (
-                y - rng.uniform(1.2, 1.9) * SPACE,
-                rng.uniform(0.5, 3) * SPACE,
-                rng.uniform(1, 3.5) * SPACE,
-            )
+            font = self.font(UPRIGHT, 2.1, 3.0)
+            suffix = rng.choice(["a", "a", "o", "ma"])
+            raised = rng.uniform(0.1, 0.3)
+            top = y - rng.uniform(1.2, 1.9) * SPACE
+            drop = rng.uniform(0.5, 3) * SPACE
+            indent = rng.uniform(1, 3.5) * SPACE
         for number, kind in enumerate((Kind.FIRST_ENDING, Kind.SECOND_ENDING)):
             left, right = bars[number] + gap, bars[number + 1] - gap
             corners = [(left, top + drop), (left, top), (right, top), (right, top + drop)]

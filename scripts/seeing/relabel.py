@@ -81,7 +81,9 @@ def blanks(sheet: Sheet, verdicts: Verdicts, page: int, size: np.ndarray) -> Sym
     on_page = sheet.strips["page"][sheet.columns["strip"]] == page
     for column, pitch in verdicts.unexplained:
         for staff in np.flatnonzero(sheet.staves["strip"] == sheet.columns["strip"][column]) if on_page[column] else []:
-            line, x, own = (sheet.staves[staff], sheet.columns["x"][column], sheet.heads[sheet.heads["staff"] == staff])
+            line = sheet.staves[staff]
+            x = sheet.columns["x"][column]
+            own = sheet.heads[sheet.heads["staff"] == staff]
             steps = np.arange(-13, 14)
             clef = own["clef"][np.abs(own["x"] - x).argmin()] if len(own) else 0
             for step in steps[np.abs(natural_pitch(steps + clef) - pitch) <= 1]:
@@ -117,10 +119,8 @@ def sign_labels(seen: Symbols, heads: np.ndarray, errors: np.ndarray, size: np.n
     signs = of_kind(seen, Kind.SHARP, Kind.FINE)
     for sign in signs:
         if sign["kind"] <= Kind.DOUBLE_FLAT and sign["traits"][Trait.IN_KEY] != 1:
-            across, down = (
-                (heads["x"] * size[0] - sign["x"]) / STORED_SPACE,
-                (heads["y"] * size[1] - sign["y"]) / STORED_SPACE,
-            )
+            across = (heads["x"] * size[0] - sign["x"]) / STORED_SPACE
+            down = (heads["y"] * size[1] - sign["y"]) / STORED_SPACE
             after = np.flatnonzero((across > 0.5) & (across < 4) & (np.abs(down) < 0.4))
             error = abs(errors[after[0]]) if len(after) else None
             if error == 0 and sign["kind"] != Kind.NATURAL:

@@ -35,7 +35,8 @@ def run(options: Namespace) -> None:
 
 
 def _to_pages(options: Namespace) -> None:
-    document, performance = (open_score(options.score), read_performance(options.transcription or options.performance))
+    document = open_score(options.score)
+    performance = read_performance(options.transcription or options.performance)
     sheet, method = read_with_progress(document, options.device), options.method or PAGE_METHODS[0]
     alignment = align(sheet, performance, method=method, document=document)
     for output in options.output:

@@ -76,7 +76,8 @@ class Pages:
             try:
                 image = self.document.render(page, height)
             except Exception as error:  # a thread has nobody to raise to
-                image, self.failure = (Image.new("RGB", self.document.size(page, height), "white"), describe(error))
+                image = Image.new("RGB", self.document.size(page, height), "white")
+                self.failure = describe(error)
             surface = surface_of(image.point(DIMMED) if night else image)
             with self._changed:
                 self._ready[page] = ((height, night), surface)

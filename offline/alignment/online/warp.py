@@ -5,10 +5,12 @@ from collections import deque
 
 import numpy as np
 
-from ..performance import Note
-from ..sheet import Sheet
+from ...performance import Note
+from ...sheet import Sheet
+from .cells import CELL, ROOM
 from .costs import Costs
-from .step import CELL, ROOM, RUN, step
+from .leaps import RUN
+from .step import step
 from .targets import targets_of
 
 RECENT_NOTES = 16
@@ -27,15 +29,8 @@ class Warp:
         count = len(sheet.columns)
         self.targets = targets_of(sheet, self.costs, within or range(count))
         self.cells = np.zeros(1, CELL)
-        self.cells[["column", "before", "repeated", "head", "upper", "lower", "tempo"]] = (
-            -1,
-            -1,
-            -1,
-            -1,
-            1,
-            1,
-            FIRST_TEMPO,
-        )
+        self.cells[["column", "before", "repeated", "head"]] = -1
+        self.cells["upper"], self.cells["lower"], self.cells["tempo"] = 1, 1, FIRST_TEMPO
         self.count = 0  # of notes
         self.recent = np.zeros(RECENT_NOTES + 1)  # what the last so many notes cost
         self._new, self._slots = np.zeros(ROOM, CELL), np.zeros(2 * count + ROOM + 1, np.int32)

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...models.detector.symbols import Kind
-from ..sheet import Hand, Sheet
+from ....models.detector.symbols import Kind
+from ...sheet import Hand, Sheet
 from .costs import Costs
 
 MOST_HEADS = 30  # in a column, so that the played ones fit a bit mask
@@ -69,10 +69,8 @@ def targets_of(sheet: Sheet, costs: Costs, within: range) -> Targets:
     jumps = sheet.jumps[(sheet.jumps["target"] >= within.start) & (sheet.jumps["target"] < within.stop)]
     columns = np.zeros(count, TARGET_COLUMN)
     for table, first, number in ((printed["column"], "first_head", "heads"), (jumps["source"], "first_jump", "jumps")):
-        columns[first], columns[number] = (
-            np.searchsorted(table, np.arange(count)),
-            np.bincount(table, minlength=count),
-        )
+        columns[first] = np.searchsorted(table, np.arange(count))
+        columns[number] = np.bincount(table, minlength=count)
     columns["grace"] = np.minimum.reduceat(printed["small"], columns["first_head"])
     # Engravers give a longer note more room, but less than in proportion.
     columns["length"] = np.clip(sheet.columns["gap"], costs.least_gap, costs.most_gap) ** 1.3 * (

@@ -48,8 +48,9 @@ class Costs(NamedTuple):
     leap_to_familiar: float = 3.4  # in place of the distance
     leap_to_shown: float = 2.0  # a bonus, on a page that the player turned to
     start_elsewhere: float = 12.0  # than at the opening of a piece
-    forgetting: float = 0.045
-    loyalty: float = 5.0
+    # Between two printings of a passage
+    forgetting: float = 0.045  # the share, at each note, of the luck in reading that one has had over the other
+    loyalty: float = 5.0  # the most that is given back to the printing that the cursor has left
     most_forgiven: float = 8.0
     # A note of music that is not on these pages
     elsewhere: float = 1.9

@@ -1,0 +1,1 @@
+"""The DTW that takes one step a note. Begin at `warp`."""
