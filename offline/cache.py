@@ -4,6 +4,7 @@ import hashlib
 import io
 import os
 import shutil
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
@@ -18,6 +19,7 @@ from .errors import LeafturnError
 from .files import replacing
 
 Tables = dict[str, np.ndarray]
+QUICK_TO_HASH = 50 * 10**6  # bytes
 
 
 def cache_folder() -> Path:
@@ -35,8 +37,8 @@ def reader_version(weights: Path) -> str:
 
 
 class ScoreCache:
-    def __init__(self, content_key: str, weights: Path = WEIGHTS) -> None:
-        self._folder = cache_folder() / "sheets" / content_key / reader_version(weights)
+    def __init__(self, key: str, weights: Path = WEIGHTS) -> None:
+        self._folder = cache_folder() / "sheets" / key / reader_version(weights)
 
     def load(self, name: str) -> Tables | None:
         """None when it is missing or damaged."""
@@ -63,3 +65,20 @@ class ScoreCache:
                     shutil.rmtree(other)
             for path in self._folder.glob(f"{pattern}.npz"):
                 path.unlink()
+
+
+def content_key(files: Sequence[Path]) -> str:
+    """A hash of the files' content. That of a thick book is remembered for as long as no file is touched."""
+    states = [(str(path.resolve()), (s := path.stat()).st_size, s.st_mtime_ns, s.st_ctime_ns) for path in files]
+    thick = sum(state[1] for state in states) > QUICK_TO_HASH
+    memory = ScoreCache(hashlib.sha256(ascii(states).encode()).hexdigest()[:32]) if thick else None
+    if memory and (known := memory.load("key")):
+        return str(known["key"])
+    whole = hashlib.sha256()
+    for path in files:
+        with path.open("rb") as file:
+            whole.update(hashlib.file_digest(file, "sha256").digest())
+    key = whole.hexdigest()[:32]
+    if memory:
+        memory.store("key", {"key": np.array(key)})
+    return key

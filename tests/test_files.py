@@ -10,8 +10,9 @@ import numpy as np
 import pypdfium2
 import pytest
 from leafturn.offline import LeafturnError, open_document, read_sheet
-from leafturn.offline.cache import ScoreCache
+from leafturn.offline.cache import ScoreCache, content_key
 from leafturn.offline.errors import PasswordNeededError
+from leafturn.offline.exports.books import write_pdf
 from leafturn.offline.reading import scanning
 from leafturn.ui.demo import prepare_demo
 from locked_pdf import write_locked_pdf
@@ -255,3 +256,21 @@ def test_kern_with_trailing_spaces_and_windows_line_ends(tmp_path):
     (tmp_path / "a.krn").write_bytes(KERN.replace("\n", " \r\n").encode("utf-8-sig"))
     heads = read_sheet(tmp_path / "a.krn").heads
     assert (heads["pitch"].tolist(), heads["step"].tolist()) == ([60, 62, 64, 65], [-6, -5, -4, -3])
+
+
+def test_a_thick_books_key_is_remembered_until_it_changes(tmp_path, monkeypatch):
+    (book := tmp_path / "book.pdf").write_text("one")
+    key = content_key([book])
+    monkeypatch.setattr("leafturn.offline.cache.QUICK_TO_HASH", 0)
+    assert content_key([book]) == key
+    with monkeypatch.context() as patch:
+        patch.delattr("hashlib.file_digest")
+        assert content_key([book]) == key
+    book.write_text("other")
+    assert content_key([book]) != key
+
+
+def test_a_long_pdf_is_written_in_order(tmp_path):
+    write_pdf(tmp_path / "a.pdf", (Image.new("L", (50 + page, 100)) for page in range(45)))
+    document = open_document(tmp_path / "a.pdf")
+    assert [round(100 * document.aspect(page)) for page in range(len(document))] == list(range(50, 95))

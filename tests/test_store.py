@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from leafturn.offline import LeafturnError
+from leafturn.offline.cache import content_key
 from leafturn.offline.sheet import JumpKind
 from leafturn.ui.marks import place_of, with_marks
 from leafturn.ui.store import Mark, Store
@@ -96,3 +97,9 @@ def test_a_misread_jump_is_removed_and_following_is_held_to_a_piece():
     marks = [Mark(1, "no jump", (place_of(sheet, 40), place_of(sheet, 0))), Mark(2, "hold", (place_of(sheet, 150),))]
     marked, within = with_marks(sheet, marks)
     assert (marked.jumps["source"].tolist(), within) == ([99], range(100, 200))
+
+
+def test_a_scores_key_never_changes(tmp_path):
+    """Marks and takes are stored under it."""
+    (tmp_path / "a.pdf").write_text("music")
+    assert content_key([tmp_path / "a.pdf"]) == "89fb1506bb0e92556e15170111bd3bbf"

@@ -1,6 +1,7 @@
 """Pictures of pages, written as one PDF."""
 
 from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 
 from PIL import Image
@@ -9,17 +10,16 @@ from ..errors import printable
 from ..files import replacing
 
 PAGE_INCHES = 11.7
+AT_ONCE = 20  # pages in memory; Pillow reads the whole file again each time it adds to it
 
 
 def write_pdf(path: Path, pages: Iterable[Image.Image]) -> None:
-    """One page is in memory at a time."""
+    """The pages must all be equally high."""
+    pages = iter(pages)
     with replacing(path) as partial:
-        for number, page in enumerate(pages):
-            page.save(
-                partial,
-                "PDF",
-                append=number > 0,
-                resolution=page.height / PAGE_INCHES,
-                quality=85,
-                title=printable(path.stem),
-            )
+        partial.touch()
+        for number, first in enumerate(pages):
+            options = {"resolution": first.height / PAGE_INCHES, "quality": 85, "title": printable(path.stem)}
+            more = list(islice(pages, AT_ONCE - 1))
+            first.save(partial, "PDF", append=number > 0, save_all=True, append_images=more, **options)
+            more.clear()

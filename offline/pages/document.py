@@ -1,6 +1,5 @@
 """What every kind of score file offers."""
 
-import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property
@@ -8,6 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PIL import Image
+
+from ..cache import content_key
 
 if TYPE_CHECKING:
     from ..reading.leaf import Leaf
@@ -48,8 +49,4 @@ class Document(ABC):
     @cached_property
     def content_key(self) -> str:
         """The same for the same content, whatever the files are called."""
-        key = hashlib.sha256()
-        for path in self.files:
-            with path.open("rb") as file:
-                key.update(hashlib.file_digest(file, "sha256").digest())
-        return key.hexdigest()[:32]
+        return content_key(self.files)

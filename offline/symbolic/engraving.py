@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-import resvg_py
 from lxml import etree
 from PIL import Image
 
@@ -65,14 +64,15 @@ class Engraving(Document):
             for text in [span for span in svg.iter(SVG + "tspan") if span.get("font-family") == FONT]:
                 text.text = ""  # music glyphs within words, for which resvg has no font
             words = "".join(svg.itertext())
-            png = resvg_py.svg_to_bytes(
-                etree.tostring(svg, encoding="unicode"),
-                background="#fff",
-                height=height,
-                skip_system_fonts=not any(letter.isalpha() and letter > LAST_BUNDLED for letter in words),
-                font_files=bundled_fonts("STIXGeneral*.ttf"),
-                serif_family="STIXGeneral",
-            )
+            options = {
+                "svg_string": etree.tostring(svg, encoding="unicode"),
+                "background": "#fff",
+                "height": height,
+                "skip_system_fonts": not any(letter.isalpha() and letter > LAST_BUNDLED for letter in words),
+                "font_files": bundled_fonts("STIXGeneral*.ttf"),
+                "serif_family": "STIXGeneral",
+            }
+            png = _run("rasteriser.py", options, self.files[0], 2 * PATIENCE)
         return Image.open(io.BytesIO(png)).convert("L" if for_reading else "RGB")
 
     @cached_property
@@ -104,18 +104,18 @@ def _typeset(path: Path, options: dict[str, object]) -> Tables:
     """The score's MEI, its timemap and each page's SVG, packed."""
     source = source_of(path)
     seconds = PATIENCE + PATIENCE_PER_LINE * (source.count("<note") or source.count("\n"))
-    # -P keeps that file's folder off the import path.
-    command = [sys.executable, "-P", Path(__file__).with_name("typesetter.py")]
-    try:
-        done = subprocess.run(
-            command, input=json.dumps([source, options]).encode(), capture_output=True, timeout=seconds
-        )
-    except subprocess.TimeoutExpired as error:
-        raise LeafturnError(f"{path} was not engraved in {seconds:.0f} s. Export it again, or as a PDF.") from error
-    done.check_returncode()
-    answer = json.loads(done.stdout)
+    answer = json.loads(_run("typesetter.py", [source, options], path, seconds))
     texts = {f"page{page}": svg for page, svg in enumerate(answer["pages"])}
     texts |= {"mei": answer["mei"], "timemap": json.dumps(answer["timemap"])}
     return {
         name: np.frombuffer(zlib.compress(text.encode(errors="replace"), 1), np.uint8) for name, text in texts.items()
     }
+
+
+def _run(program: str, request: object, score: Path, seconds: float) -> bytes:
+    command = [sys.executable, "-P", Path(__file__).with_name(program)]  # -P keeps its folder off the import path
+    try:
+        given = json.dumps(request).encode()
+        return subprocess.run(command, input=given, capture_output=True, timeout=seconds, check=True).stdout
+    except subprocess.TimeoutExpired as error:
+        raise LeafturnError(f"{score} was not engraved in {seconds:.0f} s. Export it again, or as a PDF.") from error
