@@ -14,6 +14,8 @@ from ..models.transcriber.spectra import RATE
 from .errors import LeafturnError, parsing, require_file
 from .performance import LONGEST_HOURS
 
+# Old tags are seldom UTF-8. PyAV 19, which needs Python 3.12, takes them by itself.
+ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
 PIECE = 16384  # samples
 MOST_SPOILT = 5  # packets
 # Playlists and the like are left out: they would make the decoder open other files and addresses.
@@ -27,7 +29,7 @@ def sound_blocks(path: Path, rate: int = RATE) -> Iterator[np.ndarray]:
     with (
         parsing(path, "a sound file"),
         path.open("rb") as file,
-        av.open(file, "r", options=options, metadata_errors="ignore") as container,  # old tags are seldom UTF-8
+        av.open(file, "r", options=options, **ANY_TAGS) as container,
     ):
         if not container.streams.audio:
             raise LeafturnError(f"{path} has no sound track. Give a recording, or a MIDI file.")
