@@ -14,6 +14,6 @@ class Stored(torch.nn.Module):
         np.savez_compressed(path, allow_pickle=False, **arrays)
 
     def load(self, path: Path) -> Self:
-        with np.load(path) as arrays:
+        with np.load(path, allow_pickle=False) as arrays:
             self.load_state_dict({name: torch.from_numpy(arrays[name]) for name in arrays})
         return self

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .errors import LeafturnError, parsing, require_file
+from .kinds import MIDI
 from .midifile import Event, events
 
 MOST_MIDI_BYTES, MOST_NOTES, LONGEST_HOURS = 10**7, 300_000, 12
@@ -69,7 +70,7 @@ class RateLimit:
 def is_midi(path: Path) -> bool:
     require_file(path)
     with path.open("rb") as file:
-        return path.suffix.lower() in (".mid", ".midi") or b"MThd" in file.read(24)
+        return path.suffix.lower() in MIDI or b"MThd" in file.read(24)
 
 
 def read_performance(path: str | PathLike[str], *, live: bool = False) -> Performance:

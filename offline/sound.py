@@ -12,6 +12,7 @@ from av.error import InvalidDataError
 
 from ..models.transcriber.spectra import RATE
 from .errors import LeafturnError, parsing, require_file
+from .kinds import SCORES
 from .performance import LONGEST_HOURS
 
 # Old tags are seldom UTF-8. PyAV 19, which needs Python 3.12, takes them by itself.
@@ -25,6 +26,8 @@ CONTAINERS = "wav,w64,aiff,caf,au,flac,ogg,mp3,aac,mov,mp4,m4a,3gp,matroska,webm
 def sound_blocks(path: Path, rate: int = RATE) -> Iterator[np.ndarray]:
     """The sound as mono float samples, in pieces of any length."""
     require_file(path)
+    if path.suffix.lower() in SCORES:
+        raise LeafturnError(f"{path} is a score, not a performance. Give a recording or a MIDI file in its place.")
     count, options = 0, {"format_whitelist": CONTAINERS}
     with (
         parsing(path, "a sound file"),

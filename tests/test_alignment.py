@@ -5,8 +5,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from leafturn.offline import WrongPieceError, align, open_document, read_sheet
+from leafturn.offline import LeafturnError, WrongPieceError, align, open_document, read_sheet
 from leafturn.offline.alignment.dtw import block_dtw
+from leafturn.offline.evaluation.cases import read_cases
 from leafturn.offline.review import review
 from music import invented_chords, performance_of, play, save_midi, sheet_of
 
@@ -125,3 +126,22 @@ def test_review_writes_the_played_pages(leafturn, demo, tmp_path):
     assert "with 1 stop." in output
     assert "Bar 5 on page 1 was played 2 times" in output
     assert len(open_document(tmp_path / "take-review.pdf")) == 1
+
+
+NOTE = {"pitch": 60, "score_onset": 0, "onset": 1}
+IN_PIXELS = {"page": 0, "top": 200, "bottom": 400, "left": 90, "right": 1500}
+
+
+@pytest.mark.parametrize(
+    ("truth", "cause"),
+    [
+        ({"notes": [NOTE | {"pitch": True}]}, "entry 1 of 'notes' needs a number for 'pitch'"),
+        ({"notes": [NOTE, NOTE | {"score_onset": float("nan")}]}, "entry 2 of 'notes' needs a number"),
+        ({"notes": [NOTE | {"onset": None}]}, "none of its 'notes' has an 'onset'"),
+        ({"beats": [{"time": 1, "system": 0, "x": 0.5}], "systems": [IN_PIXELS]}, "fractions of the page"),
+    ],
+)
+def test_truth_that_would_give_nonsense_is_refused(tmp_path, truth, cause):
+    (tmp_path / "A.JSON").write_text(json.dumps({"score": "a", "performance": "b"} | truth), "utf-16")
+    with pytest.raises(LeafturnError, match=cause):
+        read_cases(tmp_path)

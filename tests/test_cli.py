@@ -92,8 +92,10 @@ def test_damaged_files(leafturn, demo, demo_kern, demo_midi, demo_wave, tmp_path
     assert not list(tmp_path.glob("out*")) + list(tmp_path.glob(".*"))
 
 
-def test_swapped_and_unrelated_files(leafturn, demo, demo_midi, tmp_path):
-    assert_refused(leafturn("align", demo_midi, demo.score), demo.score.name)
+def test_swapped_and_unrelated_files(leafturn, demo, demo_midi, demo_wave, tmp_path):
+    assert_refused(leafturn("align", demo_midi, demo.score), demo.score.name, "is a score")
+    assert_refused(leafturn("transcribe", demo.score, "--output", "out.mid"), demo.score.name, "is a score")
+    assert_refused(leafturn("review", demo_wave, demo.score), demo_wave.name, "is a recording")
     assert_refused(leafturn("follow", demo_midi), "MIDI, which has no pages")
     save_midi(tmp_path / "other.mid", [note for chord in play(invented_chords(200), range(200)) for note in chord])
     assert_refused(leafturn("align", demo.score, "other.mid"), "other.mid", "not of this score")

@@ -103,3 +103,27 @@ def test_a_scores_key_never_changes(tmp_path):
     """Marks and takes are stored under it."""
     (tmp_path / "a.pdf").write_text("music")
     assert content_key([tmp_path / "a.pdf"]) == "89fb1506bb0e92556e15170111bd3bbf"
+
+
+def test_a_damaged_value_is_reported(tmp_path):
+    Store(tmp_path).set("night", True)
+    with closing(sqlite3.connect(tmp_path / "leafturn.sqlite")) as database, database:
+        database.execute("UPDATE settings SET value = 'tr'")
+    with pytest.raises(LeafturnError, match=r"leafturn\.sqlite"):
+        Store(tmp_path).settings()
+
+
+def test_takes_that_a_full_disk_kept_from_being_copied_are_copied_later(tmp_path, monkeypatch):
+    store = Store(tmp_path)
+    store.opened("before", [Path("a.pdf")], 4)
+    store.new_take("before").write_text("notes")
+
+    def full(source, target):
+        target.write_text("no")
+        raise OSError(28, "No space left on device")
+
+    with monkeypatch.context() as patch, pytest.raises(LeafturnError):
+        patch.setattr("shutil.copyfile", full)
+        store.opened("after", [Path("a.pdf")], 4)
+    store.opened("after", [Path("a.pdf")], 4)
+    assert [take.read_text() for take in store.takes("after")] == ["notes"]

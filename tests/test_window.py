@@ -286,3 +286,8 @@ def test_each_script_is_set_in_its_own_direction(user):
 def test_any_text_is_drawn_within_its_room(text):
     pygame.font.init()
     assert lettered(text, 15, (0, 0, 0), 150).width <= 150
+
+
+def test_the_keys_work_in_a_cyrillic_layout(user):
+    user.post(pygame.KEYDOWN, key=ord("т"), scancode=pygame.KSCAN_N, mod=0, unicode="т")
+    assert user.app.settings.night

@@ -5,11 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ..offline import LeafturnError
-from ..offline.pages.opening import PICTURES, SYMBOLIC
-
-MIDI = (".mid", ".midi")
-SOUNDS = (".wav", ".flac", ".ogg", ".opus", ".mp3", ".m4a", ".aac", ".aif", ".aiff", ".mp4", ".mov")
-MUSIC = {".pdf", *PICTURES, *SYMBOLIC, *MIDI, *SOUNDS}
+from ..offline.kinds import MIDI, SCORES, SOUNDS
 
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path], writes: Iterable[str] = ()) -> None:
@@ -18,7 +14,7 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path], writes
     for output in filter(None, outputs):
         if os.path.exists(output) and _identity(output) in kept:
             raise LeafturnError(f"{output} is one of the inputs. Choose another name for the output.")
-        if os.path.isfile(output) and output.suffix.lower() in MUSIC - set(writes):
+        if os.path.isfile(output) and output.suffix.lower() in (SCORES | MIDI | SOUNDS) - set(writes):
             raise LeafturnError(f"{output} holds music, and the output is of another kind. Choose another name.")
         if cause := _obstacle(output):
             raise LeafturnError(f"Cannot write {output}: {cause}. Choose another place.")

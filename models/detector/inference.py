@@ -1,6 +1,7 @@
 """From ink to symbols: run the network, and take each basin of its energy as one object."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 
@@ -17,13 +18,19 @@ GPU_BATCH = 8
 
 
 def choose_device(name: str | None) -> torch.device:
-    """The named device, else the best one there is. Raises ValueError for one that does not work here."""
+    """The named device, else the best one that works. Raises ValueError for a named one that does not."""
     if name is None:
         name = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
-    try:
-        return torch.ones(1, device=name).add(1).cpu().to(name).device
-    except (RuntimeError, AssertionError, ImportError) as error:
-        raise ValueError(f"The device '{name}' cannot be used here. Try --device cpu.") from error
+        return torch.device(name if _works(name) else "cpu")  # a card may be too old for this torch, or full
+    if not _works(name):
+        raise ValueError(f"The device '{name}' cannot be used here. Try --device cpu.")
+    return torch.device(name)
+
+
+def _works(name: str) -> bool:
+    with suppress(RuntimeError, AssertionError, ImportError):
+        return torch.ones(1, device=name).add(1).item() == 2
+    return False
 
 
 class Detector:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...models.detector.symbols import Kind, Trait
 from ..errors import LeafturnError, require_file
-from ..pages.opening import SYMBOLIC
+from ..kinds import SYMBOLIC
 from ..performance import is_midi, read_midi
 from ..prepare import read_sheet
 from ..sheet import Sheet

@@ -7,10 +7,9 @@ from pathlib import Path
 from natsort import natsorted, ns
 
 from ..errors import LeafturnError, require_file
+from ..kinds import MIDI, PICTURES, SOUNDS, SYMBOLIC
 from .document import Document
 
-PICTURES = {".png", ".jpg", ".jpeg", ".tif", ".tiff", ".heic", ".heif", ".webp", ".bmp", ".gif", ".jp2"}
-SYMBOLIC = {".musicxml", ".xml", ".mxl", ".mei", ".krn", ".kern"}
 MOST_BYTES, MOST_PAGES = 4 * 10**9, 5000
 MOST_ELONGATION = 25  # of a page's longer side over its shorter
 
@@ -51,8 +50,10 @@ def _open(paths: Sequence[Path], files: Sequence[Path], password: str | None) ->
         from ..symbolic.engraving import Engraving
 
         return Engraving(files[0])
-    if files[0].suffix.lower() in (".mid", ".midi"):
+    if files[0].suffix.lower() in MIDI:
         raise LeafturnError(f"{files[0]} is MIDI, which has no pages. Give a PDF, pictures, MusicXML, MEI or kern.")
+    if files[0].suffix.lower() in SOUNDS:
+        raise LeafturnError(f"{files[0]} is a recording, not a score. Name the score first.")
     from .pdf import Pdf
 
     return Pdf(files[0], password)

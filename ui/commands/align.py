@@ -11,11 +11,11 @@ from ...offline.exports.tables import write_bar_labels, write_csv, write_json
 from ...offline.notes.align import align_notes
 from ...offline.notes.score import is_symbolic
 from ...offline.pages.opening import score_files
-from ..outputs import MIDI, check_outputs
+from ..outputs import check_outputs
 from ..terminal import counted, naming, open_score, read_with_progress
 
 PAGE_FORMATS = (".json", ".csv", ".txt", ".lab")
-NOTE_FORMATS = (*MIDI, ".match")
+NOTE_FORMATS = (".mid", ".midi", ".match")
 
 
 def run(options: Namespace) -> None:

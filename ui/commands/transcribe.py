@@ -4,9 +4,10 @@ from argparse import Namespace
 
 from ...offline import LeafturnError
 from ...offline.exports.midi import write_notes
+from ...offline.kinds import MIDI
 from ...offline.performance import is_midi
 from ...offline.transcription import transcribe
-from ..outputs import MIDI, check_outputs
+from ..outputs import check_outputs
 from ..terminal import counted, tell
 
 

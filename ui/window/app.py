@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from string import ascii_lowercase
 from typing import Any, TextIO, TypeVar
 
 import pygame
@@ -228,6 +229,8 @@ class App:
     def _press(self, key: str, event: pygame.Event) -> None:
         targets, symbol = self.canvas.targets, getattr(event, "unicode", "")
         key = symbol if symbol and symbol in "[]+=-?" else key  # these are on other keys in other countries
+        if not (key and key.isascii()) and pygame.KSCAN_A <= event.scancode <= pygame.KSCAN_Z:
+            key = ascii_lowercase[event.scancode - pygame.KSCAN_A]  # a Greek or Cyrillic layout has no such letters
         if key == "q" and event.mod & (pygame.KMOD_CTRL | pygame.KMOD_META):
             self.running = False
         elif key == "tab" or (self.panel and key in ("up", "down")):

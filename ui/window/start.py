@@ -15,7 +15,8 @@ from pygame import Rect, Surface
 from ...offline.cache import cache_folder
 from ...offline.errors import LeafturnError
 from ...offline.files import replacing
-from ...offline.pages.opening import PICTURES, SYMBOLIC, open_document
+from ...offline.kinds import PICTURES, SCORES
+from ...offline.pages.opening import open_document
 from ..store import Recent
 from . import menus
 from .bar import blinking, draw_signal
@@ -102,11 +103,7 @@ class Start(Scene):
         rows = [Row("↑  Up", partial(self.browse, folder.parent))] * (folder != folder.parent)
         if sum(path.suffix.lower() in PICTURES for path in entries) > 1:
             rows.append(Row("All these pictures as one score", partial(self.app.open, [folder])))
-        rows += [
-            Row(path.name, partial(self.app.open, [path]))
-            for path in entries
-            if path.suffix.lower() in {".pdf", *PICTURES, *SYMBOLIC}
-        ]
+        rows += [Row(path.name, partial(self.app.open, [path])) for path in entries if path.suffix.lower() in SCORES]
         rows += [Row(path.name, partial(self.browse, path), "Folder") for path in entries if os.path.isdir(path)]
         self.app.show(Menu(str(folder), lambda: rows))
 
