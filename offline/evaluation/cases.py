@@ -71,7 +71,7 @@ def _table(path: Path, content: dict[str, Any], name: str) -> np.ndarray:
         for field in FIELDS[name]:
             value: Any = entry.get(field) if isinstance(entry, dict) else entry
             absent = field in OPTIONAL and (value is None or value != value)  # pandas and NumPy write NaN
-            if not absent and not (type(value) in (int, float) and abs(value) < 1e9):
+            if not absent and not (type(value) in (int, float) and abs(value or 0) < 1e9):
                 raise LeafturnError(
                     f"{path}: entry {index + 1} of '{name}' needs a number for '{field}', not {value!r}."
                 )
