@@ -1,6 +1,7 @@
 """Speed and memory. Run it on an idle machine: `benchmark.py WORK --book BOOK.pdf --bench FOLDER [PART ...]`."""
 
 import argparse
+import io
 import json
 import os
 import shutil
@@ -24,6 +25,7 @@ from leafturn.offline import Note, Performance, open_document, read_performance,
 from leafturn.offline.exports.midi import write_notes
 from leafturn.offline.notes.synthesis import RATE, synthesise
 from leafturn.ui.demo import prepare_demo
+from PIL import Image, ImageGrab
 
 Rows = Iterator[tuple[str, str]]
 
@@ -51,6 +53,25 @@ def book_of(options: argparse.Namespace, pages: int) -> Path:
     return path
 
 
+def scans_of(options: argparse.Namespace, pages: int) -> Path:
+    """As a scanner would give it: each page a grainy JPEG of its own, at 300 dots an inch."""
+    path, source, rng = options.work / f"scans-{pages}.pdf", open_document(options.book), np.random.default_rng(0)
+    if not path.exists():
+        jpegs = [io.BytesIO() for _ in range(len(source) - 1)]
+        for page, jpeg in enumerate(jpegs, 1):
+            grey = np.asarray(source.render(page, 3500, for_reading=True)) * 0.85 + 20
+            Image.fromarray(rng.normal(grey, 6).clip(0, 255).astype(np.uint8)).save(jpeg, "JPEG", quality=85)
+        with pypdfium2.PdfDocument.new() as book:
+            for number in range(pages):
+                page, picture = book.new_page(595, 842), pypdfium2.PdfImage.new(book)
+                picture.load_jpeg(io.BytesIO(jpegs[number % len(jpegs)].getvalue()), inline=True)
+                picture.set_matrix(pypdfium2.PdfMatrix().scale(595, 842))
+                page.insert_obj(picture)
+                page.gen_content()
+            book.save(path)
+    return path
+
+
 def save(path: Path, performance: Performance) -> Path:
     write_notes(path, [(note.time, end, note.pitch, 64) for note, end in zip(performance.notes, performance.releases)])
     return path
@@ -73,8 +94,8 @@ def reading(options: argparse.Namespace) -> Rows:
 def books(options: argparse.Namespace) -> Rows:
     shutil.rmtree(os.environ["LEAFTURN_CACHE"], ignore_errors=True)
     for pages in (100, 400):
-        seconds, peak = whole_process("prepare", book_of(options, pages))
-        yield f"Preparing a book of {pages} pages", f"{seconds:.0f} s, {peak:.0f} MB"
+        seconds, peak = whole_process("prepare", book := scans_of(options, pages))
+        yield f"Preparing {pages} scanned pages ({book.stat().st_size / 1e6:.0f} MB)", f"{seconds:.0f} s, {peak:.0f} MB"
 
 
 def notes(options: argparse.Namespace) -> Rows:
@@ -188,9 +209,7 @@ def window(options: argparse.Namespace) -> Rows:
 
 
 def opening(options: argparse.Namespace) -> Rows:
-    from PIL import ImageGrab
-
-    book, trace = book_of(options, 100), options.work / "trace.jsonl"
+    book, trace = scans_of(options, 400), options.work / "trace.jsonl"
     read_sheet(book)
     with servers.screen(1366, 768) as environment:
 
@@ -200,7 +219,7 @@ def opening(options: argparse.Namespace) -> Rows:
 
         for work, cache, done in (
             (
-                "Opening a prepared book of 100 pages, until it follows",
+                "Opening a prepared book of 400 scans, until it follows",
                 {},
                 lambda: trace.exists() and trace.read_text(),
             ),
@@ -218,11 +237,6 @@ def opening(options: argparse.Namespace) -> Rows:
                 servers.wait_for(done, work)
                 seconds, size = time.perf_counter() - started, megabytes(process.pid)
             yield work, f"{seconds:.1f} s" + f", {size:.0f} MB" * (not cache)
-        with servers.pulse(options.work.resolve()) as pulse:
-            variables = os.environ | environment | pulse | {"LEAFTURN_DATA": str(options.work / "data")}
-            with servers.running(PROGRAM, book, "--mic", env=variables) as process:
-                time.sleep(10)
-                yield "That book in the window, with the microphone on", f"{megabytes(process.pid):.0f} MB"
 
 
 PARTS: list[Callable[[argparse.Namespace], Rows]] = [

@@ -22,7 +22,6 @@ from seeing.store import load_pages
 
 SEED = 1
 INVENTED_PAGES = 330
-STYLES = 2
 HELD_OUT = 12  # one score in this many is kept for measuring
 
 
@@ -32,13 +31,8 @@ def in_parallel(work: Callable[..., None], jobs: list[tuple]) -> None:
 
 
 def engrave_all(scores: Path, work: Path) -> None:
-    """Scores that are trained on are engraved again, in other styles."""
-    sources = list(enumerate([*sorted(scores.rglob("*.krn")), *[None] * INVENTED_PAGES]))
-    jobs = [(source, seed, work / "held_out") for seed, source in sources if not seed % HELD_OUT]
-    for style in range(STYLES):
-        jobs += [
-            (source, seed + style * len(sources), work / "engraved") for seed, source in sources if seed % HELD_OUT
-        ]
+    sources = [*sorted(scores.rglob("*.krn")), *[None] * INVENTED_PAGES]
+    jobs = [(score, seed, work / ("engraved" if seed % HELD_OUT else "held_out")) for seed, score in enumerate(sources)]
     for name in ("engraved", "held_out"):
         (work / name).mkdir(parents=True, exist_ok=True)
     in_parallel(engrave, jobs)
@@ -60,7 +54,7 @@ def main() -> None:
     parser.add_argument("--scans", type=Path, help="a folder of cases, as for `leafturn evaluate`")
     parser.add_argument("--root", type=Path, help="the folder that the cases' paths start from")
     parser.add_argument("--keep-out", nargs="*", default=[], metavar="PATTERN", help="cases not to train on")
-    parser.add_argument("--steps", type=int, default=18000)
+    parser.add_argument("--steps", type=int, default=11000)
     parser.add_argument("--tuning-steps", type=int, default=3000)
     options = parser.parse_args()
     work = options.work

@@ -34,11 +34,20 @@ def test_a_headless_trace(leafturn, demo, demo_midi, tmp_path):
     assert not (tmp_path / "data").exists()
 
 
-def test_a_prepared_score_is_followed_without_torch(demo, demo_sheet, demo_midi):
-    code = "import sys; from leafturn.ui.cli import main; main(sys.argv[1:]); sys.exit('torch' in sys.modules)"
-    arguments = ["follow", demo.score, "--replay", demo_midi, "--headless"]
-    done = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, text=True, check=True)
-    assert json.loads(done.stdout.splitlines()[-1])["bar"] == 57
+def test_a_prepared_score_is_followed_without_torch_or_compiling(leafturn, demo, demo_midi, demo_wave):
+    code = """if True:
+        import sys
+        from numba.core.event import install_recorder
+        from leafturn.ui.cli import main
+        with install_recorder("numba:compile") as compilations:
+            main(sys.argv[1:])
+        sys.exit("torch" in sys.modules or len(compilations.buffer))
+    """
+    assert leafturn("prepare", demo.score)[0] == 0
+    for played in (demo_midi, demo_wave):
+        arguments = ["follow", demo.score, "--replay", played, "--headless"]
+        done = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, text=True, check=True)
+        assert json.loads(done.stdout.splitlines()[-1])["bar"] == 57
 
 
 def test_prepare_inspect_and_the_demo_with_no_screen(leafturn, demo, tmp_path, monkeypatch):

@@ -13,7 +13,7 @@ from torch.nn import functional
 
 from .playing import Example
 
-BATCH = 18
+BATCH = 6
 WARM_UP = 8  # frames before the net's memory is full
 PARTS = (1.0, 0.15, 0.3)  # the weights of onset, sounding and velocity
 

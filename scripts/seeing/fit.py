@@ -13,7 +13,7 @@ from torch.nn import functional
 
 from .crops import Cropper
 
-BATCH = 64
+BATCH = 10
 
 
 def draw(croppers: list[Cropper], rng: np.random.Generator) -> dict[str, np.ndarray]:
