@@ -32,8 +32,7 @@ class MidiSystem:
     def __init__(self, rtmidi: Any, api: int) -> None:
         self._rtmidi, self._api, self._listing = rtmidi, api, threading.Lock()
         self._inputs, self._outputs = rtmidi.MidiIn(api, OWN_NAME), rtmidi.MidiOut(api, OWN_NAME)
-        for client in (self._inputs, self._outputs):
-            atexit.register(client.delete)  # JACK would wait for a client that left without a word
+        atexit.register(self._leave)
 
     def inputs(self) -> list[str]:
         return self._names(self._inputs)
@@ -48,6 +47,12 @@ class MidiSystem:
             port.open_port(port.get_ports().index(name))
             return port
         return None
+
+    def _leave(self) -> None:
+        """JACK would wait for a client that left without a word."""
+        self._listing.acquire()  # for good: a thread may still be about to use them
+        self._inputs.delete()
+        self._outputs.delete()
 
     def _names(self, client: Any) -> list[str]:
         """One by one: a port may go between being counted and being named, and that must not hide the others."""
@@ -65,7 +70,7 @@ def midi_system() -> MidiSystem | None:
     with hushed(), suppress(ImportError):
         rtmidi: Any = import_module("rtmidi")
         for api in rtmidi.get_compiled_api():
-            with suppress(rtmidi.RtMidiError):
+            with suppress(OSError, rtmidi.RtMidiError):
                 return MidiSystem(rtmidi, api)
     return None
 
