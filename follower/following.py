@@ -1,5 +1,6 @@
 """A note goes in, a position comes out."""
 
+from dataclasses import replace
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from ..offline.alignment.online.costs import Costs
 from ..offline.alignment.online.warp import Warp
 from ..offline.compiling import compiled
 from ..offline.performance import Note
-from ..offline.sheet import Sheet
+from ..offline.sheet import COLUMN, HEAD, Sheet
 
 SAME_PLACE = 12  # columns either side whose cells support the cursor
 STEP_BACK, NOWHERE = 100, -1000  # columns
@@ -109,9 +110,11 @@ class Follower:
             self._restart = None
 
 
-def warm_up(sheet: Sheet) -> None:
+def warm_up() -> None:
     """Compile or load the DTW now, and not at the first key."""
-    Follower(sheet).hear(Note(0, 60))
+    heads = np.zeros(1, HEAD)
+    heads["confidence"] = 1
+    Follower(replace(Sheet.unread([]), columns=np.zeros(1, COLUMN), heads=heads)).hear(Note(0, 0))
 
 
 @compiled()

@@ -199,7 +199,7 @@ def test_any_name_stays_text(program, demo, demo_sheet, demo_midi, tmp_path):
 
 def test_a_fault_of_our_own_gives_one_line(leafturn, demo, monkeypatch):
     monkeypatch.delenv("LEAFTURN_DEBUG")
-    monkeypatch.setattr("leafturn.ui.commands.prepare.warm_up", lambda sheet: {}["two\nlines"])
+    monkeypatch.setattr("leafturn.ui.commands.prepare.warm_up", lambda: {}["two\nlines"])
     assert_refused(leafturn("prepare", demo.score), "unforeseen KeyError", "LEAFTURN_DEBUG")
 
 

@@ -1,5 +1,8 @@
 import random
+import subprocess
+import sys
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -261,3 +264,16 @@ def test_anything_gives_a_position_on_the_sheet_and_a_view_that_fits(screen, act
             assert band.screen_top >= floor
             floor = band.screen_top + band.bottom - band.top - 0.01
         assert 0 < floor <= stand.screen.pages * stand.screen.crop[1]
+
+
+def test_warming_up_leaves_nothing_to_compile_at_the_first_key():
+    code = """if True:
+        from leafturn.follower.following import _verdict, warm_up
+        from leafturn.offline.alignment.online.step import step
+        from test_following import CHORDS, SHEET, cursor, play
+        warm_up()
+        before = len(step.signatures), len(_verdict.signatures)
+        cursor(SHEET, play(CHORDS, range(9)))
+        assert before == (1, 1) == (len(step.signatures), len(_verdict.signatures))
+    """
+    subprocess.run([sys.executable, "-c", code], cwd=Path(__file__).parent, check=True)

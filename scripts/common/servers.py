@@ -39,7 +39,9 @@ def running(*command: object, **options: Any) -> Iterator[subprocess.Popen]:
 
 @contextmanager
 def screen(width: int, height: int) -> Iterator[Environment]:
-    with running("Xvfb", "-displayfd", 1, "-screen", 0, f"{width}x{height}x24", stdout=subprocess.PIPE) as server:
+    with running(
+        "Xvfb", "-noreset", "-displayfd", 1, "-screen", 0, f"{width}x{height}x24", stdout=subprocess.PIPE
+    ) as server:
         yield {"DISPLAY": f":{int(server.stdout.readline())}", "SDL_VIDEODRIVER": "x11"}
 
 

@@ -9,7 +9,7 @@ from ..terminal import counted, open_score, read_with_progress
 def run(options: Namespace) -> None:
     document = open_score(options.score)
     sheet = read_with_progress(document, options.device)
-    warm_up(sheet)
+    warm_up()
     tables = {"piece": sheet.pieces, "line": sheet.strips, "bar": sheet.bars, "notehead": sheet.heads}
     found = ", ".join(counted(len(table), noun) for noun, table in tables.items())
     print(f"Ready: {counted(len(document), 'page')}, {found}.")

@@ -39,7 +39,7 @@ class Reading:
         try:
             sheet = cached_sheet(document) or self._read_apart(document, device)
             self.progress = "Getting ready"
-            warm_up(sheet)
+            warm_up()
             self.sheet = sheet
         except Exception as error:  # a thread has nobody to raise to
             self.failure = describe(error).removeprefix(document.name + ": ")
@@ -82,7 +82,7 @@ def _serve() -> None:
             if document.content_key != content_key:
                 raise LeafturnError("The file has changed. Open it again.")
             sheet = read_sheet(document, device=device, progress=report)
-            warm_up(sheet)
+            warm_up()
             answer(sheet)
         except Exception as error:
             answer(LeafturnError(describe(error)))
