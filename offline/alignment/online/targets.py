@@ -85,7 +85,8 @@ def targets_of(sheet: Sheet, costs: Costs, within: range) -> Targets:
         opening["opening"] = (0.5 + confidence / 2) * (1 - 0.04 * np.arange(len(opening)))
 
     printed = printed[(printed["column"] >= within.start) & (printed["column"] < within.stop)]
-    pairs = np.unique(printed["pitch"].astype(np.int64) * count + printed["column"])
+    pairs = np.sort(printed["pitch"].astype(np.int64) * count + printed["column"])
+    pairs = pairs[np.diff(pairs, prepend=-1) != 0]  # several times as fast as np.unique
     starts = np.searchsorted(pairs, np.arange(129) * count)
     return Targets(heads, columns[: within.stop], jumps, (pairs % count).astype(np.int32), starts)
 
@@ -95,13 +96,14 @@ def _restruck(heads: np.ndarray, count: int) -> np.ndarray:
 
     A long note can be a tremolo, and a trill goes on while the other hand plays.
     """
-    keys = np.zeros((count, 128), bool)
+    keys = np.zeros((count, 16), np.uint8)
     for hand in (Hand.UPPER, Hand.LOWER):
-        own, marked = heads[heads["hand"] == hand], np.zeros((count + 1, 128), bool)
+        own, marked = heads[heads["hand"] == hand], np.zeros((count + 1, 16), np.uint8)
         for chosen, intervals in ((own["kind"] != Kind.FILLED, [0]), (own["ornament"] > 0.3, range(-2, 3))):
             for interval in intervals:
-                marked[own["column"][chosen], (own["pitch"][chosen] + interval).clip(0, 127)] = True
+                byte, bit = divmod((own["pitch"][chosen] + interval).clip(0, 127), 8)
+                np.bitwise_or.at(marked, (own["column"][chosen], byte), (1 << bit).astype(np.uint8))
         latest = np.full(count, -1)
         latest[own["column"]] = own["column"]
         keys |= marked[np.maximum.accumulate(latest)]
-    return np.packbits(keys, axis=1, bitorder="little")
+    return keys
