@@ -9,7 +9,9 @@ from typing import Any, TypeVar
 
 import numba
 from numba.core.caching import FunctionCache
+from numba.core.runtime.nrt import rtsys
 
+NEWEST_TRIED = (0, 68)  # the last Numba whose compiled code is known to need only its runtime
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
@@ -22,7 +24,11 @@ class _ForgivingCache(FunctionCache):
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         with suppress(Exception):
-            return super().load_overload(sig, target_context)
+            if numba.version_info[:2] > NEWEST_TRIED:
+                return super().load_overload(sig, target_context)
+            # Numba would first load its whole compiler, which delays the opening of every score.
+            rtsys.initialize(target_context)
+            return self._load_overload(sig, target_context)
         with suppress(OSError):
             self.flush()
         return None

@@ -210,7 +210,7 @@ def window(options: argparse.Namespace) -> Rows:
 
 def opening(options: argparse.Namespace) -> Rows:
     book, trace = scans_of(options, 400), options.work / "trace.jsonl"
-    read_sheet(book)
+    whole_process("prepare", book)
     with servers.screen(1366, 768) as environment:
 
         def page_shows() -> bool:
