@@ -45,26 +45,31 @@ class Ear:
         return sorted(heard)
 
 
-def listen_to(path: Path) -> Performance:
-    """A recording as the microphone's path hears it: block by block, and never beyond the present."""
-    ear, heard, count = Ear(), [], 0
-    with one_thread():
-        for samples in sound_blocks(path):
-            heard += ear.hear(samples)
-            count += len(samples)
-    notes = [note for _, note in heard]
-    return Performance(notes, [note.time for note in notes], count / RATE, [known for known, _ in heard])
-
-
-def transcribe(path: Path, weights: Path = WEIGHTS) -> Performance:
-    """Every likely note of a recording, with its certainty. A note's release is where it stops sounding."""
-    ear, heard, sounding, count = Ear(weights), [], [], 0
+def _hear_file(
+    ear: Ear, path: Path, sounding: list[np.ndarray] | None = None
+) -> tuple[list[tuple[float, Note]], float]:
+    """What the ear hears in a recording, and its length in seconds."""
+    heard, count = [], 0
     with one_thread():
         for samples in sound_blocks(path):
             heard += ear.hear(samples, sounding)
             count += len(samples)
+    return heard, count / RATE
+
+
+def listen_to(path: Path) -> Performance:
+    """A recording as the microphone's path hears it: block by block, and never beyond the present."""
+    heard, duration = _hear_file(Ear(), path)
+    notes = [note for _, note in heard]
+    return Performance(notes, [note.time for note in notes], duration, [known for known, _ in heard])
+
+
+def transcribe(path: Path, weights: Path = WEIGHTS) -> Performance:
+    """Every likely note of a recording, with its certainty. A note's release is where it stops sounding."""
+    ear, sounding = Ear(weights), []
+    heard, duration = _hear_file(ear, path, sounding)
     heard += ear.hear(np.zeros(BLOCK + (DELAY + 2) * HOP, np.float32), sounding)
-    duration, keys = count / RATE, np.concatenate(sounding).T
+    keys = np.concatenate(sounding).T
     notes = sorted(note for _, note in heard if note.time < duration)
     releases, next_strike = [], {}
     for note in reversed(notes):

@@ -1,9 +1,8 @@
 import os
 import signal
-import sys
-from pathlib import Path
 
 import pytest
+from common.servers import PROGRAM
 from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None, database=None)
@@ -60,7 +59,7 @@ def demo_wave(demo, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def program():
-    return str(Path(sys.executable).with_name("leafturn"))
+    return PROGRAM
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ import mido
 
 from ...offline.errors import LeafturnError
 from ...offline.performance import MOST_A_SECOND, Note, RateLimit, Strikes
-from .source import Deliver, Heard, Source, hushed
+from .source import Deliver, Heard, Source, hushed, named
 
 SCAN_SECONDS = 0.5
 OWN_NAME = "leafturn"
@@ -78,7 +78,7 @@ def midi_system() -> MidiSystem | None:
 def matching(names: list[str], wanted: str | None) -> list[str]:
     if wanted is None:
         return [name for name in names if not any(word in name.lower() for word in NOT_KEYBOARDS)]
-    return [name for name in names if name == wanted] or [name for name in names if wanted.lower() in name.lower()]
+    return named(names, wanted)
 
 
 def lasting_name(name: str) -> str:

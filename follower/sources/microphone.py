@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ...offline.errors import LeafturnError
-from .source import Deliver, Heard, Source, hushed
+from .source import Deliver, Heard, Source, hushed, named
 
 BLOCK_SECONDS = 0.016
 GONE_SECONDS = 1.5  # without a block from the device
@@ -47,7 +47,7 @@ def microphones() -> list[str]:
 
 
 def require_microphone(wanted: str) -> None:
-    if not any(wanted.lower() in name.lower() for name in microphones()):
+    if not named(microphones(), wanted):
         called = f" is called '{wanted}'" if wanted else " was found"
         raise LeafturnError(f"No microphone{called}. Plug it in, and see 'leafturn devices'.")
 
@@ -122,8 +122,8 @@ def _opened(name: str) -> Iterator[tuple[int, queue.SimpleQueue[tuple[float, np.
     try:
         with _PORTAUDIO, hushed():
             inputs = [d for d in sounddevice.query_devices() if d["max_input_channels"]]
-            named = [d for d in inputs if d["name"] == name] or [d for d in inputs if name.lower() in d["name"].lower()]
-            device = named[0] if name else sounddevice.query_devices(kind="input")
+            names = [d["name"] for d in inputs]
+            device = inputs[names.index(named(names, name)[0])] if name else sounddevice.query_devices(kind="input")
             rate, channels = int(device["default_samplerate"]), min(device["max_input_channels"], 2)
             size, latency = round(rate * BLOCK_SECONDS), 2 * BLOCK_SECONDS
             stream = sounddevice.InputStream(rate, size, device["index"], channels, "float32", latency, callback=copy)

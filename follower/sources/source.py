@@ -36,6 +36,11 @@ class Source:
         """Stop delivering, and let go of any device."""
 
 
+def named(names: list[str], wanted: str) -> list[str]:
+    """The devices with just this name, else those whose names contain it."""
+    return [name for name in names if name == wanted] or [name for name in names if wanted.lower() in name.lower()]
+
+
 @contextmanager
 def hushed() -> Iterator[None]:
     """ALSA and JACK print to standard error while they are probed, and Python cannot ask them not to."""

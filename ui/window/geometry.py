@@ -70,8 +70,8 @@ class Geometry:
         for band, leaf, side in zip(view, leaves, sides):
             height = min(self.page_height(other) for other, its_side in zip(leaves, sides) if its_side == side)
             width = round(height * self._sheet.leaves["aspect"][leaf])
-            (left, right) = self._spans[leaf]
-            (top, bottom) = self.screen.crop if self._has_music[leaf] else (0, 1)
+            left, right = self._spans[leaf]
+            top, bottom = self.screen.crop if self._has_music[leaf] else (0, 1)
             room = self.area.width / self.screen.pages
             centre = (
                 self.area.centerx
