@@ -1,6 +1,6 @@
 """Following a live player and turning the pages."""
 
-from .following import Follower, Position, State
+from .position import Follower, Position, State
 from .stand import Stand, replay
 
 __all__ = ["Follower", "Position", "Stand", "State", "replay"]

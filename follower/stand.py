@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ..offline.performance import Note, Performance
-from ..offline.sheet import Sheet
-from .following import Follower, Position
-from .turning import Turner
+from ..models.performance import Note, Performance
+from ..models.sheet import Sheet
+from .position import Follower, Position
+from .turner import Turner
 from .view import Screen, View
 
 Point = dict[str, Any]

@@ -1,1 +1,1 @@
-"""Trained networks, their weights and their inference."""
+"""What the live and the offline stage share: the Sheet, notes, errors, and the two trained networks."""

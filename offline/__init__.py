@@ -1,11 +1,12 @@
 """Reading scores into a Sheet, and aligning whole performances to it."""
 
+from ..models.errors import LeafturnError
+from ..models.performance import Note, Performance
+from ..models.sheet import Sheet
 from .alignment.align import Alignment, WrongPieceError, align
-from .errors import LeafturnError
-from .pages.opening import open_document
-from .performance import Note, Performance, read_performance
-from .prepare import read_sheet
-from .sheet import Sheet
+from .performances.reading import read_performance
+from .scores.opening import open_document
+from .scores.reading import read_sheet
 
 __all__ = [
     "Alignment",

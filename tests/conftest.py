@@ -2,8 +2,9 @@ import os
 import signal
 
 import pytest
-from common.servers import PROGRAM
 from hypothesis import settings
+
+from scripts.common.servers import PROGRAM
 
 settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None, database=None)
 settings.load_profile("seeded")

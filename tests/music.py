@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import av
 import numpy as np
+
+from leafturn.models.sheet import BAR, COLUMN, HEAD, JUMP, PIECE, STRIP
 from leafturn.offline import Note, Performance, Sheet
 from leafturn.offline.exports.midi import write_notes
-from leafturn.offline.sheet import BAR, COLUMN, HEAD, JUMP, PIECE, STRIP
 
 PER_BAR, PER_LINE, LINES = 4, 16, 5
 PER_PAGE = PER_LINE * LINES

@@ -5,11 +5,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from music import invented_chords, performance_of, play, save_midi, sheet_of
+
 from leafturn.offline import LeafturnError, WrongPieceError, align, open_document, read_sheet
 from leafturn.offline.alignment.dtw import block_dtw
 from leafturn.offline.evaluation.cases import read_cases
-from leafturn.offline.review import review
-from music import invented_chords, performance_of, play, save_midi, sheet_of
+from leafturn.offline.reviews.review import review
 
 CHORDS = invented_chords(300)
 SHEET = sheet_of(CHORDS)

@@ -12,11 +12,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from common.servers import wait_for
-from leafturn.offline import open_document, read_sheet
 from locked_pdf import write_locked_pdf
 from music import invented_chords, mei, play, save_midi, some_bar
 from PIL import Image
+
+from leafturn.offline import open_document, read_sheet
+from scripts.common.servers import wait_for
 
 
 def assert_refused(result, *words):

@@ -13,12 +13,13 @@ from pathlib import Path
 import mido
 import numpy as np
 import pytest
-from common import servers
-from common.servers import wait_for
-from leafturn.offline import open_document
-from leafturn.ui.store import Store
 from music import save_sound
 from PIL import ImageGrab
+
+from leafturn.offline import open_document
+from leafturn.ui.library.store import Store
+from scripts.common import servers
+from scripts.common.servers import wait_for
 
 NEEDED = ("Xvfb", "xdotool", "jackd", "pulseaudio", "paplay")
 pytestmark = pytest.mark.skipif(

@@ -9,14 +9,15 @@ from pathlib import Path
 import numpy as np
 import pypdfium2
 import pytest
-from leafturn.offline import LeafturnError, open_document, read_sheet
-from leafturn.offline.cache import ScoreCache, content_key
-from leafturn.offline.errors import PasswordNeededError
-from leafturn.offline.exports.books import write_pdf
-from leafturn.offline.reading import scanning
-from leafturn.ui.demo import prepare_demo
 from locked_pdf import write_locked_pdf
 from PIL import Image, ImageOps
+
+from leafturn.models.errors import PasswordNeededError
+from leafturn.offline import LeafturnError, open_document, read_sheet
+from leafturn.offline.exports.books import write_pdf
+from leafturn.offline.omr.detection import scanning
+from leafturn.offline.scores.cache import ScoreCache, content_key
+from leafturn.ui.demo import prepare_demo
 
 
 @pytest.fixture(scope="module")
@@ -188,7 +189,7 @@ def test_a_cache_cannot_run_code(tmp_path, monkeypatch):
 def test_compiled_code_that_is_cut_off_or_stale_is_made_again(tmp_path):
     (tmp_path / "factor.py").write_text("FACTOR = 2")
     (tmp_path / "twice.py").write_text(
-        "from factor import FACTOR\nfrom leafturn.offline.compiling import compiled\n"
+        "from factor import FACTOR\nfrom leafturn.models.compiling import compiled\n"
         "@compiled()\ndef twice(x): return FACTOR * x\n"
         "print(twice(21), len(twice.stats.cache_hits))"
     )
@@ -219,7 +220,7 @@ def test_postscript_named_as_a_picture_is_not_opened(tmp_path):
 
 
 def test_a_pdf_is_let_go_of_between_pages_and_may_be_moved(demo, tmp_path, monkeypatch):
-    monkeypatch.setattr("leafturn.offline.pages.pdf.KEPT_BYTES", 0)
+    monkeypatch.setattr("leafturn.offline.scores.pages.pdf.KEPT_BYTES", 0)
     document = open_document(shutil.copy(demo.score, tmp_path / "a.pdf"))
     first, opened = document.render(0, 300).tobytes(), document._pdf
     assert document.render(0, 300).tobytes() == first
@@ -245,8 +246,8 @@ def test_a_score_that_crashes_the_engraver_is_refused(tmp_path):
 
 
 def test_a_score_that_hangs_the_engraver_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr("leafturn.offline.symbolic.engraving.PATIENCE", 0)
-    monkeypatch.setattr("leafturn.offline.symbolic.engraving.PATIENCE_PER_LINE", 0)
+    monkeypatch.setattr("leafturn.offline.scores.symbolic.engraving.PATIENCE", 0)
+    monkeypatch.setattr("leafturn.offline.scores.symbolic.engraving.PATIENCE_PER_LINE", 0)
     (tmp_path / "a.krn").write_text(KERN.replace("4d", "4g"))
     with pytest.raises(LeafturnError, match=r"a\.krn was not engraved"):
         open_document(tmp_path / "a.krn")
@@ -261,7 +262,7 @@ def test_kern_with_trailing_spaces_and_windows_line_ends(tmp_path):
 def test_a_thick_books_key_is_remembered_until_it_changes(tmp_path, monkeypatch):
     (book := tmp_path / "book.pdf").write_text("one")
     key = content_key([book])
-    monkeypatch.setattr("leafturn.offline.cache.QUICK_TO_HASH", 0)
+    monkeypatch.setattr("leafturn.offline.scores.cache.QUICK_TO_HASH", 0)
     assert content_key([book]) == key
     with monkeypatch.context() as patch:
         patch.delattr("hashlib.file_digest")

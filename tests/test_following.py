@@ -7,12 +7,13 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from music import PER_LINE, PER_PAGE, invented_chords, performance_of, play, sheet_of
+
 from leafturn.follower import Follower, Stand, State, replay
 from leafturn.follower.view import Screen, Scroll
 from leafturn.models.detector.symbols import Kind
+from leafturn.models.sheet import JumpKind
 from leafturn.offline import Note
-from leafturn.offline.sheet import JumpKind
-from music import PER_LINE, PER_PAGE, invented_chords, performance_of, play, sheet_of
 
 CHORDS = invented_chords(4 * PER_PAGE)
 SHEET = sheet_of(CHORDS)
@@ -268,8 +269,8 @@ def test_anything_gives_a_position_on_the_sheet_and_a_view_that_fits(screen, act
 
 def test_warming_up_leaves_nothing_to_compile_at_the_first_key():
     code = """if True:
-        from leafturn.follower.following import _verdict, warm_up
-        from leafturn.offline.alignment.online.step import step
+        from leafturn.follower.position import _verdict, warm_up
+        from leafturn.follower.dtw.step import step
         from test_following import CHORDS, SHEET, cursor, play
         warm_up()
         before = len(step.signatures), len(_verdict.signatures)

@@ -6,9 +6,10 @@ import mido
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+
 from leafturn.follower.sources.keyboard import Keyboard, lasting_name
 from leafturn.offline import LeafturnError, read_performance
-from leafturn.offline.midifile import events
+from leafturn.offline.performances.midifile import events
 
 
 def melody(channel=0, release="note_off"):

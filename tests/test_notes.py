@@ -4,12 +4,13 @@ import json
 
 import numpy as np
 import pytest
+from music import bar, invented_chords, mei, notes, play, save_midi, save_sound, some_bar
+
 from leafturn.offline import Note, WrongPieceError, read_performance
 from leafturn.offline.exports.tables import write_csv
 from leafturn.offline.notes import multiscale
 from leafturn.offline.notes.align import align_notes
 from leafturn.offline.notes.score import read_score_notes
-from music import bar, invented_chords, mei, notes, play, save_midi, save_sound, some_bar
 
 CHORDS = invented_chords(120)
 WRITTEN = [Note(0.5 * index, pitch) for index, chord in enumerate(CHORDS) for pitch in chord]

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
-LAYERS = ["ui", "follower", "offline", "models"]
+LAYERS = ["ui", "offline", "follower", "models"]
 FORBIDDEN = {
     "ui": set(),
     "follower": {"pygame", "tqdm"},
@@ -43,7 +43,7 @@ def test_imports_run_one_way(layer):
 
 def test_every_package_is_in_the_wheel():
     listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
-    assert set(listed) == {package_of(path) for layer in LAYERS for path in (ROOT / layer).rglob("*.py")}
+    assert set(listed) - {"leafturn"} == {package_of(path) for layer in LAYERS for path in (ROOT / layer).rglob("*.py")}
 
 
 def test_the_python_examples(demo, demo_kern, demo_midi, demo_sheet, tmp_path):

@@ -3,14 +3,15 @@
 import cv2
 import numpy as np
 import pytest
-from leafturn.models.detector.inference import choose_device
-from leafturn.models.detector.symbols import Kind, symbol
-from leafturn.offline import LeafturnError, open_document, read_sheet
-from leafturn.offline.reading.leaf import STAFF
-from leafturn.offline.reading.systems import recentre
-from leafturn.offline.sheet import Hand, JumpKind
 from music import bar, mei, notes, some_bar
 from PIL import Image, ImageDraw, ImageFont
+
+from leafturn.models.detector.inference import choose_device
+from leafturn.models.detector.symbols import Kind, symbol
+from leafturn.models.sheet import Hand, JumpKind
+from leafturn.offline import LeafturnError, open_document, read_sheet
+from leafturn.offline.omr.detection.systems import recentre
+from leafturn.offline.omr.leaf import STAFF
 
 FILLER = [some_bar(seed) for seed in range(100, 108)]
 BASS = notes("c3", 1)

@@ -1,15 +1,16 @@
 import numpy as np
 import pytest
 import torch
+from music import save_sound
+
 from leafturn.follower import Follower, replay
 from leafturn.models.transcriber.inference import Transcriber
 from leafturn.models.transcriber.layers import SOUNDING
 from leafturn.models.transcriber.network import Network
 from leafturn.models.transcriber.spectra import HOP, WEIGHTS, Spectra
+from leafturn.models.transcriber.stream import Ear
 from leafturn.offline import LeafturnError, Note, read_performance
-from leafturn.offline.sound import read_sound
-from leafturn.offline.transcription import Ear
-from music import save_sound
+from leafturn.offline.performances.sound import read_sound
 
 RATE = 16000
 

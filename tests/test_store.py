@@ -7,12 +7,13 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from leafturn.offline import LeafturnError
-from leafturn.offline.cache import content_key
-from leafturn.offline.sheet import JumpKind
-from leafturn.ui.marks import place_of, with_marks
-from leafturn.ui.store import Mark, Store
 from music import invented_chords, sheet_of
+
+from leafturn.models.sheet import JumpKind
+from leafturn.offline import LeafturnError
+from leafturn.offline.scores.cache import content_key
+from leafturn.ui.library.marks import place_of, with_marks
+from leafturn.ui.library.store import Mark, Store
 
 PLACES = st.tuples(st.integers(0, 5000), st.floats(0, 1), st.floats(0, 1))
 

@@ -9,21 +9,22 @@ import mido
 import numpy as np
 import pygame
 import pytest
-from common.servers import wait_for
 from hypothesis import given
 from hypothesis import strategies as st
+from locked_pdf import write_locked_pdf
+
 from leafturn.follower.sources.microphone import Microphone
 from leafturn.follower.sources.source import Heard
+from leafturn.models.sheet import JumpKind
 from leafturn.offline import Note, open_document
-from leafturn.offline.cache import cache_folder
-from leafturn.offline.sheet import JumpKind
-from leafturn.ui.store import Store
+from leafturn.offline.scores.cache import cache_folder
+from leafturn.ui.library.store import Store
 from leafturn.ui.window import takes
 from leafturn.ui.window.app import App
 from leafturn.ui.window.display import Display
 from leafturn.ui.window.lettering import lettered, runs_of
 from leafturn.ui.window.reader import Reader
-from locked_pdf import write_locked_pdf
+from scripts.common.servers import wait_for
 
 
 class User:

@@ -10,6 +10,7 @@ from io import TextIOWrapper
 from pathlib import Path
 from typing import NoReturn
 
+from .. import __version__
 from . import interrupts
 
 SCORE_HELP = "a PDF, pictures or a folder of them, MusicXML, MXL, MEI or kern"
@@ -28,14 +29,12 @@ def positive(text: str) -> int:
 
 
 def build_parser() -> Parser:
-    from importlib.metadata import version  # slow enough for a Ctrl-C to fall into
-
     parser = Parser(
         prog="leafturn",
         description="Follows a pianist through printed music and turns the pages. "
         "'leafturn' alone opens the start screen, and 'leafturn SCORE' opens a score.",
     )
-    parser.add_argument("--version", action="version", version=version("leafturn"))
+    parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, purpose: str, scores: str | None = None) -> argparse.ArgumentParser:
@@ -121,7 +120,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _report(error: Exception) -> None:
-    from ..offline.errors import describe
+    from ..models.errors import describe
 
     if not isinstance(error, BrokenPipeError):  # `head` has seen enough
         print(f"leafturn: {describe(error)}", file=sys.stderr)

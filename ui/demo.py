@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ..offline import LeafturnError, Note, Performance, open_document
-from ..offline.cache import cache_folder
 from ..offline.exports.books import write_pdf
-from ..offline.files import replacing
+from ..offline.files.writing import replacing
 from ..offline.notes.synthesis import synthesise
+from ..offline.scores.cache import cache_folder
 
 # Six-eight bars in kern: the left hand's chord by name, then the melody.
 CHORDS = {
@@ -64,7 +64,7 @@ def kern() -> str:
 
 def prepare_demo() -> Demo:
     from ..offline.notes.score import read_score_notes
-    from ..offline.symbolic.engraving import Engraving
+    from ..offline.scores.symbolic.engraving import Engraving
 
     text = kern()
     folder = cache_folder() / "demo" / hashlib.sha256(Path(__file__).read_bytes()).hexdigest()[:8]

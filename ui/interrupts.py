@@ -53,21 +53,8 @@ def interruptible() -> Iterator[None]:
             signal.signal(number, handler)
 
 
-@contextmanager
-def unheard_by_children() -> Iterator[None]:
-    """Processes started within this inherit a block on Ctrl-C, which would find them importing."""
-    if sys.platform == "win32":
-        yield
-        return
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
-
-
 def _end_now() -> None:
-    from ..offline.files import remove_partial_files
+    from ..offline.files.writing import remove_partial_files
 
     remove_partial_files()
     print(MESSAGE, file=sys.stderr, flush=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ..offline import LeafturnError
-from ..offline.kinds import MIDI, SCORES, SOUNDS
+from ..offline.files.kinds import MIDI, SCORES, SOUNDS
 
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path], writes: Iterable[str] = ()) -> None:

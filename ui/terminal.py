@@ -8,9 +8,9 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from ..models.errors import PasswordNeededError, printable
 from ..offline import Sheet, WrongPieceError, open_document, read_sheet
-from ..offline.errors import PasswordNeededError, printable
-from ..offline.pages.document import Document
+from ..offline.scores.pages.document import Document
 
 
 def open_score(paths: Sequence[Path]) -> Document:

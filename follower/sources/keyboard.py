@@ -13,8 +13,8 @@ from typing import Any
 
 import mido
 
-from ...offline.errors import LeafturnError
-from ...offline.performance import MOST_A_SECOND, Note, RateLimit, Strikes
+from ...models.errors import LeafturnError
+from ...models.performance import MOST_A_SECOND, Note, RateLimit, Strikes
 from .source import Deliver, Heard, Source, hushed, named
 
 SCAN_SECONDS = 0.5

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from ...offline.errors import LeafturnError
+from ...models.errors import LeafturnError
 from .source import Deliver, Heard, Source, hushed, named
 
 BLOCK_SECONDS = 0.016
@@ -78,7 +78,7 @@ class Microphone(Source):
         import av
 
         from ...models.transcriber.spectra import RATE
-        from ...offline.transcription import Ear, one_thread
+        from ...models.transcriber.stream import Ear, one_thread
 
         ear, resampler, fed = Ear(), av.AudioResampler("flt", "mono", RATE), 0
         with one_thread(), _opened(self._name) as (rate, blocks):

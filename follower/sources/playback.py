@@ -4,7 +4,7 @@ import threading
 import time
 from typing import Protocol
 
-from ...offline.performance import Performance
+from ...models.performance import Performance
 from .source import Deliver, Heard, Source
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
-from ...offline.performance import Note
+from ...models.performance import Note
 
 
 class Heard(NamedTuple):

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import LeafturnError
-from ..pages.document import Document
-from ..performance import Performance
-from ..sheet import Sheet
-from .whole import NotePath, trace_notes
+from ...models.errors import LeafturnError
+from ...models.performance import Performance
+from ...models.sheet import Sheet
+from ..scores.pages.document import Document
+from .backtrace import NotePath, trace_notes
 
 METHODS = ("columns", "block", "block-pixels", "linear")
 CHORD = 0.05  # seconds within which notes are one chord
@@ -74,7 +74,7 @@ def align(
 def _in_pixels(
     sheet: Sheet, performance: Performance, method: str, document: Document | None, played: np.ndarray
 ) -> np.ndarray:
-    from . import bootleg
+    from . import block as bootleg
 
     # The paper's strips were cut out by hand. Here they are those that the default method finds to be played.
     strips = range(int(played.min()), int(played.max()) + 1)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ..compiling import compiled
+from ...models.compiling import compiled
 
 STEPS = ((1, 1), (1, 2), (2, 1))
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from natsort import natsorted
 
-from ..errors import LeafturnError
+from ...models.errors import LeafturnError
 
 FIELDS = {
     "systems": ("page", "top", "bottom", "left", "right"),

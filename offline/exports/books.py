@@ -6,8 +6,8 @@ from pathlib import Path
 
 from PIL import Image
 
-from ..errors import printable
-from ..files import replacing
+from ...models.errors import printable
+from ..files.writing import replacing
 
 PAGE_INCHES = 11.7
 AT_ONCE = 20  # pages in memory; Pillow reads the whole file again each time it adds to it

@@ -5,7 +5,7 @@ from fractions import Fraction
 from itertools import count
 from pathlib import Path
 
-from ..files import replacing
+from ..files.writing import replacing
 from ..notes.align import NoteAlignment, Row
 from .midi import TICKS_PER_BEAT, TICKS_PER_SECOND
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import mido
 
-from ..files import replacing
+from ..files.writing import replacing
 
 TICKS_PER_BEAT, TICKS_PER_SECOND = 1000, 2000  # at MIDI's default tempo
 

@@ -3,9 +3,9 @@
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from ..pages.document import Document
-from ..reading.pitches import natural_pitch
-from ..sheet import Hand, JumpKind, Sheet
+from ...models.sheet import Hand, JumpKind, Sheet
+from ..omr.interpretation.pitches import natural_pitch
+from ..scores.pages.document import Document
 
 HEIGHT = 2400
 HAND_COLOURS = {Hand.UPPER: (0, 90, 220), Hand.LOWER: (0, 140, 60), Hand.OTHER: (0, 150, 160)}

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 from PIL import Image, ImageChops, ImageDraw, ImageFont
 
-from ..pages.document import Document
-from ..review import Review
-from ..sheet import Sheet
+from ...models.sheet import Sheet
+from ..reviews.review import Review
+from ..scores.pages.document import Document
 
 SLOW, STEADY, FAST = np.array([140, 185, 255]), np.array([232, 245, 228]), np.array([255, 175, 120])
 STOP, REPEATED, TEXT = (205, 30, 40), (125, 50, 170), (70, 70, 70)

@@ -8,16 +8,16 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 
+from ...models.errors import LeafturnError
+from ...models.performance import Performance
+from ...models.sheet import Hand, Sheet
 from ..alignment.align import Alignment
-from ..errors import LeafturnError
 from ..evaluation.measures import share_within
-from ..files import replacing
+from ..files.writing import replacing
 from ..notes.align import NoteAlignment
-from ..pages.document import Document
-from ..performance import Performance
-from ..reading.clefs import BASS, TREBLE
-from ..reading.pitches import natural_pitch
-from ..sheet import Hand, Sheet
+from ..omr.interpretation.clefs import BASS, TREBLE
+from ..omr.interpretation.pitches import natural_pitch
+from ..scores.pages.document import Document
 
 FORMATS = (".png", ".pdf", ".svg")
 PAGES_IN_A_PICTURE = 12

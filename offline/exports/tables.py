@@ -7,7 +7,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from ..files import replacing
+from ..files.writing import replacing
 
 Row = dict[str, Any]
 

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from ...models.errors import LeafturnError
+from ...models.performance import PLAYED, Performance
 from ..alignment.align import WrongPieceError
-from ..alignment.whole import trace_notes
-from ..errors import LeafturnError
-from ..performance import PLAYED, Performance
+from ..alignment.backtrace import trace_notes
 from .matching import Matching, match, warped
 from .recording import Recording
 from .score import ScoreNotes, read_score_notes

@@ -6,8 +6,8 @@ import numpy as np
 from scipy import fft
 from scipy.ndimage import maximum_filter1d
 
+from ...models.performance import Note, Performance
 from ...models.transcriber.spectra import KEYS, LOWEST_KEY
-from ..performance import Note, Performance
 from .multiscale import multiscale_dtw
 from .synthesis import RATE, synthesise
 

@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..alignment.online.costs import Costs
-from ..alignment.whole import trace_notes
-from ..compiling import compiled
-from ..performance import PLAYED, Note
-from ..sheet import COLUMN, HEAD, PIECE, Sheet
+from ...follower.dtw.costs import Costs
+from ...models.compiling import compiled
+from ...models.performance import PLAYED, Note
+from ...models.sheet import COLUMN, HEAD, PIECE, Sheet
+from ..alignment.backtrace import trace_notes
 
 SAME_CHORD = 0.002  # seconds, in the score
 # The pitches are certain here, and the score is already in playing order.

@@ -5,7 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ..performance import Performance, is_midi, read_performance
+from ...models.performance import Performance
+from ..performances.midi import is_midi
+from ..performances.reading import read_performance
 from .synthesis import RATE, synthesise
 
 PIANO_CERTAINTY = 0.86  # the transcriber's median; a wind and string quartet gets about 0.8
@@ -23,7 +25,7 @@ class Recording:
 
     @cached_property
     def sound(self) -> np.ndarray:
-        from ..sound import read_sound
+        from ..performances.sound import read_sound
 
         return synthesise(self.heard) if self.is_midi else read_sound(self.path, RATE)
 

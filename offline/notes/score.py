@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 
 from ...models.detector.symbols import Kind, Trait
-from ..errors import LeafturnError, require_file
-from ..kinds import SYMBOLIC
-from ..performance import is_midi, read_midi
-from ..prepare import read_sheet
-from ..sheet import Sheet
+from ...models.errors import LeafturnError, require_file
+from ...models.sheet import Sheet
+from ..files.kinds import SYMBOLIC
+from ..performances.midi import is_midi, read_midi
+from ..scores.reading import read_sheet
 
 # `onset` and `offset` are in the score's seconds, and `beat` and `beats` in quarter notes. `column` is the note's
 # place in the Sheet, or -1.
@@ -58,7 +58,7 @@ def read_score_notes(path: Path) -> ScoreNotes:
 
 
 def _engraved_notes(path: Path) -> tuple[np.ndarray, Sheet]:
-    from ..symbolic.engraving import Engraving
+    from ..scores.symbolic.engraving import Engraving
 
     engraving = Engraving(path)
     sheet, notation = read_sheet(engraving), engraving.notation

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ..performance import Performance
+from ...models.performance import Performance
 
 RATE = 16000
 LONGEST = 6  # seconds

@@ -4,8 +4,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..alignment.whole import NotePath
-from ..sheet import Sheet
+from ...models.sheet import Sheet
+from ..alignment.backtrace import NotePath
 
 NEAR = 6  # columns by which the path may miss either end of a jump
 

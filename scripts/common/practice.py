@@ -1,6 +1,7 @@
 """Generated playing, for benchmarks."""
 
 import numpy as np
+
 from leafturn.offline import Note, Performance, Sheet
 
 

@@ -10,7 +10,7 @@ from ...offline.exports.midi import write_notes
 from ...offline.exports.tables import write_bar_labels, write_csv, write_json
 from ...offline.notes.align import align_notes
 from ...offline.notes.score import is_symbolic
-from ...offline.pages.opening import score_files
+from ...offline.scores.opening import score_files
 from ..outputs import check_outputs
 from ..terminal import counted, naming, open_score, read_with_progress
 

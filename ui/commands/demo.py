@@ -8,10 +8,10 @@ from PIL import Image
 
 from ...follower import Stand
 from ...offline import open_document
-from ...offline.files import replacing
+from ...offline.files.writing import replacing
 from ..demo import prepare_demo
+from ..library.store import Settings, Store
 from ..outputs import check_folder
-from ..store import Settings, Store
 from ..terminal import counted, read_with_progress, tell
 from ..window.app import App
 from ..window.canvas import DAY, Canvas

@@ -3,12 +3,13 @@
 import sys
 from argparse import Namespace
 
+from ...models.errors import printable
 from ...offline import LeafturnError
-from ...offline.errors import printable
 from ...offline.evaluation.cases import read_cases
+from ...offline.evaluation.runs import errors_by_method, summary
 from ...offline.exports.plots import check_plot_name, plot_errors
 from ...offline.exports.tables import write_json
-from ..evaluation import errors_by_method, evaluate, summary
+from ..evaluation import evaluate
 from ..outputs import check_outputs
 
 

@@ -7,10 +7,10 @@ from contextlib import ExitStack
 from typing import TextIO
 
 from ...follower import replay
+from ...models.errors import PasswordNeededError
 from ...offline import LeafturnError, open_document, read_performance
-from ...offline.errors import PasswordNeededError
-from ...offline.files import replacing
-from ...offline.pages.opening import score_files
+from ...offline.files.writing import replacing
+from ...offline.scores.opening import score_files
 from ..outputs import check_outputs
 from ..terminal import open_score, read_with_progress
 
@@ -38,7 +38,7 @@ def _in_window(options: Namespace) -> None:
     from ...follower.sources.keyboard import require_port
     from ...follower.sources.microphone import require_microphone
     from ...follower.sources.playback import Playback
-    from ..store import Store
+    from ..library.store import Store
     from ..window.app import App
     from ..window.display import Display
 

@@ -7,7 +7,7 @@ from tqdm import trange
 
 from ...offline.exports.books import write_pdf
 from ...offline.exports.overlay import draw_reading
-from ...offline.files import replacing
+from ...offline.files.writing import replacing
 from ..outputs import check_folder, check_outputs
 from ..terminal import open_score, read_with_progress, tell
 

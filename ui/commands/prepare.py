@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from ...follower.following import warm_up
+from ...follower.position import warm_up
 from ..terminal import counted, open_score, read_with_progress
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from ...offline import align, read_performance
 from ...offline.exports.books import write_pdf
 from ...offline.exports.painting import Painted
-from ...offline.review import review
+from ...offline.reviews.review import review
 from ..outputs import check_outputs
 from ..terminal import counted, naming, open_score, read_with_progress, tell
 

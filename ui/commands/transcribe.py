@@ -4,9 +4,9 @@ from argparse import Namespace
 
 from ...offline import LeafturnError
 from ...offline.exports.midi import write_notes
-from ...offline.kinds import MIDI
-from ...offline.performance import is_midi
-from ...offline.transcription import transcribe
+from ...offline.files.kinds import MIDI
+from ...offline.performances.midi import is_midi
+from ...offline.performances.transcription import transcribe
 from ..outputs import check_outputs
 from ..terminal import counted, tell
 

@@ -17,10 +17,10 @@ from natsort import natsorted, ns
 from ...follower import Stand
 from ...follower.sources.playback import Playback
 from ...follower.sources.source import Heard
+from ...models.errors import PasswordNeededError, describe, printable
 from ...offline import open_document
-from ...offline.errors import PasswordNeededError, describe, printable
-from ...offline.pages.document import Document
-from ..store import Store
+from ...offline.scores.pages.document import Document
+from ..library.store import Store
 from . import menus
 from .canvas import DAY, NIGHT, Action, Canvas
 from .display import Display, speaker

@@ -7,7 +7,7 @@ import numpy as np
 import pygame
 
 from ...follower.sources.source import hushed
-from ...offline.errors import LeafturnError
+from ...models.errors import LeafturnError
 from ...offline.notes.synthesis import RATE
 from .lettering import forget_fonts
 

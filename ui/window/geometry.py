@@ -6,8 +6,8 @@ import numpy as np
 from pygame import Rect
 
 from ...follower.view import SLACK, Band, Screen, Scroll, View
-from ...offline.sheet import Sheet
-from ..store import Place, Settings
+from ...models.sheet import Sheet
+from ..library.store import Place, Settings
 
 LEFT_ROOM, RIGHT_ROOM = 0.035, 0.018  # of a page's height, kept beside the staves; a brace stands on the left
 TITLE, FOOT = 0.045, 0.93  # cropping keeps at least this part of each page

@@ -12,9 +12,9 @@ import mido
 from ...follower.sources.keyboard import Keyboard
 from ...follower.sources.microphone import Microphone
 from ...follower.sources.source import Heard, Source
+from ...models.performance import PLAYED
 from ...offline.exports.midi import write_messages
-from ...offline.performance import PLAYED
-from ..store import Settings
+from ..library.store import Settings
 
 PEDALS = {"pedal_next": "Next page", "pedal_previous": "Previous page", "pedal_freeze": "Freeze"}
 HIGH_RESOLUTION_VELOCITY = 88  # a controller that some keyboards send before every note

@@ -11,8 +11,8 @@ import pygame
 import pygame.freetype
 from pygame import Surface
 
-from ...offline.errors import printable
-from ...offline.fonts import bundled_fonts
+from ...models.errors import printable
+from ...offline.files.fonts import bundled_fonts
 
 Colour = tuple[int, int, int]
 PREFERRED = ("notosanscjk", "notosans", "pingfang", "hiraginosans", "microsoftyahei", "malgungothic", "nirmala")

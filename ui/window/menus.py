@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from ...follower.sources.keyboard import OWN_NAME, lasting_name, midi_system
 from ...follower.sources.microphone import microphones
-from ...follower.turning import LIKELY_JUMP
-from ...offline.errors import LeafturnError
-from ...offline.sheet import JumpKind
-from ..marks import columns_of, place_of
+from ...follower.turner import LIKELY_JUMP
+from ...models.errors import LeafturnError
+from ...models.sheet import JumpKind
+from ..library.marks import columns_of, place_of
 from .inputs import PEDALS
 from .panels import Menu, Prompt, Row
 

@@ -6,8 +6,8 @@ from pygame import Rect
 
 from ...follower import Stand, State
 from ...follower.view import View
-from ...offline.sheet import Sheet
-from ..store import Settings
+from ...models.sheet import Sheet
+from ..library.store import Settings
 from .canvas import Canvas
 from .geometry import Geometry, Placed
 from .pages import Pages

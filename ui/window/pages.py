@@ -7,8 +7,8 @@ import pygame
 from PIL import Image
 from pygame import Surface
 
-from ...offline.errors import describe
-from ...offline.pages.document import Document
+from ...models.errors import describe
+from ...offline.scores.pages.document import Document
 from .canvas import NIGHT
 
 PIXEL_BUDGET = 45_000_000  # for pages that are rendered ahead

@@ -9,8 +9,8 @@ from pygame import Rect
 
 from ...follower import State
 from ...follower.sources.playback import Playback
-from ...offline.performance import Note
-from ..marks import columns_of, place_of
+from ...models.performance import Note
+from ..library.marks import columns_of, place_of
 from . import menus, takes
 from .bar import bar_area, draw_buttons, draw_signal
 from .canvas import Action, Canvas

@@ -11,11 +11,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from subprocess import DEVNULL, PIPE, Popen
 
-from ...follower.following import warm_up
+from ...follower.position import warm_up
+from ...models.errors import describe
 from ...offline import LeafturnError, Sheet, open_document, read_sheet
-from ...offline.errors import describe
-from ...offline.pages.document import Document
-from ...offline.prepare import cached_sheet
+from ...offline.scores.pages.document import Document
+from ...offline.scores.reading import cached_sheet
 
 
 class Reading:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from ...offline.performance import Note
+from ...models.performance import Note
 from .canvas import Canvas
 
 if TYPE_CHECKING:

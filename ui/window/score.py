@@ -8,9 +8,9 @@ from pathlib import Path
 from ...follower import Stand
 from ...follower.view import Screen
 from ...offline import LeafturnError, Sheet
-from ...offline.pages.document import Document
-from ..marks import place_of, with_marks
-from ..store import Mark, Place, Store
+from ...offline.scores.pages.document import Document
+from ..library.marks import place_of, with_marks
+from ..library.store import Mark, Place, Store
 from .reading import Reading
 
 

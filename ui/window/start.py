@@ -12,12 +12,12 @@ from natsort import natsorted, ns
 from PIL import Image
 from pygame import Rect, Surface
 
-from ...offline.cache import cache_folder
-from ...offline.errors import LeafturnError
-from ...offline.files import replacing
-from ...offline.kinds import PICTURES, SCORES
-from ...offline.pages.opening import open_document
-from ..store import Recent
+from ...models.errors import LeafturnError
+from ...offline.files.kinds import PICTURES, SCORES
+from ...offline.files.writing import replacing
+from ...offline.scores.cache import cache_folder
+from ...offline.scores.opening import open_document
+from ..library.store import Recent
 from . import menus
 from .bar import blinking, draw_signal
 from .canvas import Canvas

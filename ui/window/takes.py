@@ -14,7 +14,7 @@ from ...offline import align, read_performance
 from ...offline.alignment.align import METHODS
 from ...offline.exports.books import write_pdf
 from ...offline.exports.painting import Painted
-from ...offline.review import review
+from ...offline.reviews.review import review
 from ..terminal import counted
 from .bar import bar_area, draw_buttons
 from .canvas import Canvas

@@ -1,0 +1,1 @@
+"""Optical music recognition (OMR): `detection` finds symbols, and `interpretation` makes a Sheet of them."""

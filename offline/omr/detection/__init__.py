@@ -1,0 +1,1 @@
+"""OMR on pixels: deskew a page, find its staves, and detect its symbols."""

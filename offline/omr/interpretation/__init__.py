@@ -1,0 +1,1 @@
+"""OMR by rule: from detected symbols to pitches, columns, bars and jumps."""

@@ -1,0 +1,1 @@
+"""Performances in files: MIDI, and sound that is transcribed."""

@@ -1,0 +1,58 @@
+"""MIDI files, as they are really saved."""
+
+from collections import defaultdict, deque
+from pathlib import Path
+
+from ...models.errors import LeafturnError, parsing, require_file
+from ...models.performance import LONGEST_HOURS, MOST_A_SECOND, Note, Performance, RateLimit, Strikes
+from ..files.kinds import MIDI
+from .midifile import Event, events
+
+MOST_MIDI_BYTES = 10**7
+MOST_NOTES = 300_000
+DRUM_CHANNEL = 9
+
+
+def is_midi(path: Path) -> bool:
+    require_file(path)
+    with path.open("rb") as file:
+        return path.suffix.lower() in MIDI or b"MThd" in file.read(24)
+
+
+def read_midi(path: Path, *, unisons: bool = False) -> Performance:
+    """The drum channel is left out, unless nothing else plays. A score has `unisons`; a keyboard cannot."""
+    timed = _within_limits(path)
+    channels = {event.channel for event in timed if event.velocity}
+    if not channels:
+        raise LeafturnError(f"{path} holds no notes. Check that the recording worked.")
+    channels, duration = channels - {DRUM_CHANNEL} or channels, timed[-1].time
+    strikes, held, notes, releases = Strikes(), defaultdict(deque), [], []
+    for time, channel, pitch, velocity in timed:
+        if pitch is None or channel not in channels:
+            continue
+        if velocity and (unisons or strikes.is_new(pitch, time)):
+            held[channel, pitch].append(len(notes))
+            notes.append(Note(time, pitch, velocity))
+            releases.append(duration)
+        elif not velocity and held[channel, pitch]:
+            releases[held[channel, pitch].popleft()] = time
+    return Performance(notes, releases, duration)
+
+
+def _within_limits(path: Path) -> list[Event]:
+    if path.stat().st_size > MOST_MIDI_BYTES:
+        raise LeafturnError(f"{path} is over {MOST_MIDI_BYTES // 10**6} MB, days of playing. Cut it into parts.")
+    timed, count, rate, longest = [], 0, RateLimit(MOST_A_SECOND), LONGEST_HOURS * 3600.0
+    with parsing(path, "a MIDI file"):
+        for event in events(path.read_bytes()):
+            count += event.velocity > 0
+            if count > MOST_NOTES:
+                raise LeafturnError(f"{path} has over {MOST_NOTES:,} notes. Cut it into parts.")
+            if event.velocity and event.time > longest:
+                raise LeafturnError(f"{path} is over {LONGEST_HOURS} hours long. Cut it into parts.")
+            if event.velocity and rate.exceeded(event.time):
+                raise LeafturnError(
+                    f"{path} has over {MOST_A_SECOND:,} notes in a second, at {event.time:.0f} s. Check its tempo."
+                )
+            timed.append(event if event.time <= longest else event._replace(time=longest))
+    return timed

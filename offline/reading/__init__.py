@@ -1,1 +1,0 @@
-"""From a page image to lines of music: staves, symbols, pitches, bars and jumps."""

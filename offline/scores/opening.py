@@ -1,0 +1,70 @@
+"""Which kind of document a path is."""
+
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+
+from natsort import natsorted, ns
+
+from ...models.errors import LeafturnError, require_file
+from ..files.kinds import MIDI, PICTURES, SOUNDS, SYMBOLIC
+from .pages.document import Document
+
+MOST_BYTES, MOST_PAGES = 4 * 10**9, 5000
+MOST_ELONGATION = 25  # of a page's longer side over its shorter
+
+ScorePaths = str | PathLike[str] | Sequence[str | PathLike[str]]
+
+
+def open_document(score: ScorePaths, *, password: str | None = None) -> Document:
+    """Open a PDF, a symbolic score, a picture, several pictures in the order given, or a folder of them."""
+    paths = [Path(score)] if isinstance(score, str | PathLike) else [Path(path) for path in score]
+    files = score_files(paths)
+    if not files:
+        raise LeafturnError("No score was named.")
+    for file in files:
+        require_file(file)
+    if sum(file.stat().st_size for file in files) > MOST_BYTES:
+        raise LeafturnError(f"{paths[0]} is over {MOST_BYTES // 10**9} GB. Split it into volumes.")
+    document = _open(paths, files, password)
+    if len(document) > MOST_PAGES:
+        raise LeafturnError(
+            f"{document.name} has {len(document):,} pages, and a score may have {MOST_PAGES:,}. Split it."
+        )
+    for page in range(len(document)):
+        if not 1 / MOST_ELONGATION <= document.aspect(page) <= MOST_ELONGATION:
+            raise LeafturnError(f"{document.name}: page {page + 1} is a thin ribbon. Cut it into pages.")
+    return document
+
+
+def _open(paths: Sequence[Path], files: Sequence[Path], password: str | None) -> Document:
+    others = [file for file in files if file.suffix.lower() not in PICTURES]
+    # Each kind is imported only when it is met, because their libraries are slow to load.
+    if not others:
+        from .pages.pictures import Pictures
+
+        return Pictures(str(paths[0]) + " and the rest" * (len(paths) > 1), files)
+    if len(files) > 1:
+        raise LeafturnError(f"{others[0]} is not a picture. Only pictures can be joined into one score.")
+    if files[0].suffix.lower() in SYMBOLIC:
+        from .symbolic.engraving import Engraving
+
+        return Engraving(files[0])
+    if files[0].suffix.lower() in MIDI:
+        raise LeafturnError(f"{files[0]} is MIDI, which has no pages. Give a PDF, pictures, MusicXML, MEI or kern.")
+    if files[0].suffix.lower() in SOUNDS:
+        raise LeafturnError(f"{files[0]} is a recording, not a score. Name the score first.")
+    from .pages.pdf import Pdf
+
+    return Pdf(files[0], password)
+
+
+def score_files(paths: Sequence[Path]) -> list[Path]:
+    return [file for path in paths for file in (_pictures_in(path) if path.is_dir() else [path])]
+
+
+def _pictures_in(folder: Path) -> list[Path]:
+    found = [path for path in folder.iterdir() if path.suffix.lower() in PICTURES and not path.name.startswith(".")]
+    if not found:
+        raise LeafturnError(f"{folder} holds no pictures. Name a score file, or a folder of scans or photos.")
+    return natsorted(found, alg=ns.PATH | ns.IGNORECASE)

@@ -1,0 +1,101 @@
+"""PDF files, through pypdfium2."""
+
+import atexit
+import os
+import threading
+import weakref
+from contextlib import closing, suppress
+from pathlib import Path
+
+import pypdfium2
+from PIL import Image
+from pypdfium2.raw import FPDF_ERR_PASSWORD, FPDF_PAGEOBJ_IMAGE
+
+from ....models.errors import LeafturnError, PasswordNeededError, parsing
+from .document import MOST_PIXELS, Document
+
+KEPT_BYTES = 20 * 10**6  # PDFium keeps every scan that it has shown, until the file is closed
+_PDFIUM = threading.RLock()  # it is not thread-safe, even across documents
+
+
+def _close(pdf: pypdfium2.PdfDocument) -> None:
+    with _PDFIUM:
+        pdf.close()
+
+
+def _identity(path: Path) -> tuple[int, ...]:
+    status = path.stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns
+
+
+class Pdf(Document):
+    def __init__(self, path: Path, password: str | None) -> None:
+        super().__init__(str(path), [path])
+        self.password, self._path, self._identity = password, path.resolve(), _identity(path)
+        with _PDFIUM, parsing(path, "a PDF"):
+            _require_end(path)
+            try:
+                self._open()
+            except pypdfium2.PdfiumError as error:
+                if error.err_code != FPDF_ERR_PASSWORD:
+                    raise
+                cause = "that password is wrong" if password else "it needs a password"
+                raise PasswordNeededError(
+                    f"{path} is locked: {cause}. Open it from a terminal or in the window, and type the password."
+                ) from error
+            self._count, self._aspects = len(self._pdf), {}
+
+    def __len__(self) -> int:
+        return self._count
+
+    def aspect(self, page: int) -> float:
+        if page not in self._aspects:
+            with _PDFIUM, parsing(self.files[0], "a PDF"):
+                width, height = self._pdf.get_page_size(page)
+                self._aspects[page] = width / height
+        return self._aspects[page]
+
+    def outline(self) -> list[tuple[str, int]]:
+        with _PDFIUM, parsing(self.files[0], "a PDF"):
+            entries = [("    " * entry.level + entry.get_title(), entry.get_dest()) for entry in self._pdf.get_toc()]
+            pages = [(title, target.get_index()) for title, target in entries if target]
+        return [(title, page) for title, page in pages if page is not None and 0 <= page < len(self)]
+
+    def render(self, page: int, height: int, *, for_reading: bool = False) -> Image.Image:
+        with _PDFIUM, parsing(self.files[0], "a PDF"):
+            self._forget_pages()
+            self._shown.add(page)
+            with closing(self._pdf[page]) as source:
+                for picture in source.get_objects([FPDF_PAGEOBJ_IMAGE]):
+                    across, down = picture.get_px_size()  # pyright: ignore[reportAttributeAccessIssue]
+                    if across * down > MOST_PIXELS:
+                        raise LeafturnError(
+                            f"{self.name}: page {page + 1} has over {MOST_PIXELS:,} pixels. Scan it less finely."
+                        )
+                scale = (height - 0.01) / source.get_height()  # sizes are rounded up
+                bitmap = source.render(scale, grayscale=for_reading, draw_annots=not for_reading)  # pyright: ignore[reportArgumentType]
+                with closing(bitmap):
+                    return bitmap.to_pil().convert("L" if for_reading else "RGB")
+
+    def _open(self) -> None:
+        self._pdf = pypdfium2.PdfDocument(self._path, self.password)
+        self._close, self._shown = weakref.finalize(self, _close, self._pdf), set()
+        atexit.register(self._close)  # before PDFium's own, which complains
+
+    def _forget_pages(self) -> None:
+        """Open the file again, unless it has been moved or changed meanwhile."""
+        if len(self._shown) * self._identity[1] / len(self) > KEPT_BYTES:
+            with suppress(OSError):
+                if _identity(self._path) == self._identity:
+                    close_old = self._close
+                    self._open()
+                    close_old()
+
+
+def _require_end(path: Path) -> None:
+    """PDFium would mend a download that was cut off, and show its lost pages as blank."""
+    with path.open("rb") as file:
+        file.seek(max(file.seek(0, os.SEEK_END) - 2**20, 0))
+        _, marker, rest = file.read().rpartition(b"startxref")
+    if not marker or b" obj" in rest:
+        raise ValueError("the file has no end")

@@ -1,0 +1,55 @@
+"""A symbolic score's file, as text that is whole and that names no other file or program."""
+
+import re
+import zipfile
+from pathlib import Path
+from typing import Any
+
+from lxml import etree
+
+from ....models.errors import LeafturnError
+
+MOST_BYTES = 100_000_000  # unpacked; a long sonata in MusicXML has 10 million
+FILTER = re.compile(r"!!!+.*filter.*:", re.IGNORECASE)  # a command line for Verovio's Humdrum tools
+
+
+class _NoOtherFiles(etree.Resolver):
+    def resolve(self, system_url: Any, public_id: Any, context: Any) -> Any:
+        return self.resolve_string("", context)
+
+
+def parse_xml(content: bytes, *, lenient: bool = True) -> etree._Element:
+    """Lenient by default, because Verovio repeats some ids and attributes. A DTD is never fetched."""
+    parser = etree.XMLParser(collect_ids=False, resolve_entities=False, recover=lenient)
+    parser.resolvers.add(_NoOtherFiles())
+    return etree.fromstring(content, parser)
+
+
+def source_of(path: Path) -> str:
+    """Verovio would take a file that is cut off for a short one, so that is tested here."""
+    if path.suffix.lower() in (".krn", ".kern"):
+        lines = [line.strip() for line in path.read_text("utf-8-sig", errors="replace").split("\n") if line.strip()]
+        if set([line for line in lines if not line.startswith("!")][-1].split()) != {"*-"}:
+            raise ValueError("the spines do not end")
+        return "".join(f"{line}\n" for line in lines if not FILTER.match(line))
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            require_small(path, sum(member.file_size for member in archive.infolist()))
+            listing = parse_xml(_unpacked(archive, "META-INF/container.xml"))
+            content = _unpacked(archive, next(listing.iter("{*}rootfile")).attrib["full-path"])
+    else:
+        content = path.read_bytes()
+    return etree.tostring(parse_xml(content, lenient=False), encoding="unicode")
+
+
+def _unpacked(archive: zipfile.ZipFile, name: str) -> bytes:
+    member = archive.getinfo(name)
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # others are unpacked without bound
+        raise ValueError("MXL is deflated")
+    with archive.open(member) as file:
+        return file.read(member.file_size)  # its stated size may be a lie
+
+
+def require_small(path: Path, size: int) -> None:
+    if size > MOST_BYTES:
+        raise LeafturnError(f"{path} unpacks to over {MOST_BYTES // 10**6} MB. Split it into movements.")

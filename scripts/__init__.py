@@ -1,0 +1,1 @@
+"""What only maintainers run, from the top of a clone: `python -m scripts.FOLDER.NAME`."""

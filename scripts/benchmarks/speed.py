@@ -1,0 +1,277 @@
+"""Speed and memory. Run it on an idle machine: `benchmark.py WORK --book BOOK.pdf --bench FOLDER [PART ...]`."""
+
+import argparse
+import io
+import json
+import os
+import shutil
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import mido
+import numpy as np
+import pypdfium2
+from PIL import Image, ImageGrab
+
+from leafturn.follower import Stand
+from leafturn.follower.sources.source import Heard
+from leafturn.offline import Note, Performance, open_document, read_performance, read_sheet
+from leafturn.offline.exports.midi import write_notes
+from leafturn.offline.notes.synthesis import RATE, synthesise
+from leafturn.ui.demo import prepare_demo
+
+from ..common import servers
+from ..common.practice import practice
+from ..common.report import megabytes, table
+from ..common.servers import PROGRAM
+
+Rows = Iterator[tuple[str, str]]
+
+
+def whole_process(*arguments: object, **environment: str) -> tuple[float, float]:
+    """Seconds and peak megabytes of one command."""
+    started = time.perf_counter()
+    child = subprocess.Popen([PROGRAM, *map(str, arguments)], stdout=subprocess.DEVNULL, env=os.environ | environment)
+    peak = 0.0
+    while child.poll() is None:
+        peak = max(peak, megabytes(child.pid, "VmHWM"))
+        time.sleep(0.01)
+    if child.returncode:
+        sys.exit(f"leafturn {arguments[0]} failed.")
+    return time.perf_counter() - started, peak
+
+
+def book_of(options: argparse.Namespace, pages: int) -> Path:
+    """The given book's pages after its cover, over and over."""
+    path = options.work / f"book-{pages}.pdf"
+    if not path.exists():
+        with pypdfium2.PdfDocument(options.book) as source, pypdfium2.PdfDocument.new() as book:
+            book.import_pages(source, [1 + page % (len(source) - 1) for page in range(pages)])
+            book.save(path)
+    return path
+
+
+def scans_of(options: argparse.Namespace, pages: int) -> Path:
+    """As a scanner would give it: each page a grainy JPEG of its own, at 300 dots an inch."""
+    path, source, rng = options.work / f"scans-{pages}.pdf", open_document(options.book), np.random.default_rng(0)
+    if not path.exists():
+        jpegs = [io.BytesIO() for _ in range(len(source) - 1)]
+        for page, jpeg in enumerate(jpegs, 1):
+            grey = np.asarray(source.render(page, 3500, for_reading=True)) * 0.85 + 20
+            Image.fromarray(rng.normal(grey, 6).clip(0, 255).astype(np.uint8)).save(jpeg, "JPEG", quality=85)
+        with pypdfium2.PdfDocument.new() as book:
+            for number in range(pages):
+                page, picture = book.new_page(595, 842), pypdfium2.PdfImage.new(book)
+                picture.load_jpeg(io.BytesIO(jpegs[number % len(jpegs)].getvalue()), inline=True)
+                picture.set_matrix(pypdfium2.PdfMatrix().scale(595, 842))
+                page.insert_obj(picture)
+                page.gen_content()
+            book.save(path)
+    return path
+
+
+def save(path: Path, performance: Performance) -> Path:
+    write_notes(path, [(note.time, end, note.pitch, 64) for note, end in zip(performance.notes, performance.releases)])
+    return path
+
+
+def reading(options: argparse.Namespace) -> Rows:
+    scores = sorted((options.bench / "scores").glob("*.pdf"))[::6]
+    kept, os.environ["LEAFTURN_CACHE"] = os.environ["LEAFTURN_CACHE"], str(options.work / "cold")
+    shutil.rmtree(options.work / "cold", ignore_errors=True)
+    read_sheet(scores.pop())
+    started = time.perf_counter()
+    pages = sum(len(read_sheet(score).leaves) for score in scores)
+    yield (
+        f"Reading {pages} scanned pages, rendering included",
+        f"{(time.perf_counter() - started) / pages:.2f} s a page",
+    )
+    os.environ["LEAFTURN_CACHE"] = kept
+
+
+def books(options: argparse.Namespace) -> Rows:
+    shutil.rmtree(os.environ["LEAFTURN_CACHE"], ignore_errors=True)
+    for pages in (100, 400):
+        seconds, peak = whole_process("prepare", book := scans_of(options, pages))
+        yield f"Preparing {pages} scanned pages ({book.stat().st_size / 1e6:.0f} MB)", f"{seconds:.0f} s, {peak:.0f} MB"
+
+
+def notes(options: argparse.Namespace) -> Rows:
+    for pages in (4, 400):
+        sheet = read_sheet(book_of(options, pages))
+        stand, costs = Stand(sheet), []
+        for note in practice(sheet, 1200).notes:
+            started = time.perf_counter()
+            stand.hear(note)
+            costs.append(1000 * (time.perf_counter() - started))
+        work = f"A note, follower and turner, in {pages} pages ({len(sheet.columns):,} columns)"
+        yield work, f"{np.mean(costs[1:]):.3f} ms; {np.percentile(costs[1:], 99):.2f} ms at the 99th percentile"
+
+
+def aligning(options: argparse.Namespace) -> Rows:
+    from ..figures.sound_figures import save_wave
+
+    book, output = book_of(options, 100), options.work / "out.json"
+    hour = practice(read_sheet(book), 3600)
+    midi = save(options.work / "hour.mid", hour)
+    seconds, peak = [whole_process("align", book, midi, "--output", output) for _ in range(2)][-1]
+    yield f"Aligning an hour ({len(hour.notes):,} notes) to 100 prepared pages", f"{seconds:.1f} s, {peak:.0f} MB"
+    half = practice(read_sheet(book), 1800)
+    score = save(options.work / "half.mid", half)
+    times = [note.time + 3 * np.sin(note.time / 15) for note in half.notes]
+    played = Performance([note._replace(time=t) for note, t in zip(half.notes, times)], [t + 0.14 for t in times], 1800)
+    sound = save_wave(options.work / "half.wav", synthesise(played))
+    for method in ("eife", "seba"):
+        seconds, peak = whole_process("align", score, sound, "--method", method, "--output", output)
+        yield f"Aligning 30 minutes of sound to its notes by {method.upper()}", f"{seconds:.0f} s, {peak:.0f} MB"
+
+
+def hearing(options: argparse.Namespace) -> Rows:
+    case = json.loads((options.bench / "cases" / "audio" / "maple_leaf_rag.json").read_text("utf-8"))
+    stand, sound = Stand(read_sheet(options.bench / case["score"])), options.bench / case["performance"]
+    duration = read_performance(sound).duration
+    started = time.perf_counter()
+    read_performance(sound)
+    yield "Transcribing a file", f"{duration / (time.perf_counter() - started):.0f} times real time"
+    started, heard = time.perf_counter(), read_performance(sound, live=True)
+    for note, known in heard.as_heard():
+        stand.hear(note, known)
+    yield "Following a file block by block", f"{duration / (time.perf_counter() - started):.0f} times real time"
+
+
+def microphone(options: argparse.Namespace) -> Rows:
+    """Through PulseAudio and PortAudio. The delay counts from the sound's arrival, so a device's own is not in it."""
+    from leafturn.follower.sources.microphone import Microphone
+
+    from ..figures.sound_figures import save_wave
+
+    demo, delays = prepare_demo(), []
+    stand, wave = Stand(read_sheet(demo.score)), save_wave(options.work / "demo.wav", demo.sound[: 20 * RATE])
+    stand.hear(Note(0, 60))
+
+    def deliver(heard: Heard) -> None:
+        stand.hear(heard.note, heard.time)
+        delays.append(1000 * (time.perf_counter() - heard.note.time))
+
+    with servers.pulse(options.work.resolve()) as environment:
+        os.environ.update(environment)
+        source = Microphone(deliver)
+        servers.wait_for(lambda: "Starting" not in source.status, "the microphone")
+        started = time.process_time(), time.perf_counter()
+        subprocess.run(["paplay", wave], check=True)
+        share = (time.process_time() - started[0]) / (time.perf_counter() - started[1])
+        source.close()
+    yield (
+        "Microphone: from sound to cursor",
+        f"{np.median(delays):.0f} ms; {np.percentile(delays, 99):.0f} ms at the 99th percentile",
+    )
+    yield "Microphone: processor", f"{share:.0%} of one core"
+
+
+def window(options: argparse.Namespace) -> Rows:
+    """From a note's arrival to the end of the frame that shows it, under Xvfb, with the demo played fast."""
+    from leafturn.ui.library.store import Store
+    from leafturn.ui.window.app import App
+    from leafturn.ui.window.display import Display
+
+    demo = prepare_demo()
+    for size in ((1366, 768), (1080, 1920), (3840, 2160)):
+        shutil.rmtree(options.work / "data", ignore_errors=True)
+        with servers.screen(*size) as environment:
+            os.environ.update(environment)
+            with Display(size) as display:
+                app, sent, delays = App(display, Store(options.work / "data")), [], []
+                app.read(open_document(demo.score), [demo.score])
+                servers.wait_for(lambda app=app: app.step() or app.scene.score.ready, "the score")
+                app.scene.music.pages.wait()
+
+                def play(app: App = app, sent: list[float] = sent) -> None:
+                    began = time.perf_counter()
+                    for note in demo.performance.notes:
+                        time.sleep(max(began + note.time / 4 - time.perf_counter(), 0))
+                        message = mido.Message("note_on", note=note.pitch)
+                        app.inputs.deliver(Heard(now := time.perf_counter(), note._replace(time=now), message))
+                        sent.append(now)
+
+                (player := threading.Thread(target=play)).start()
+                while player.is_alive() or len(delays) < len(sent):
+                    app.step()
+                    delays += [1000 * (time.perf_counter() - at) for at in sent[len(delays) : app.inputs.unkept_notes]]
+                started = time.process_time(), time.perf_counter()
+                while time.perf_counter() < started[1] + 5:
+                    app.step()
+                idle = (time.process_time() - started[0]) / 5
+                app.running = False
+                app.run()
+        result = f"{np.percentile(delays, 99):.1f} ms at the 99th percentile; idle {idle:.1%} of a core"
+        yield f"Key to screen at {size[0]}×{size[1]}", result
+
+
+def opening(options: argparse.Namespace) -> Rows:
+    book, trace = scans_of(options, 400), options.work / "trace.jsonl"
+    whole_process("prepare", book)
+    with servers.screen(1366, 768) as environment:
+
+        def page_shows() -> bool:
+            grey = np.asarray(ImageGrab.grab((300, 100, 1000, 600), xdisplay=environment["DISPLAY"]).convert("L"))
+            return 0.01 < (grey < 128).mean() < 0.5
+
+        for work, cache, done in (
+            (
+                "Opening a prepared book of 400 scans, until it follows",
+                {},
+                lambda: trace.exists() and trace.read_text(),
+            ),
+            (
+                "Opening an unread book, until its first page shows",
+                {"LEAFTURN_CACHE": str(options.work / "none")},
+                page_shows,
+            ),
+        ):
+            trace.unlink(missing_ok=True)
+            shutil.rmtree(options.work / "none", ignore_errors=True)
+            variables = os.environ | environment | cache | {"LEAFTURN_DATA": str(options.work / "data")}
+            started = time.perf_counter()
+            with servers.running(PROGRAM, book, "--trace", trace, env=variables) as process:
+                servers.wait_for(done, work)
+                seconds, size = time.perf_counter() - started, megabytes(process.pid)
+            yield work, f"{seconds:.1f} s" + f", {size:.0f} MB" * (not cache)
+
+
+PARTS: list[Callable[[argparse.Namespace], Rows]] = [
+    reading,
+    books,
+    notes,
+    aligning,
+    hearing,
+    microphone,
+    window,
+    opening,
+]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("work", type=Path)
+    parser.add_argument("parts", nargs="*", help=f"default: {' '.join(part.__name__ for part in PARTS)}")
+    parser.add_argument("--book", type=Path, required=True, help="a PDF of many pages of piano music")
+    parser.add_argument("--bench", type=Path, required=True, help="the benchmark's folder")
+    options = parser.parse_intermixed_args()
+    options.work.mkdir(parents=True, exist_ok=True)
+    os.environ["LEAFTURN_CACHE"] = str(options.work / "cache")
+    if len(options.parts) == 1:
+        table(("Work", "Measured"), {part.__name__: part for part in PARTS}[options.parts[0]](options))
+        return
+    for name in options.parts or [part.__name__ for part in PARTS]:  # each in a process of its own
+        subprocess.run(
+            [sys.executable, "-m", __spec__.name, options.work, name, "--book", options.book, "--bench", options.bench],
+            check=True,
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Accuracy that the benchmark's judge does not measure."""

@@ -1,0 +1,1 @@
+"""Pictures to look at, and those of the manual."""

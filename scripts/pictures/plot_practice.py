@@ -1,0 +1,52 @@
+"""Plot the cursor and the view against time for a performance with no truth, over the offline alignment."""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from leafturn.follower import replay
+from leafturn.offline import read_performance, read_sheet
+from leafturn.offline.alignment.backtrace import trace_notes
+
+ROW_SECONDS = 400
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name in ("score", "performance", "plot"):
+        parser.add_argument(name, type=Path)
+    options = parser.parse_args()
+    sheet, performance = read_sheet(options.score), read_performance(options.performance, live=True)
+    trace, along, strips = list(replay(sheet, performance)), sheet.along(), sheet.strips
+    times, places, following = np.array([(p["time"], along[p["column"]], p["state"] == "following") for p in trace]).T
+    turns = [point for point, before in zip(trace, [{}, *trace]) if point["visible"] != before.get("visible")]
+    offline = trace_notes(sheet, performance.notes)
+    played = np.array([note.time for note in performance.notes])
+    sure, shown = offline.confidence > 0.8, np.zeros((len(turns), len(strips)), bool)
+    for row, point in zip(shown, turns):
+        for band in point["visible"]:
+            row |= (
+                (strips["page"] == band["page"]) & (strips["top"] >= band["top"]) & (strips["bottom"] <= band["bottom"])
+            )
+    edges = np.array([*(point["time"] for point in turns), performance.duration + 1])
+    in_view = shown[np.searchsorted(edges, played + 0.1) - 1, sheet.columns["strip"][offline.columns]]
+    print(
+        f"{len(turns) - 1} changes of view. {sure.mean():.0%} of the notes are placed offline;"
+        f" {in_view[sure].sum()} of those {sure.sum()} were on screen."
+    )
+    rows = int(performance.duration // ROW_SECONDS) + 1
+    figure = Figure((16, 3.5 * rows), layout="constrained")
+    for row, axes in enumerate(figure.subplots(rows, squeeze=False)[:, 0]):
+        axes.pcolormesh(edges, np.arange(len(strips) + 1), shown.T, cmap="Blues", vmin=0, vmax=5)
+        axes.plot(played[sure], along[offline.columns[sure]], ".", color="gold", markersize=6, label="offline")
+        for chosen, colour, label in ((following > 0, "black", "following"), (following == 0, "tab:red", "unsure")):
+            axes.plot(times[chosen], places[chosen], ".", color=colour, markersize=2, label=label)
+        axes.set(xlim=(row * ROW_SECONDS, (row + 1) * ROW_SECONDS), ylabel="Line (blue: on screen)")
+    figure.axes[0].legend(markerscale=3)
+    figure.savefig(options.plot)
+
+
+if __name__ == "__main__":
+    main()

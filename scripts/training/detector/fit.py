@@ -1,0 +1,71 @@
+"""The detector's loss."""
+
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from leafturn.models.detector.network import Network, sample
+from leafturn.models.detector.symbols import HEAD_KINDS, SPACE, SYMBOL, Kind, Trait
+
+from ..loop import train
+from .crops import Cropper
+
+BATCH = 10
+
+
+def draw(croppers: list[Cropper], rng: np.random.Generator) -> dict[str, np.ndarray]:
+    """A batch, from the croppers in turn."""
+    batch = [croppers[index % len(croppers)].example(rng) for index in range(BATCH)]
+    labels = np.zeros((BATCH, max(len(example.symbols) for example in batch) + 1), SYMBOL)
+    for row, example in zip(labels, batch):
+        row[: len(example.symbols)] = example.symbols
+    points = np.stack([labels["x"], labels["y"]], -1)
+    is_head = (labels["confidence"] > 0) & (labels["kind"] < HEAD_KINDS)
+    is_accidental = (labels["kind"] >= Kind.SHARP) & (labels["kind"] <= Kind.DOUBLE_FLAT)
+    applies = np.where(np.arange(len(Trait)) == Trait.IN_KEY, is_accidental[..., None], is_head[..., None])
+    return {
+        "ink": np.stack([example.ink for example in batch]),
+        "head_energy": np.stack([example.head_energy for example in batch]),
+        "sign_energy": np.stack([example.sign_energy for example in batch]),
+        "points": points + rng.normal(0, 0.5, points.shape),
+        "is_head": is_head,
+        "kinds": labels["kind"] * is_head,
+        "sizes": np.stack([labels["width"], labels["height"]], -1) / SPACE,
+        "traits": np.nan_to_num(labels["traits"]),
+        "known": applies & ~np.isnan(labels["traits"]),
+    }
+
+
+def energy_loss(logits: Tensor, target: Tensor) -> Tensor:
+    """Cross entropy, weighted towards the cells that are still wrong."""
+    known, target = target >= 0, target.clamp(min=0)
+    weight = (logits.detach().sigmoid() - target).abs() * known
+    return functional.binary_cross_entropy_with_logits(logits, target, weight, reduction="sum")
+
+
+def losses(network: Network, batch: dict[str, Tensor]) -> Tensor:
+    maps, is_head = network(batch["ink"].to(memory_format=torch.channels_last)), batch["is_head"]
+    classes, boxes, traits = (sample(part, batch["points"]) for part in (maps.head_class, maps.box, maps.traits))
+    parts = [
+        energy_loss(maps.head_energy, batch["head_energy"]),
+        2 * energy_loss(maps.sign_energy, batch["sign_energy"]),
+        (functional.cross_entropy(classes.transpose(1, 2), batch["kinds"].long(), reduction="none") * is_head).sum(),
+        (functional.smooth_l1_loss(boxes, batch["sizes"], beta=0.3, reduction="none").sum(2) * is_head).sum(),
+        functional.binary_cross_entropy_with_logits(traits, batch["traits"], batch["known"], reduction="sum"),
+    ]
+    return torch.stack(parts) / (20 * BATCH)
+
+
+def new_network(seed: int) -> Network:
+    torch.manual_seed(seed)
+    network = Network()
+    network.output.bias.data[: sum(network.sizes[:2])] = -5  # nearly every cell is empty
+    return network
+
+
+def fit(network: Network, croppers: list[Cropper], steps: int, rate: float, seed: int, checkpoint: Path) -> None:
+    train(network, partial(draw, croppers), losses, steps, rate, seed, checkpoint)
