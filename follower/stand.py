@@ -5,9 +5,9 @@ from typing import Any
 
 from ..models.performance import Note, Performance
 from ..models.sheet import Sheet
+from .layout.view import Screen, View
 from .position import Follower, Position
 from .turner import Turner
-from .view import Screen, View
 
 Point = dict[str, Any]
 

@@ -5,8 +5,8 @@ from collections import deque
 import numpy as np
 
 from ..models.sheet import JumpKind, Sheet
+from .layout.view import Layout, Screen, View
 from .position import ESTABLISHED, Position, State
-from .view import Layout, Screen, View
 
 LEAD = 4.0  # seconds for which a line is on screen before it is played
 LEAST_LEAD, MOST_LEAD = 0.6, 2.0  # in lines

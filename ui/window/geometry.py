@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from pygame import Rect
 
-from ...follower.view import SLACK, Band, Screen, Scroll, View
+from ...follower.layout.view import SLACK, Band, Screen, Scroll, View
 from ...models.sheet import Sheet
 from ..library.store import Place, Settings
 

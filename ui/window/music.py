@@ -5,7 +5,7 @@ import pygame
 from pygame import Rect
 
 from ...follower import Stand, State
-from ...follower.view import View
+from ...follower.layout.view import View
 from ...models.sheet import Sheet
 from ..library.store import Settings
 from .canvas import Canvas

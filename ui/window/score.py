@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...follower import Stand
-from ...follower.view import Screen
+from ...follower.layout.view import Screen
 from ...offline import LeafturnError, Sheet
 from ...offline.scores.pages.document import Document
 from ..library.marks import place_of, with_marks

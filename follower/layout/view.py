@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..models.sheet import Sheet
+from ...models.sheet import Sheet
 
 # For each strip on screen, how far it stands below its place on its page. The screen is measured in page
 # heights, and a second page to the right counts as lying from 1 to 2.

@@ -1,0 +1,1 @@
+"""Laying lines of music on a screen."""
