@@ -1,4 +1,4 @@
-"""The Sheet: a score as the follower sees it. Places are fractions of the page, from its top left."""
+"""The Sheet: a score as the follower sees it. `x` and `y` are fractions of the page, from its top left."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +12,10 @@ Table: TypeAlias = Any
 Record: TypeAlias = Any
 
 KNOTS = 33  # points kept along each staff
+SPACING_POWER = 1.3  # engravers give a longer note more room, but less than in proportion
+CONFIDENT = 0.5  # the confidence above which a point is taken to be right
+LINE_OVER_COLUMN = 100  # how much more it counts to be near a line than near a column in it
+DIGITS = 5  # of a point's x and y
 
 
 class Hand(IntEnum):
@@ -30,32 +34,111 @@ class JumpKind(IntEnum):
     LOOP = 6  # marked by the player, and open on every pass
 
 
-def _table(**types: str) -> np.dtype:
-    return np.dtype([(name, kind) for kind, names in types.items() for name in names.split()])
-
-
-# A page, or half of one that holds two. `aspect` is the whole page's width over its height.
-LEAF = _table(i4="page", f4="left right aspect")
-# One line of music. `top` and `bottom` are its outer staff lines; `above` and `below` enclose all its ink.
-STRIP = _table(i4="leaf page", f4="left right top bottom above below")
-# `space` is a fraction of the page's height; `x` and `y` trace the middle line.
-STAFF_LINE = np.dtype([("strip", "i4"), ("hand", "i4"), ("space", "f4"), ("x", "f4", KNOTS), ("y", "f4", KNOTS)])
-# One printed onset. `gap` is the room after it, in staff spaces.
-COLUMN = _table(i4="strip bar", f4="x y gap")
-# `step` counts lines and spaces up from the staff's middle line, and `clef` is that line's diatonic number
-# (C4 is 28). `pitch` is the MIDI pitch as read. `confidence`, `tied`, `small` and `ornament` are chances.
-HEAD = _table(i4="column staff hand kind step clef pitch", f4="x y width height confidence tied small ornament")
-# `number` counts from 1 in each piece; `column` is the first at or after the bar's start.
-BAR = _table(i4="strip piece number column", f4="left right")
+# A page, or half of one that holds two.
+LEAF = np.dtype(
+    [
+        ("page", "i4"),
+        ("left", "f4"),
+        ("right", "f4"),
+        ("aspect", "f4"),  # the whole page's width over its height
+    ]
+)
+# One line of music: a system.
+STRIP = np.dtype(
+    [
+        ("leaf", "i4"),
+        ("page", "i4"),
+        ("left", "f4"),
+        ("right", "f4"),
+        ("top", "f4"),  # the outer staff lines
+        ("bottom", "f4"),
+        ("above", "f4"),  # these enclose all its ink
+        ("below", "f4"),
+    ]
+)
+STAFF_LINE = np.dtype(
+    [
+        ("strip", "i4"),
+        ("hand", "i4"),
+        ("space", "f4"),  # between two staff lines, as a fraction of the page's height
+        ("x", "f4", KNOTS),  # these trace the middle line
+        ("y", "f4", KNOTS),
+    ]
+)
+# One printed onset.
+COLUMN = np.dtype(
+    [
+        ("strip", "i4"),
+        ("bar", "i4"),
+        ("x", "f4"),
+        ("y", "f4"),
+        ("gap", "f4"),  # the room after it, in staff spaces
+    ]
+)
+# A notehead. `notation` says what a step, a clef and a key are.
+HEAD = np.dtype(
+    [
+        ("column", "i4"),
+        ("staff", "i4"),
+        ("hand", "i4"),
+        ("kind", "i4"),
+        ("step", "i4"),
+        ("clef", "i4"),
+        ("key", "i4"),
+        ("marked", "i4"),  # 1 if an accidental in its bar, and not the key, decides its pitch
+        ("pitch", "i4"),  # as read, with any octave line
+        ("x", "f4"),
+        ("y", "f4"),
+        ("width", "f4"),
+        ("height", "f4"),
+        ("confidence", "f4"),  # this and the rest are chances
+        ("tied", "f4"),
+        ("small", "f4"),
+        ("ornament", "f4"),
+    ]
+)
+BAR = np.dtype(
+    [
+        ("strip", "i4"),
+        ("piece", "i4"),
+        ("number", "i4"),  # from 1 in each piece
+        ("column", "i4"),  # the first at or after its start
+        ("left", "f4"),
+        ("right", "f4"),
+    ]
+)
 # The player may go on at column `target` after playing column `source`.
-JUMP = _table(i4="source target kind", f4="confidence")
+JUMP = np.dtype([("source", "i4"), ("target", "i4"), ("kind", "i4"), ("confidence", "f4")])
 # Where a piece or a movement begins. It ends where the next begins.
-PIECE = _table(i4="column", f4="confidence")
+PIECE = np.dtype([("column", "i4"), ("confidence", "f4")])
+
+
+def length_of_gap(gap: np.ndarray) -> np.ndarray:
+    """The spacing law: how long a column lasts, in no fixed unit, given the staff spaces after it."""
+    return gap**SPACING_POWER
+
+
+def gap_of_length(length: np.ndarray) -> np.ndarray:
+    """The inverse of `length_of_gap`."""
+    return length ** (1 / SPACING_POWER)
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """Tables in reading order, as NumPy structured arrays that refer to each other by row."""
+    """A score that has been read: NumPy structured arrays in reading order, which refer to each other by row.
+
+    Places are fractions of the page as a viewer shows it, from its top left. `read_sheet` makes one.
+
+    Attributes:
+        leaves: Pages, or halves of those that hold two.
+        strips: Lines of music: `page`, `left`, `right`, `top`, `bottom`.
+        staves: The staves of each strip.
+        columns: Printed onsets: `strip`, `bar`, `x`, `y`.
+        heads: Noteheads: `column`, `x`, `y`, `width`, `height`, `pitch`, and the chances `confidence`, `tied`, `small`.
+        bars: `strip`, `piece`, `number`, `column` (its first), `left`, `right`.
+        jumps: Repeats, endings, da capos and the like: the `source` and `target` columns, and `confidence`.
+        pieces: Where each piece or movement begins: `column`, `confidence`.
+    """
 
     leaves: Table
     strips: Table
@@ -67,11 +150,17 @@ class Sheet:
     pieces: Table
 
     def point(self, column: int) -> dict[str, float]:
-        """A column's place on its page and in its piece."""
-        strip, bar, x, y, _ = self.columns[column].tolist()
-        _, piece, number, *_ = self.bars[bar].tolist()
-        page = int(self.strips["page"][strip])
-        return {"page": page, "x": round(x, 5), "y": round(y, 5), "column": column, "piece": piece, "bar": number}
+        """Where a column is: its `page`, `x` and `y`, the `column` itself, its `piece`, and its `bar`'s number."""
+        row = self.columns[column]
+        bar = self.bars[row["bar"]]
+        return {
+            "page": int(self.strips[row["strip"]]["page"]),
+            "x": round(float(row["x"]), DIGITS),
+            "y": round(float(row["y"]), DIGITS),
+            "column": column,
+            "piece": int(bar["piece"]),
+            "bar": int(bar["number"]),
+        }
 
     def along(self) -> np.ndarray:
         """Each column's distance from the start of the book, in lines."""
@@ -82,16 +171,29 @@ class Sheet:
     def column_near(self, page: int, x: float, y: float) -> int | None:
         """The nearest column on the nearest line of a page, if the page has music."""
         rows = np.flatnonzero(self.strips["page"][self.columns["strip"]] == page)
-        columns, strips = self.columns[rows], self.strips[self.columns["strip"][rows]]
+        if not len(rows):
+            return None
+        columns = self.columns[rows]
+        strips = self.strips[columns["strip"]]
         outside = np.maximum(np.maximum(strips["top"] - y, y - strips["bottom"]), 0)
         outside += np.maximum(np.maximum(strips["left"] - x, x - strips["right"]), 0)
-        return int(rows[(100 * outside + np.abs(columns["x"] - x)).argmin()]) if len(rows) else None
+        return int(rows[(LINE_OVER_COLUMN * outside + np.abs(columns["x"] - x)).argmin()])
 
     def piece_columns(self, piece: int) -> range:
-        return range(*np.append(self.pieces["column"], len(self.columns))[piece : piece + 2])
+        """The columns of one piece."""
+        starts = np.append(self.pieces["column"], len(self.columns))
+        return range(starts[piece], starts[piece + 1])
 
     @classmethod
     def unread(cls, aspects: Sequence[float]) -> "Sheet":
         """Pages with nothing read on them yet, which can be turned by hand."""
-        leaves = np.array([(page, 0, 1, aspect) for page, aspect in enumerate(aspects)], LEAF)
-        return cls(leaves, *(np.zeros(0, table) for table in (STRIP, STAFF_LINE, COLUMN, HEAD, BAR, JUMP, PIECE)))
+        return cls(
+            leaves=np.array([(page, 0, 1, aspect) for page, aspect in enumerate(aspects)], LEAF),
+            strips=np.zeros(0, STRIP),
+            staves=np.zeros(0, STAFF_LINE),
+            columns=np.zeros(0, COLUMN),
+            heads=np.zeros(0, HEAD),
+            bars=np.zeros(0, BAR),
+            jumps=np.zeros(0, JUMP),
+            pieces=np.zeros(0, PIECE),
+        )

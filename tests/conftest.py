@@ -40,6 +40,13 @@ def demo_sheet(demo):
 
 
 @pytest.fixture(scope="session")
+def page(demo):
+    from leafturn import open_document
+
+    return open_document(demo.score).render(0, 1800).convert("L")
+
+
+@pytest.fixture(scope="session")
 def demo_kern(demo):
     return demo.score.with_suffix(".krn")
 

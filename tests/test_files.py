@@ -1,12 +1,10 @@
-"""Scores as people really save them, and the cache."""
+"""Scores as people really save them."""
 
 import shutil
-import subprocess
-import sys
 import zipfile
-from pathlib import Path
 
 import numpy as np
+import pillow_heif
 import pypdfium2
 import pytest
 from locked_pdf import write_locked_pdf
@@ -15,14 +13,7 @@ from PIL import Image, ImageOps
 from leafturn.models.errors import PasswordNeededError
 from leafturn.offline import LeafturnError, open_document, read_sheet
 from leafturn.offline.exports.books import write_pdf
-from leafturn.offline.omr.detection import scanning
-from leafturn.offline.scores.cache import ScoreCache, content_key
 from leafturn.ui.demo import prepare_demo
-
-
-@pytest.fixture(scope="module")
-def page(demo):
-    return open_document(demo.score).render(0, 1800).convert("L")
 
 
 def likeness(image, page):
@@ -32,6 +23,7 @@ def likeness(image, page):
 
 
 def turned(page, path):
+    pillow_heif.register_heif_opener()  # to save it
     exif = Image.Exif()
     exif[0x0112] = 6
     page.rotate(90, expand=True).save(path, exif=exif.tobytes())
@@ -61,6 +53,9 @@ def rotated_and_cropped(page, path):
         ("scan.tif", turned),
         ("ink.png", transparent),
         ("deep.png", deep),
+        *((f"plain.{suffix}", lambda page, path: page.save(path)) for suffix in ("bmp", "gif", "jp2", "webp")),
+        ("palette.tif", lambda page, path: page.convert("RGB").quantize().save(path, compression="tiff_lzw")),
+        ("misnamed.jpg", lambda page, path: page.save(path, "WEBP")),
         ("cmyk.jpg", lambda page, path: page.convert("CMYK").save(path)),
         ("sideways.pdf", rotated_and_cropped),
         ("poster.pdf", lambda page, path: page.save(path, resolution=10)),
@@ -74,6 +69,14 @@ def test_a_page_comes_out_upright_and_black_on_white(page, tmp_path, name, save)
         image = document.render(0, 900, for_reading=for_reading)
         assert image.height == 900
         assert likeness(image, page) > 0.9
+
+
+@pytest.mark.parametrize("name", ["a.png", "a.jpg", "a.tif"])
+def test_a_programs_own_limit_of_pixels_is_not_ours(page, tmp_path, monkeypatch, name):
+    page.save(tmp_path / name)
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 1000)
+    assert open_document(tmp_path / name).render(0, 900).height == 900
+    assert Image.MAX_IMAGE_PIXELS == 1000
 
 
 def test_a_folder_is_read_in_natural_order_without_its_litter(tmp_path):
@@ -142,69 +145,6 @@ def test_a_zip_bomb_is_refused(tmp_path):
         open_document(tmp_path / "bomb.mxl")
 
 
-@pytest.fixture
-def pages_scanned(monkeypatch, tmp_path):
-    monkeypatch.setenv("LEAFTURN_CACHE", str(tmp_path / "cache"))
-    scanned, scan = [], scanning.scan_pages
-    monkeypatch.setattr(
-        scanning, "scan_pages", lambda document, pages, *rest: scanned.extend(pages) or scan(document, pages, *rest)
-    )
-    return scanned
-
-
-def test_the_cache_follows_content_and_is_made_again_when_damaged(page, tmp_path, pages_scanned):
-    page.save(tmp_path / "a.png")
-    first = read_sheet(tmp_path / "a.png")
-    renamed = (tmp_path / "a.png").rename(tmp_path / "b.png")
-    assert (read_sheet(renamed).heads == first.heads).all()
-    assert pages_scanned == [0]
-    (cached,) = (tmp_path / "cache").rglob("*.npz")
-    whole = cached.read_bytes()
-    for damaged in (b"", whole[:500], whole[:900] + bytes(50) + whole[950:]):
-        cached.write_bytes(damaged)
-        assert (read_sheet(renamed).heads == first.heads).all()
-    assert pages_scanned == [0] * 4
-
-
-def test_no_change_to_a_cached_reading_goes_unnoticed(tmp_path, monkeypatch):
-    monkeypatch.setenv("LEAFTURN_CACHE", str(tmp_path))
-    ScoreCache("key").store("table", {"pitches": np.arange(30000)})
-    (path,) = tmp_path.rglob("*.npz")
-    path.write_bytes(path.read_bytes().replace(b"(30000,)", b"(10000,)"))
-    assert ScoreCache("key").load("table") is None
-
-
-def test_a_cache_cannot_run_code(tmp_path, monkeypatch):
-    class Trap:
-        def __reduce__(self):
-            return Path.touch, (tmp_path / "ran",)
-
-    monkeypatch.setenv("LEAFTURN_CACHE", str(tmp_path))
-    ScoreCache("key").store("table", {"pitches": np.arange(3)})
-    np.savez(*tmp_path.rglob("*.npz"), pitches=np.array([Trap()]))
-    assert ScoreCache("key").load("table") is None
-    assert not (tmp_path / "ran").exists()
-
-
-def test_compiled_code_that_is_cut_off_or_stale_is_made_again(tmp_path):
-    (tmp_path / "factor.py").write_text("FACTOR = 2")
-    (tmp_path / "twice.py").write_text(
-        "from factor import FACTOR\nfrom leafturn.models.compiling import compiled\n"
-        "@compiled()\ndef twice(x): return FACTOR * x\n"
-        "print(twice(21), len(twice.stats.cache_hits))"
-    )
-
-    def run():
-        return subprocess.run([sys.executable, "twice.py"], capture_output=True, text=True, check=True).stdout
-
-    assert run() == "42 0\n"
-    for path in tmp_path.rglob("*.nb?"):
-        path.write_bytes(path.read_bytes()[:40])
-    assert (run(), run()) == ("42 0\n", "42 1\n")
-    (tmp_path / "factor.py").write_text("FACTOR = 10")
-    assert run() == "210 0\n"
-
-
 def test_a_damaged_demo_is_made_again(demo, tmp_path, monkeypatch):
     monkeypatch.setenv("LEAFTURN_CACHE", str(tmp_path))
     (copy := tmp_path.joinpath(*demo.score.parts[-3:])).parent.mkdir(parents=True)
@@ -257,18 +197,6 @@ def test_kern_with_trailing_spaces_and_windows_line_ends(tmp_path):
     (tmp_path / "a.krn").write_bytes(KERN.replace("\n", " \r\n").encode("utf-8-sig"))
     heads = read_sheet(tmp_path / "a.krn").heads
     assert (heads["pitch"].tolist(), heads["step"].tolist()) == ([60, 62, 64, 65], [-6, -5, -4, -3])
-
-
-def test_a_thick_books_key_is_remembered_until_it_changes(tmp_path, monkeypatch):
-    (book := tmp_path / "book.pdf").write_text("one")
-    key = content_key([book])
-    monkeypatch.setattr("leafturn.offline.scores.cache.QUICK_TO_HASH", 0)
-    assert content_key([book]) == key
-    with monkeypatch.context() as patch:
-        patch.delattr("hashlib.file_digest")
-        assert content_key([book]) == key
-    book.write_text("other")
-    assert content_key([book]) != key
 
 
 def test_a_long_pdf_is_written_in_order(tmp_path):

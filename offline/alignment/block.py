@@ -9,11 +9,10 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
+from ...models.notation import BASS, TREBLE, natural_pitch
 from ...models.performance import Note
 from ...models.sheet import Hand, Sheet
 from ..omr.detection.scanning import page_ink
-from ..omr.interpretation.clefs import BASS, TREBLE
-from ..omr.interpretation.pitches import natural_pitch
 from ..scores.pages.document import Document
 from .dtw import block_dtw
 

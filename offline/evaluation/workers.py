@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import signal
 import sys
+import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
@@ -53,4 +54,5 @@ def _unheard_by_children() -> Iterator[None]:
 
 def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is reported once, by the parent
+    warnings.filterwarnings("ignore", module=r"PIL\.")  # remarks on metadata; real damage raises
     os.environ["OMP_NUM_THREADS"] = "1"

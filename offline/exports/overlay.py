@@ -3,8 +3,8 @@
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from ...models.notation import natural_pitch
 from ...models.sheet import Hand, JumpKind, Sheet
-from ..omr.interpretation.pitches import natural_pitch
 from ..scores.pages.document import Document
 
 HEIGHT = 2400

@@ -9,14 +9,13 @@ from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 
 from ...models.errors import LeafturnError
+from ...models.notation import BASS, TREBLE, natural_pitch
 from ...models.performance import Performance
 from ...models.sheet import Hand, Sheet
 from ..alignment.align import Alignment
 from ..evaluation.measures import share_within
 from ..files.writing import replacing
 from ..notes.align import NoteAlignment
-from ..omr.interpretation.clefs import BASS, TREBLE
-from ..omr.interpretation.pitches import natural_pitch
 from ..scores.pages.document import Document
 
 FORMATS = (".png", ".pdf", ".svg")

@@ -10,23 +10,27 @@ from ...models.errors import LeafturnError, require_file
 from ..files.kinds import MIDI, PICTURES, SOUNDS, SYMBOLIC
 from .pages.document import Document
 
-MOST_BYTES, MOST_PAGES = 4 * 10**9, 5000
+MOST_BYTES = 4 * 10**9
+MOST_PAGES = 5000
 MOST_ELONGATION = 25  # of a page's longer side over its shorter
 
 ScorePaths = str | PathLike[str] | Sequence[str | PathLike[str]]
 
 
 def open_document(score: ScorePaths, *, password: str | None = None) -> Document:
-    """Open a PDF, a symbolic score, a picture, several pictures in the order given, or a folder of them."""
-    paths = [Path(score)] if isinstance(score, str | PathLike) else [Path(path) for path in score]
-    files = score_files(paths)
-    if not files:
-        raise LeafturnError("No score was named.")
-    for file in files:
-        require_file(file)
-    if sum(file.stat().st_size for file in files) > MOST_BYTES:
-        raise LeafturnError(f"{paths[0]} is over {MOST_BYTES // 10**9} GB. Split it into volumes.")
-    document = _open(paths, files, password)
+    """Open a score's pages, to be shown or read.
+
+    Args:
+        score: A PDF, MusicXML, MXL, MEI or kern; a picture; several pictures, in the order given; or a folder of them.
+        password: For a locked PDF. It is stored nowhere.
+
+    Returns:
+        The pages. `len` counts them, and `render(page, height)` gives one as a Pillow image.
+
+    Raises:
+        LeafturnError: A file is missing, locked, damaged, no score, or beyond the limits.
+    """
+    document = _open(_as_paths(score), checked_files(score), password)
     if len(document) > MOST_PAGES:
         raise LeafturnError(
             f"{document.name} has {len(document):,} pages, and a score may have {MOST_PAGES:,}. Split it."
@@ -35,6 +39,23 @@ def open_document(score: ScorePaths, *, password: str | None = None) -> Document
         if not 1 / MOST_ELONGATION <= document.aspect(page) <= MOST_ELONGATION:
             raise LeafturnError(f"{document.name}: page {page + 1} is a thin ribbon. Cut it into pages.")
     return document
+
+
+def checked_files(score: ScorePaths) -> list[Path]:
+    """A score's files, which are there and not too large. None of them is opened."""
+    paths = _as_paths(score)
+    files = score_files(paths)
+    if not files:
+        raise LeafturnError("No score was named.")
+    for file in files:
+        require_file(file)
+    if sum(file.stat().st_size for file in files) > MOST_BYTES:
+        raise LeafturnError(f"{paths[0]} is over {MOST_BYTES // 10**9} GB. Split it into volumes.")
+    return files
+
+
+def _as_paths(score: ScorePaths) -> list[Path]:
+    return [Path(score)] if isinstance(score, str | PathLike) else [Path(path) for path in score]
 
 
 def _open(paths: Sequence[Path], files: Sequence[Path], password: str | None) -> Document:

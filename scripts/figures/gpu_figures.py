@@ -20,7 +20,10 @@ NEAR = 0.0005  # of a page: a tenth of a staff space
 def read(score: Path, device: str, weights: Path) -> Sheet:
     document = open_document(score)
     pages = range(len(document))
-    return assemble(list(scan_pages(document, pages, device, weights)), [document.aspect(page) for page in pages])
+    return assemble(
+        [scan.leaves for scan in scan_pages(document, pages, device, weights)],
+        [document.aspect(page) for page in pages],
+    )
 
 
 def agreeing(one: Sheet, other: Sheet) -> int:

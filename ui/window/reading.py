@@ -37,7 +37,7 @@ class Reading:
 
     def _run(self, document: Document, device: str | None, wake: Callable[[], object]) -> None:
         try:
-            sheet = cached_sheet(document) or self._read_apart(document, device)
+            sheet = cached_sheet(document.content_key, unlocked=True) or self._read_apart(document, device)
             self.progress = "Getting ready"
             warm_up()
             self.sheet = sheet

@@ -2,10 +2,13 @@
 
 import os
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
+from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -17,10 +20,23 @@ from . import systems
 from .deskew import Straightened, halves, ink_of, staff_space, straighten
 from .staves import find_staves
 
+if TYPE_CHECKING:
+    from ....models.detector.inference import Detector
+
 PIXELS = 3_600_000  # gives an ordinary page a staff space of about 13 pixels
 FINER = 1.6  # how much larger small print is rendered
 MOST_STRAIGHTENED = 16_000_000  # pixels, or ten ordinary pages; finer ruling is a picture or a sheet of thumbnails
 WORKERS = min(os.cpu_count() or 1, 8)
+
+
+Detections = dict[int, Symbols]  # all that the network saw on each half of a page, before any rule
+NOTHING = np.zeros(0, SYMBOL)
+
+
+class Scan(NamedTuple):
+    page: int
+    detections: Detections
+    leaves: list[Leaf]
 
 
 @dataclass
@@ -44,27 +60,61 @@ def page_ink(document: Document, page: int) -> tuple[np.ndarray, float | None]:
 
 
 def scan_pages(
-    document: Document, pages: Sequence[int], device: str | None = None, weights: Path = WEIGHTS
-) -> Iterator[list[Leaf]]:
-    """Yield the leaves of each of `pages` in turn. Threads straighten the next pages meanwhile."""
-    with ThreadPoolExecutor(WORKERS) as pool:
-        ahead = deque(pool.submit(_halves, document, page) for page in pages[:WORKERS])
-        waiting = deque(pages[WORKERS:])
-        from ....models.detector.inference import Detector  # torch takes a second, which the threads use
+    document: Document,
+    pages: Sequence[int],
+    device: str | None = None,
+    weights: Path = WEIGHTS,
+    detected: Callable[[int], Detections] = lambda page: {},
+) -> Iterator[Scan]:
+    """Scan each of `pages` in turn, while threads deskew the next ones.
 
-        try:
-            detector = Detector(device, weights)
-        except ValueError as error:
-            raise LeafturnError(str(error)) from error
-        while ahead:
-            batch = []
-            while ahead and len(batch) < detector.batch_size:
-                if waiting:
-                    ahead.append(pool.submit(_halves, document, waiting.popleft()))
-                batch.append(ahead.popleft().result())
-            found = iter(detector.detect([half.picture.ink for page in batch for half in page if len(half.staves)]))
-            for page in batch:
-                yield [_leaf(half, next(found) if len(half.staves) else np.zeros(0, SYMBOL)) for half in page]
+    `detected` gives what is known of a page already. The network is loaded and run only for the rest.
+    """
+    detector = None
+    with ThreadPoolExecutor(WORKERS) as pool:
+        deskewed = _ahead(pool, partial(_halves, document), pages)
+        if not all(map(detected, pages[:1])):
+            detector = _detector(device, weights)  # torch takes a second, which the threads use
+        while batch := dict(islice(deskewed, detector.batch_size if detector else 1)):
+            detections = {page: detected(page) for page in batch}
+            wanted = {
+                (page, index): half.picture.ink
+                for page, page_halves in batch.items()
+                for index, half in enumerate(page_halves)
+                if len(half.staves) and not len(detections[page].get(index, NOTHING))
+            }
+            if wanted:
+                detector = detector or _detector(device, weights)
+                for (page, index), symbols in zip(wanted, detector.detect(list(wanted.values()))):
+                    detections[page][index] = symbols
+            for page, page_halves in batch.items():
+                found = detections[page]
+                leaves = [_leaf(half, found.setdefault(index, NOTHING)) for index, half in enumerate(page_halves)]
+                yield Scan(page, found, leaves)
+
+
+def _ahead(
+    pool: ThreadPoolExecutor, work: Callable[[int], list[Half]], pages: Sequence[int]
+) -> Iterator[tuple[int, list[Half]]]:
+    """Each page with its result. The work begins at once, and stays a few pages ahead, which bounds its memory."""
+    started = deque(pool.submit(work, page) for page in pages[:WORKERS])
+
+    def results() -> Iterator[tuple[int, list[Half]]]:
+        for index, page in enumerate(pages, WORKERS):
+            if index < len(pages):
+                started.append(pool.submit(work, pages[index]))
+            yield page, started.popleft().result()
+
+    return results()
+
+
+def _detector(device: str | None, weights: Path) -> "Detector":
+    from ....models.detector.inference import Detector
+
+    try:
+        return Detector(device, weights)
+    except ValueError as error:
+        raise LeafturnError(str(error)) from error
 
 
 def _halves(document: Document, page: int) -> list[Half]:
@@ -79,7 +129,8 @@ def _halves(document: Document, page: int) -> list[Half]:
 
 
 def _leaf(half: Half, symbols: Symbols) -> Leaf:
-    ink, staves = half.picture.ink, systems.with_music(half.staves, symbols)
+    ink = half.picture.ink
+    staves = systems.with_music(half.staves, symbols)
     systems.recentre(staves, symbols)
     systems.group(staves, ink, symbols)
     symbols, owners = systems.assign(staves, ink, symbols)

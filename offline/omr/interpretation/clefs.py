@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ....models.detector.symbols import Kind, of_kind
+from ....models.notation import BASS, MIDDLE_C, TREBLE
 from ..leaf import Line, steps_above_middle
 
-TREBLE, BASS, MIDDLE_C = 34, 22, 28  # diatonic numbers; a clef is known by that of its middle line
 MIDDLES: dict[int, int] = {Kind.G_CLEF: TREBLE, Kind.F_CLEF: BASS}
 
 

@@ -5,18 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ....models.detector.symbols import Kind, Trait, of_kind
+from ....models.notation import KEY_ACCIDENTALS, KEYS
 from ..leaf import Line, steps_above_middle
 from .clefs import Clefs
 
-SHARP_ORDER = (3, 0, 4, 1, 5, 2, 6)  # letters, with C as 0
-KEYS = np.arange(-7, 8)
-# ALTERED[key + 7, letter] is 1 for a sharp and -1 for a flat.
-ALTERED = np.array(
-    [
-        [(SHARP_ORDER.index(letter) < key) - (6 - SHARP_ORDER.index(letter) < -key) for letter in range(7)]
-        for key in range(-7, 8)
-    ]
-)
 CHANGE_AT_LINE_START, CHANGE_WHERE_EXPECTED = 2.6, 0.5  # in accidentals' worth of evidence
 
 
@@ -73,7 +65,7 @@ def _misfit(line: Line, clefs: list[Clefs], left: float, right: float) -> np.nda
         seen = np.zeros((2, 7))
         weights = np.minimum(1.4 * signs["confidence"] * signs["traits"][:, Trait.IN_KEY], 1)
         np.maximum.at(seen, ((signs["kind"] == Kind.FLAT).astype(int), letters), weights)
-        wanted = np.stack([ALTERED > 0, ALTERED < 0], 1)
+        wanted = np.stack([KEY_ACCIDENTALS > 0, KEY_ACCIDENTALS < 0], 1)
         by_letter = np.where(wanted, 0.7 * (1 - seen), seen).sum((1, 2))
         by_count = np.abs(wanted.sum(2) - seen.sum(1)).sum(1)  # still right when the clef was misread
         misfit += (by_letter + by_count) / 2

@@ -3,21 +3,16 @@
 import numpy as np
 
 from ....models.detector.symbols import Kind, Symbols, Trait, of_kind
+from ....models.notation import KEY_ACCIDENTALS, LETTERS, MOST_FIFTHS, OCTAVE, natural_pitch
 from ....models.sheet import HEAD, Hand
 from ..leaf import Line, steps_above_middle
 from .clefs import Clefs, octave_shifts
-from .keys import ALTERED
 
-SEMITONES = np.array([0, 2, 4, 5, 7, 9, 11])
 ALTERATIONS = {Kind.SHARP: 1, Kind.FLAT: -1, Kind.NATURAL: 0, Kind.DOUBLE_SHARP: 2, Kind.DOUBLE_FLAT: -2}
 LINE_WIDTH = 10_000  # in pixels, more than any line has
 
 # The last head on each line or space of a hand's staff: its x, its chance of starting a tie, and its pitch.
 Ties = dict[tuple[int, int], tuple[float, float, int]]
-
-
-def natural_pitch(diatonic: np.ndarray) -> np.ndarray:
-    return 12 * (diatonic // 7 + 1) + SEMITONES[diatonic % 7]
 
 
 def hand_of(line: Line, staff: int) -> Hand:
@@ -41,19 +36,21 @@ def read_heads(
         heads["hand"][rows] = hand_of(line, staff)
         heads["step"][rows] = _steps(line.staves[staff], symbols[rows])
         heads["clef"][rows] = clefs[staff].at(heads["x"][rows])
-    key_at = np.array([key for _, key in keys])[np.searchsorted([x for x, _ in keys], heads["x"]) - 1]
-    accidentals = _accidentals(line, heads, key_at)
-    diatonic, bars = heads["step"] + heads["clef"], np.searchsorted(barlines, heads["x"])
-    heads["pitch"] = natural_pitch(diatonic)
+    heads["key"] = np.array([key for _, key in keys])[np.searchsorted([x for x, _ in keys], heads["x"]) - 1]
+    accidentals = _accidentals(line, heads)
+    positions = heads["step"] + heads["clef"]
+    bars = np.searchsorted(barlines, heads["x"])
+    heads["pitch"] = natural_pitch(positions)
     for staff in range(len(line.staves)):
         rows = heads["staff"] == staff
-        heads["pitch"][rows] += 12 * octave_shifts(line, staff, heads["x"][rows])
+        heads["pitch"][rows] += OCTAVE * octave_shifts(line, staff, heads["x"][rows])
     in_force: dict[tuple[int, int, int], int] = {}
     for row, head in enumerate(heads):
-        place = (head["staff"], bars[row], diatonic[row])
+        scope = (head["staff"], bars[row], positions[row])
         if row in accidentals:
-            in_force[place] = accidentals[row]
-        head["pitch"] += in_force.get(place, ALTERED[key_at[row] + 7, diatonic[row] % 7])
+            in_force[scope] = accidentals[row]
+        head["marked"] = scope in in_force
+        head["pitch"] += in_force.get(scope, KEY_ACCIDENTALS[head["key"] + MOST_FIFTHS, positions[row] % LETTERS])
         _tie(head, symbols["traits"][row], ties, line.space)
     heads["pitch"] = np.where(known >= 0, known, heads["pitch"])
     heads["tied"] = np.where(known >= 0, symbols["traits"][:, Trait.TIE_IN], heads["tied"])
@@ -73,7 +70,7 @@ def _steps(staff: np.void, heads: Symbols) -> np.ndarray:
     return candidates[np.arange(len(heads)), costs.argmin(1)]
 
 
-def _accidentals(line: Line, heads: np.ndarray, keys: np.ndarray) -> dict[int, int]:
+def _accidentals(line: Line, heads: np.ndarray) -> dict[int, int]:
     """The alteration printed before each head that has one."""
     signs = of_kind(line.symbols, Kind.SHARP, Kind.DOUBLE_FLAT)
     strengths = signs["confidence"] * (1 - signs["traits"][:, Trait.IN_KEY])
@@ -84,7 +81,7 @@ def _accidentals(line: Line, heads: np.ndarray, keys: np.ndarray) -> dict[int, i
         costs = np.where((across > 0.5) & (across < 5) & (down < 0.45), across + 8 * down, np.inf)
         row, alteration = int(costs.argmin()), ALTERATIONS[Kind(int(sign["kind"]))]
         # A fingering beside a head can pass for a double sharp, which hardly occurs outside the sharp keys.
-        needed = 0.25 if abs(alteration) < 2 else 0.6 if alteration * keys[row] > 0 else 0.97
+        needed = 0.25 if abs(alteration) < 2 else 0.6 if alteration * heads["key"][row] > 0 else 0.97
         if strengths[index] > needed and np.isfinite(costs[row]):
             found[row] = alteration
     return found

@@ -17,6 +17,7 @@ from ....models.errors import LeafturnError, parsing
 from ...files.fonts import bundled_fonts
 from ..cache import ScoreCache, Tables
 from ..pages.document import Document
+from ..versions import engraving_version
 from .layout import HEIGHT, MARGIN, SVG, UNITS_PER_PIXEL, WIDTH, DrawnSystem, Notation, read_layout
 from .source import parse_xml, require_small, source_of
 
@@ -44,7 +45,7 @@ class Engraving(Document):
         """`options` are Verovio's."""
         super().__init__(str(path), [path])
         require_small(path, path.stat().st_size)
-        cache = None if options else ScoreCache(self.content_key)
+        cache = None if options else ScoreCache("engravings", self.content_key, engraving_version())
         with parsing(path, KIND):
             tables = cache and cache.load("engraving")
             self._tables = tables or _typeset(path, OPTIONS | options)

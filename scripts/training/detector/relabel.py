@@ -11,13 +11,13 @@ import numpy as np
 from PIL import Image
 
 from leafturn.models.detector.symbols import SYMBOL, Kind, Symbols, Trait, of_kind, symbol
+from leafturn.models.notation import natural_pitch
 from leafturn.models.performance import Performance
 from leafturn.models.sheet import Sheet
 from leafturn.offline.alignment.backtrace import NotePath, trace_notes
 from leafturn.offline.omr.detection.deskew import ink_of
 from leafturn.offline.omr.detection.scanning import scan_pages
 from leafturn.offline.omr.interpretation.assemble import assemble
-from leafturn.offline.omr.interpretation.pitches import natural_pitch
 from leafturn.offline.omr.leaf import Leaf
 from leafturn.offline.performances.reading import read_performance
 from leafturn.offline.scores.opening import open_document
@@ -139,7 +139,7 @@ def sign_labels(seen: Symbols, heads: np.ndarray, errors: np.ndarray, size: np.n
 
 def relabel(score: Path, played: Path, weights: Path, folder: Path) -> None:
     document, performance = open_document(score), read_performance(played)
-    pages = list(scan_pages(document, range(len(document)), weights=weights))
+    pages = [scan.leaves for scan in scan_pages(document, range(len(document)), weights=weights)]
     sheet = assemble(pages, [document.aspect(page) for page in range(len(document))])
     verdicts = Verdicts(sheet, performance, trace_notes(sheet, performance.notes))
     for page in np.unique(sheet.strips["page"]).tolist():

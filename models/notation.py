@@ -1,0 +1,35 @@
+"""The rules of notation that turn a staff position into a pitch.
+
+A *position* counts lines and spaces up the grand staff, with middle C at 28, so it is a letter and an octave. A clef
+is known by the position of its staff's middle line, and a *step* counts up from that line: position = clef + step.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+LETTERS = 7  # positions to an octave, with C as 0
+OCTAVE = 12  # semitones
+MIDDLE_C = 28
+TREBLE = 34
+BASS = 22
+
+SEMITONES = np.array([0, 2, 4, 5, 7, 9, 11])  # of each letter above C
+FIFTHS = np.array([1, 3, 5, 0, 2, 4, 6])  # each letter's turn among the sharps: F is first
+MOST_FIFTHS = 7  # sharps or flats in a key signature
+
+
+def natural_pitch(position: ArrayLike) -> np.ndarray:
+    """The MIDI pitch of each position, with no accidental."""
+    octaves, letters = np.divmod(position, LETTERS)
+    return OCTAVE * (octaves + 1) + SEMITONES[letters]
+
+
+def position_of(pitch: ArrayLike) -> np.ndarray:
+    """The position of each MIDI pitch, with black keys spelt as sharps."""
+    octaves, semitones = np.divmod(pitch, OCTAVE)
+    return LETTERS * (octaves - 1) + np.searchsorted(SEMITONES, semitones, "right") - 1
+
+
+# KEY_ACCIDENTALS[key + MOST_FIFTHS, letter] is 1 for a sharp and -1 for a flat. A key counts sharps, or flats below 0.
+KEYS = np.arange(-MOST_FIFTHS, MOST_FIFTHS + 1)
+KEY_ACCIDENTALS = (KEYS[:, None] - FIFTHS + LETTERS - 1) // LETTERS
