@@ -39,4 +39,4 @@ def kernel(function: Function) -> Function:
     """
     njit: Any = numba.njit
     private = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True} if TRIED else {}
-    return njit(fastmath=True, error_model="numpy", **private)(function)
+    return njit(fastmath=True, error_model="numpy", forceinline=True, **private)(function)

@@ -12,7 +12,7 @@ OUT_OF_MEMORY = re.compile("allocate memory|out of memory|Insufficient memory|ba
 
 
 class LeafturnError(Exception):
-    """Its message is one line for the user: what is wrong, with which file, and what to do."""
+    """What all bad input raises. Its message is one line for the user: which file, what is wrong, and what to do."""
 
 
 class PasswordNeededError(LeafturnError):

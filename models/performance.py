@@ -8,11 +8,19 @@ PITCHES = 128  # in MIDI
 LONGEST_HOURS = 12  # of a performance in a file
 MOST_A_SECOND = 2000  # MIDI notes in a file, or messages from a keyboard; a cable carries half as many
 PLAYED = 0.5  # the certainty from which a transcribed note counts as played
+CHORD_SECONDS = 0.05  # within which notes are one chord
 SAME_STRIKE = 0.02  # seconds: layered voices send each key twice, and no finger repeats this fast
 
 
 class Note(NamedTuple):
-    """A key struck at `time`, in seconds. `certainty` is below 1 for one that a transcriber heard."""
+    """A key that was struck.
+
+    Attributes:
+        time: In seconds, on any clock that does not go back.
+        pitch: The MIDI number, from 0 to 127. Middle C is 60.
+        velocity: From 1 to 127.
+        certainty: The chance that it was struck at all: 1 from a keyboard, and less from a transcriber.
+    """
 
     time: float
     pitch: int
@@ -22,10 +30,19 @@ class Note(NamedTuple):
 
 @dataclass(frozen=True)
 class Performance:
-    notes: list[Note]  # in the order in which they were struck or heard
-    releases: list[float]  # when each note's key came up
-    duration: float  # the time of the file's last message
-    known: list[float] | None = None  # for sound, when a live transcriber would have reported each note
+    """Played notes, as `read_performance` returns them. Times are in seconds on the file's clock.
+
+    Attributes:
+        notes: In the order in which they were struck, or heard.
+        releases: When each note's key came up.
+        duration: The time of the file's last message, or the end of its sound.
+        known: For sound that was heard live, when the transcriber reported each note.
+    """
+
+    notes: list[Note]
+    releases: list[float]
+    duration: float
+    known: list[float] | None = None
 
     def surely_played(self) -> "Performance":
         """Without the notes that a transcriber doubts."""

@@ -6,6 +6,7 @@ from dataclasses import replace
 import av
 import numpy as np
 
+from leafturn.models.notation import BASS, TREBLE, position_of
 from leafturn.models.sheet import BAR, COLUMN, HEAD, JUMP, PIECE, STRIP
 from leafturn.offline import Note, Performance, Sheet
 from leafturn.offline.exports.midi import write_notes
@@ -41,7 +42,8 @@ def sheet_of(chords, jumps=(), pieces=(0,)):
     heads["pitch"] = np.concatenate(chords)
     heads["confidence"] = 1
     heads["hand"] = heads["pitch"] < 60
-    heads["clef"] = np.where(heads["pitch"] < 60, 22, 34)
+    heads["clef"] = np.where(heads["pitch"] < 60, BASS, TREBLE)
+    heads["step"] = position_of(heads["pitch"]) - heads["clef"]
     return replace(
         Sheet.unread([0.7] * (strips["page"][-1] + 1)),
         strips=strips,

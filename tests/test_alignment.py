@@ -56,8 +56,8 @@ def test_another_piece_is_refused_and_a_stray_passage_is_unsure():
     ("method", "least", "most"), [("block", 0, 0.02), ("block-pixels", 0, 0.2), ("linear", 0.03, 1)]
 )
 def test_the_papers_methods(demo, demo_sheet, method, least, most):
-    truth = align(demo_sheet, demo.performance).places
-    places = align(demo_sheet, demo.performance, method=method, document=open_document(demo.score)).places
+    truth = align(demo_sheet, demo.performance).along
+    places = align(demo_sheet, demo.performance, method=method, document=open_document(demo.score)).along
     assert least <= np.median(np.abs(places - truth)) < most  # in lines
 
 

@@ -3,11 +3,15 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from music import PER_PAGE, invented_chords, performance_of, play, sheet_of
 
+from leafturn import align
 from leafturn.follower import Follower, State, replay
+from leafturn.follower.dtw.costs import IMPOSSIBLE, Costs
 from leafturn.models.detector.symbols import Kind
+from leafturn.models.notation import KEY_ACCIDENTALS, MOST_FIFTHS, natural_pitch
 from leafturn.models.sheet import JumpKind
 from leafturn.offline import Note
 
@@ -129,6 +133,39 @@ def test_a_twin_passage_that_was_read_better_does_not_take_the_cursor():
     assert max(abs(found - true) for true, found in enumerate(cursor(sheet, play(CHORDS, range(160))))) <= 1
 
 
+def twice_printed(misread_key):
+    """A passage in E major, other music, and the passage again. Also returns what is played."""
+    rng = random.Random(3)
+    passage = [[rng.randint(16, 26), rng.randint(29, 36), rng.randint(37, 43)] for _ in range(90)]
+    between = [[rng.randint(16, 26), rng.randint(29, 43)] for _ in range(60)]
+    printed = [*passage, *between, *passage]
+    keys = [4] * 160 + [misread_key] * 80
+
+    def sounding(positions, key):
+        return [int(natural_pitch(p) + KEY_ACCIDENTALS[key + MOST_FIFTHS, p % 7]) for p in positions]
+
+    sheet = sheet_of(list(map(sounding, printed, keys)))
+    sheet.heads["step"] = np.concatenate(printed) - sheet.heads["clef"]
+    sheet.heads["key"] = np.array(keys)[sheet.heads["column"]]
+    return sheet, [sounding(positions, 4) for positions in printed]
+
+
+@pytest.mark.parametrize("misread_key", [-3, 0, 2, 7])
+def test_a_second_printing_whose_key_was_misread_keeps_the_cursor(misread_key):
+    sheet, chords = twice_printed(misread_key)
+    played = play(chords, range(240))
+    follower = Follower(sheet)
+    assert cursor(sheet, played, follower) == list(range(240))
+    assert follower.position.state == State.FOLLOWING
+    assert [point["column"] for point in align(sheet, performance_of(played)).path] == list(range(240))
+
+
+def test_without_the_state_of_a_misread_key_the_cursor_would_leave():
+    sheet, chords = twice_printed(0)
+    follower = Follower(sheet, costs=Costs(misread_key=IMPOSSIBLE))
+    assert cursor(sheet, play(chords, range(240)), follower)[-1] == 89
+
+
 def test_following_can_be_held_to_one_piece():
     found = cursor(SHEET, play(CHORDS, range(200)), Follower(SHEET, within=range(80, 160)))
     assert found[90:160] == list(range(90, 160))
@@ -160,12 +197,12 @@ def test_it_never_looks_ahead():
 
 def test_warming_up_leaves_nothing_to_compile_at_the_first_key():
     code = """if True:
-        from leafturn.follower.position import _verdict, warm_up
-        from leafturn.follower.dtw.step import step
+        from leafturn.follower.position import choose_cursor, warm_up
+        from leafturn.follower.dtw.online import _step
         from test_following import CHORDS, SHEET, cursor, play
         warm_up()
-        before = len(step.signatures), len(_verdict.signatures)
+        before = len(_step.signatures), len(choose_cursor.signatures)
         cursor(SHEET, play(CHORDS, range(9)))
-        assert before == (1, 1) == (len(step.signatures), len(_verdict.signatures))
+        assert before == (1, 1) == (len(_step.signatures), len(choose_cursor.signatures))
     """
     subprocess.run([sys.executable, "-c", code], cwd=Path(__file__).parent, check=True)

@@ -1,1 +1,1 @@
-"""The DTW that takes one step a note. Begin at `warp`."""
+"""The online DTW, which takes one step for each played note. Begin at `online`."""

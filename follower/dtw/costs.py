@@ -2,58 +2,91 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
+from ...models.sheet import Table
+
+IMPOSSIBLE = 999.0
+
 
 class Costs(NamedTuple):
     # A played note against a printed head
     doubtful_head: float = 0.7  # times -log of the chance that the head is there and struck
     semitone: float = 3.2  # a misread accidental, or a slip
     tone: float = 4.2
-    misread_register: float = 5.0  # a clef or an 8va was misread, and stays so
-    in_misread_register: float = 0.4
-    register_restored: float = 1.0
     resting_hand: float = 2.0  # the head belongs to a hand that has not been playing
+
+    # A misreading that lasts: paid for once, then a little at each note that it alters, and again when it ends
+    misread_clef: float = 5.0  # or a missed octave line
+    in_misread_clef: float = 0.4
+    clef_restored: float = 1.0
+    misread_key: float = 3.2
+    in_misread_key: float = 0.4
+    key_refined: float = 1.5  # it is out by one more accidental than it seemed
+    key_restored: float = 0.3
+
     # Notes that no head explains
     extra: float = 5.5
     struck_again: float = 3.2
     tremolo: float = 1.3
     neighbour: float = 4.8  # beside a head, as in an ornament that was not read
     ornament: float = 1.0
-    alternation: float = 1.8  # a trill or tremolo goes on
-    ghost: float = 0.3  # a transcriber's faintest onset
-    certainty: float = 2.0  # times -log of the chance that it heard a ghost
+    alternation: float = 1.8  # a trill or a tremolo goes on
     late: float = 1.5  # it belongs to the column before
+    late_extra: float = 1.0  # the same, for a note that takes no head there
+    false_onset: float = 0.3  # a transcriber's faintest onset
+    certainty: float = 2.0  # times -log of the chance that an onset is false
+
     # Heads that no note explains
     missed: float = 1.1
+    missed_together: float = 0.5  # the share of `missed` for each further head of a column
     skipped_column: float = 0.8
-    unheard_register: float = 0.1  # the share of `missed` for keys beyond those lately played
-    hand_memory: float = 0.1  # how fast a hand counts as resting, or as playing again
+    silent_column: float = 0.03  # skipping one that has nothing to strike
+    out_of_range: float = 0.1  # the share of `missed` for keys beyond those lately played
+    hand_memory: float = 0.1  # how fast a hand counts as resting; it counts as playing again twice as fast
+
     # Time
     spread_chord: float = 2.0
-    overstay: float = 1.0
-    hurried: float = 4.0
+    overstay: float = 1.0  # for each printed length that a column has lasted
+    hurried: float = 4.0  # the next column comes as if it were the same chord
+    hurried_grace: float = 0.3  # the share of that after a grace note
     off_tempo: float = 0.6
     tempo_spread: float = 0.6
     tempo_memory: float = 0.2
     least_gap: float = 1.5  # staff spaces: beyond these, the room after a column says nothing of its length
     most_gap: float = 14.0
-    # Order
+
+    # Written jumps
     written_jump: float = 0.7
-    written_jump_again: float = 5.0
+    written_jump_again: float = 5.0  # on a pass on which it is not due
     first_ending_again: float = 2.0
+    doubtful_ending: float = 0.5  # times -log of its confidence, once its repeat has been taken
+
+    # Leaps, which are not written
     leap: float = 16.25
     pause_bonus: float = 6.5
     leap_distance: float = 1.0  # times the log of the distance
     leap_forward: float = 1.0
     leap_mid_bar: float = 2.0
     leap_to_familiar: float = 3.4  # in place of the distance
-    leap_to_shown: float = 2.0  # a bonus, on a page that the player turned to
+    familiarity_bonus: float = 2.0
+    opening_familiarity: float = 0.6  # against 1 for the place that was last restarted from
+    hint_bonus: float = 2.0  # where the player has turned or pointed to
     start_elsewhere: float = 12.0  # than at the opening of a piece
+    start_distance: float = 0.3  # the share of `leap_distance`, from the front of the book
+    good_fit: float = 1.0  # a note that costs less sets off no search
+
     # Between two printings of a passage
     forgetting: float = 0.045  # the share, at each note, of the luck in reading that one has had over the other
     loyalty: float = 5.0  # the most that is given back to the printing that the cursor has left
     most_forgiven: float = 8.0
+
     # A note of music that is not on these pages
     elsewhere: float = 1.9
     warming_up: float = 3.0
-    good_fit: float = 1.0  # a note that costs less opens no new windows
-    beam: float = 24.0
+
+    beam: float = 24.0  # a hypothesis that costs this much more than the best is dropped
+
+    def table(self) -> Table:
+        """As a table of one row, for compiled code."""
+        return np.array([tuple(self)], [(name, "f8") for name in self._fields])

@@ -1,92 +1,159 @@
-"""Searching the whole book for where the player may have leapt to."""
+"""Searching the whole book for where the player may have leapt to, or begun."""
+
+from typing import NamedTuple
 
 import numpy as np
 
+from ...models.compiling import kernel
 from ...models.sheet import Record, Table
-from .cells import AS_READ, claim, extend, inner
-from .costs import Costs
+from .beam import NONE, Candidates, extend
+from .costs import IMPOSSIBLE
+from .reference import Reference
 
-# For each column, how many notes in a row led up to it, and the number of the last of them.
-RUN = np.dtype([("length", "i4"), ("note", "i4")])
-NEAR_SEEDS = 160  # columns round the player that may open a window on a single note
-FAR_SEEDS = 64  # and, in the rest of the book, those with the longest runs
-FAR_RUN = 4
+NEAR_SEEDS = 160  # columns round the player at which a single note may start a hypothesis
+NEAR_SEEDS_BEHIND = 106  # of those
+FAR_SEEDS = 64  # in the rest of the book,
+FAR_RUN = 4  # after more than so many notes in a row have led up to one
+RUN_REACH = 2  # columns from one note of a run to the next
+RECENT_NOTES = 16
+NOTE_IN_A_RUN = 1.0  # what each is taken to cost
+
+NEAR_COLUMNS = 30  # within which distance hardly counts
+FAR_COLUMNS = 1500  # beyond which it counts no more
+LEAST_FAMILIAR = 0.05
+
+# What is known of each column as the target of a leap.
+LEAD = np.dtype(
+    [
+        ("hint", "f4"),  # how strongly the player has said that they are here
+        ("practised", "f4"),  # from 0 to 1: how lately they restarted here
+        ("run", "i4"),  # how many notes in a row led up to it,
+        ("run_end", "i4"),  # and the number of the last of them
+    ]
+)
+ORIGIN = np.dtype(
+    [
+        ("column", "i4"),  # from which leaps are measured, or NONE for the best hypothesis's
+        ("waiting", "f8"),  # the cost of taking every note so far for warming up
+        ("paid", "f8", RECENT_NOTES + 1),  # by the best hypothesis, for the last so many notes
+    ],
+    align=True,
+)
 
 
-@inner
-def search(
-    heads: Table, columns: Table, holders: np.ndarray, runs: Table, old: Table,
-    new: Table, slots: np.ndarray, number: int, pitch: int, time: float, leap: float, origin: int, waiting: float,
-    recent: np.ndarray, limit: float, costs: Costs,
-) -> None:  # fmt: skip
-    """Open windows at columns that hold the pitch: at all that are near, and far ones after a run of notes."""
-    origin = origin if origin >= 0 else old[0]["column"]
-    middle = np.searchsorted(holders, origin)
-    first = max(min(middle - 2 * NEAR_SEEDS // 3, len(holders) - NEAR_SEEDS), 0)
+class Search(NamedTuple):
+    leads: Table
+    origin: Record
+
+
+@kernel
+def leap(
+    reference: Reference, search: Search, candidates: Candidates, best: Record, note: Record, costs: Record
+) -> None:
+    """Start hypotheses at columns that hold the pitch: at all that are near, and at far ones after a run of notes."""
+    columns = reference.postings[reference.starts[note.pitch] : reference.starts[note.pitch + 1]]
+    origin = best.column if search.origin.column == NONE else search.origin.column
+    first_near = max(min(np.searchsorted(columns, origin) - NEAR_SEEDS_BEHIND, len(columns) - NEAR_SEEDS), 0)
+    leaving = IMPOSSIBLE if best.column == NONE else costs.leap - costs.pause_bonus * note.pause
+    waiting = search.origin.waiting < costs.beam
     # A note that fits where the player was says nothing for a leap, unless a pause came before it.
-    far_seeds, doubted = 0, limit - costs.beam > costs.good_fit or leap < costs.leap or waiting < costs.beam
-    for index in range(len(holders) - 1, -1, -1):
-        at, run = holders[index], 0
-        for earlier in runs[max(at - 2, 0) : at + 1]:
-            if earlier["note"] == number - 1:
-                run = max(run, earlier["length"])
-        runs[at]["length"], runs[at]["note"] = run + 1, number
+    doubted = candidates.tally.least > costs.good_fit or note.pause > 0 or waiting
+
+    far_seeds = 0
+    for index in range(len(columns) - 1, -1, -1):  # backwards, so that a note does not lengthen its own run
+        column = columns[index]
+        run = _lengthen_run(search.leads, column, note)
         if not doubted:
             continue
-        near = first <= index < first + NEAR_SEEDS or columns[at]["lure"] > 0 or columns[at]["opening"] > 0
-        if near or (run >= FAR_RUN and far_seeds < FAR_SEEDS):
-            cost = leap + _leap_cost(columns[at], at - origin, costs)
-            if waiting < costs.beam:
-                cost = min(cost, waiting + _start_cost(columns[at], at, costs))
-            if not near:  # it began some notes ago, and has been spared what they cost the best cell
-                cost -= max(recent[min(run, len(recent) - 1)] - min(run, len(recent) - 1), 0.0)
-            if cost < limit:
-                far_seeds += not near
-                _open_window(heads, columns, old, new, slots, at, pitch, time, cost, costs)
+        lead = search.leads[column]
+        target = reference.columns[column]
+        near = first_near <= index < first_near + NEAR_SEEDS or max(lead.hint, lead.practised, target.opening) > 0
+        if not near and (run < FAR_RUN or far_seeds == FAR_SEEDS):
+            continue
+        cost = leaving + _landing_cost(target, lead, column - origin, costs)
+        if waiting:
+            cost = min(cost, search.origin.waiting + _start_cost(target, lead, column, costs))
+        if not near:  # it began some notes ago, and has been spared what they cost the best hypothesis
+            notes = min(run, RECENT_NOTES)
+            cost -= max(search.origin.paid[notes] - NOTE_IN_A_RUN * notes, 0.0)
+        if cost < candidates.tally.limit:
+            far_seeds += not near
+            _land(reference, candidates, best, note, costs, column, cost)
 
 
-@inner
-def _open_window(
-    heads: Table, columns: Table, old: Table, new: Table, slots: np.ndarray,
-    at: int, pitch: int, time: float, cost: float, costs: Costs,
-) -> None:  # fmt: skip
-    """The player has leapt from the best cell, which is the first, to column `at`."""
-    row = claim(new, slots, at, 0, cost)
-    if row < 0:
+@kernel
+def account(origin: Record, paid: float, note: Record, costs: Record) -> None:
+    """The best hypothesis has `paid` for the note."""
+    for notes in range(RECENT_NOTES, 0, -1):
+        origin.paid[notes] = origin.paid[notes - 1] + paid
+    if origin.waiting < costs.beam:
+        origin.waiting = max(origin.waiting + min(costs.warming_up, note.unprinted) - paid, -costs.leap)
+
+
+@kernel
+def _lengthen_run(leads: Table, column: int, note: Record) -> int:
+    """Count the note in at a column, and return how many notes in a row led up to it."""
+    run = 0
+    for earlier in range(max(column - RUN_REACH, 0), column + 1):
+        if leads[earlier].run_end == note.number - 1:
+            run = max(run, leads[earlier].run)
+    leads[column].run = run + 1
+    leads[column].run_end = note.number
+    return run
+
+
+@kernel
+def _land(
+    reference: Reference, candidates: Candidates, best: Record, note: Record, costs: Record, column: int, cost: float
+) -> None:
+    """The player has leapt from the best hypothesis to a column."""
+    row = extend(candidates, best, column, False, cost, costs)
+    if row == NONE:
         return
-    extend(new, row, old, 0, cost)
-    cell, column = new[row], columns[at]
-    cell["column"], cell["entered"], cell["before"], cell["leapt"] = at, time, -1, True
-    cell["upper_register"], cell["lower_register"], cell["jumped_from"] = AS_READ, AS_READ, -1
-    if column["opening"] > 0:  # the piece is being played afresh
-        cell["returned"] = False
-    if column["opening"] > 0 or at > cell["repeated"]:
-        cell["repeated"] = -1
-    cell["played"], cell["handicap"] = 0, cell["handicap"] + cost
-    for place in range(column["heads"]):
-        if heads[column["first_head"] + place]["pitch"] == pitch:
-            cell["played"], cell["head"] = 1 << place, column["first_head"] + place
+    child = candidates.hypotheses[row]
+    child.leapt = True
+    child.toll += cost
+    child.entered = note.time
+    child.previous = NONE
+    child.jumped_from = NONE
+    child.clef_error[0] = 0
+    child.clef_error[1] = 0
+    child.key = child.key_as_read
+
+    target = reference.columns[column]
+    if target.opening > 0:  # the piece is being played afresh
+        child.returned = False
+    if target.opening > 0 or column > child.repeated:
+        child.repeated = NONE
+    child.played = 0
+    for rank in range(target.heads):
+        if reference.heads[target.first_head + rank].pitch == note.pitch:
+            child.played = 1 << rank
+            child.head = target.first_head + rank
 
 
-@inner
-def _start_cost(column: Record, at: int, costs: Costs) -> float:
-    entry = 0.0 if column["opening"] > 0 else column["entry"]
-    if column["lure"] >= 1:  # the player has turned or pointed here
-        return entry - 2 * column["opening"] - costs.start_elsewhere * column["lure"]
-    return entry + costs.start_elsewhere * (1 - column["opening"]) + 0.3 * _distance_cost(at, costs)
+@kernel
+def _start_cost(target: Record, lead: Record, column: int, costs: Record) -> float:
+    """Of beginning to play at a column."""
+    entry = 0.0 if target.opening > 0 else target.entry
+    if lead.hint > 0:
+        return entry - costs.hint_bonus * target.opening - costs.start_elsewhere * lead.hint
+    return entry + costs.start_elsewhere * (1 - target.opening) + costs.start_distance * _distance_cost(column, costs)
 
 
-@inner
-def _leap_cost(column: Record, distance: int, costs: Costs) -> float:
-    """What it adds to the cost of a leap to land in this column."""
+@kernel
+def _landing_cost(target: Record, lead: Record, distance: int, costs: Record) -> float:
+    """What it adds to the cost of a leap to land in a column, so many columns further on."""
+    if lead.hint > 0:
+        return target.entry - costs.hint_bonus * lead.hint
+    cost = _distance_cost(distance, costs) + (costs.leap_forward if distance > 0 else 0.0)
     # A place that was practised, or a piece's opening, is likely from anywhere, but less so than a step back.
-    familiar = max(column["lure"], 0.6 * column["opening"])
-    if familiar >= 1:
-        return column["entry"] - costs.leap_to_shown * familiar
-    far = _distance_cost(distance, costs) + costs.leap_forward * (distance > 0)
-    return column["entry"] + (min(far, costs.leap_to_familiar - 2 * familiar) if familiar > 0.05 else far)
+    familiarity = max(lead.practised, costs.opening_familiarity * target.opening)
+    if familiarity > LEAST_FAMILIAR:
+        cost = min(cost, costs.leap_to_familiar - costs.familiarity_bonus * familiarity)
+    return target.entry + cost
 
 
-@inner
-def _distance_cost(columns: int, costs: Costs) -> float:
-    return costs.leap_distance * np.log(1 + min(abs(columns), 1500) / 30)
+@kernel
+def _distance_cost(distance: int, costs: Record) -> float:
+    return costs.leap_distance * np.log(1 + min(abs(distance), FAR_COLUMNS) / NEAR_COLUMNS)

@@ -6,82 +6,115 @@ from typing import Any
 import numpy as np
 
 from ...models.errors import LeafturnError
-from ...models.performance import Performance
-from ...models.sheet import Sheet
+from ...models.performance import CHORD_SECONDS, Note, Performance
+from ...models.sheet import CONFIDENT, DIGITS, Sheet
 from ..scores.pages.document import Document
-from .backtrace import NotePath, trace_notes
+from .backtrace import NotePath, back_trace
 
 METHODS = ("columns", "block", "block-pixels", "linear")
-CHORD = 0.05  # seconds within which notes are one chord
-# A performance is of this piece if this share of its notes is placed with confidence, or this many in a row.
-LEAST_SHARE, LEAST_RUN = 0.3, 200
+LEAST_SHARE = 0.3  # a performance is of this piece if this share of its notes is placed with confidence,
+LEAST_RUN = 200  # or this many in a row
 
 Point = dict[str, Any]
 
 
 class WrongPieceError(LeafturnError):
-    """The performance is not of this score."""
+    """The performance is not of this score. `align` and `align_notes` raise it, and it is a `LeafturnError`."""
 
 
 @dataclass(frozen=True)
 class Alignment:
-    path: list[Point]  # a point for each chord
-    places: np.ndarray  # for each note: its strip's number, plus how far along that strip it is
-    notes: NotePath  # the default method's answer for each note
+    """A performance on its pages, as `align` returns it.
+
+    Attributes:
+        path: A point for each chord: `time` in seconds, `page`, `x`, `y`, `column`, `piece` and `bar`. The default
+            method also gives `confidence`, from 0 to 1.
+        along: For each note, its distance from the start of the book, in lines.
+        notes: The default method's column, head and confidence for each note.
+    """
+
+    path: list[Point]
+    along: np.ndarray
+    notes: NotePath
 
 
 def align(
     sheet: Sheet, performance: Performance, *, method: str = "columns", document: Document | None = None
 ) -> Alignment:
-    """Place every chord of a performance on the page. Only the method "block-pixels" needs `document`.
+    """Place every chord of a performance on the page.
 
-    Raises WrongPieceError if the performance does not fit the score.
+    Args:
+        sheet: From `read_sheet`.
+        performance: From `read_performance`.
+        method: "columns" is the follower's DTW, traced back, which allows repeats, restarts and excerpts. "block",
+            "block-pixels" and "linear" are those of Tanprasert et al. (2019), which go once from start to end.
+        document: The pages, from `open_document`. Only "block-pixels" needs them.
+
+    Returns:
+        The alignment, whose `path` has a point for each chord.
+
+    Raises:
+        WrongPieceError: The performance does not fit the score.
+        LeafturnError: The method is unknown.
     """
     if method not in METHODS:
         raise LeafturnError(f"There is no method '{method}' for aligning to pages. Choose from {', '.join(METHODS)}.")
     notes = performance.notes
     if not notes:
         raise WrongPieceError("No piano was heard in the performance. Check that the recording worked.")
-    traced = trace_notes(sheet, notes)
-    sure = traced.confidence > 0.5
-    if sure.mean() < LEAST_SHARE and np.diff(np.flatnonzero(np.r_[True, ~sure, True])).max() <= LEAST_RUN:
+    traced = back_trace(sheet, notes)
+    sure = traced.confidence > CONFIDENT
+    _require_same_piece(sure)
+    if method == "columns":
+        return Alignment(_path_of_columns(sheet, notes, traced), sheet.along()[traced.columns], traced)
+
+    # The paper's strips were cut out by hand. Here they are those that the default method finds to be played.
+    played = sheet.columns["strip"][traced.columns[sure]]
+    along = _in_pixels(sheet, notes, method, document, range(int(played.min()), int(played.max()) + 1))
+    return Alignment(_path_along(sheet, notes, along), along, traced)
+
+
+def _require_same_piece(sure: np.ndarray) -> None:
+    longest_run = np.diff(np.flatnonzero(np.r_[True, ~sure, True])).max()
+    if sure.mean() < LEAST_SHARE and longest_run <= LEAST_RUN:
         raise WrongPieceError(
             f"The performance is not of this score: only {sure.mean():.0%} of its notes fit anywhere. Check both files."
         )
-    along = sheet.along()
-    if method == "columns":
-        places, columns = along[traced.columns], traced.columns
-    else:
-        places = _in_pixels(sheet, performance, method, document, sheet.columns["strip"][traced.columns[sure]])
-        columns = np.searchsorted((along[1:] + along[:-1]) / 2, places)
+
+
+def _path_of_columns(sheet: Sheet, notes: list[Note], traced: NotePath) -> list[Point]:
     path: list[Point] = []
-    for note, column, place, confidence in zip(notes, columns.tolist(), places.tolist(), traced.confidence):
-        if path and note.time - path[-1]["time"] <= CHORD and (column == path[-1]["column"] or method != "columns"):
+    for note, column, confidence in zip(notes, traced.columns.tolist(), traced.confidence.tolist()):
+        same_chord = path and note.time - path[-1]["time"] <= CHORD_SECONDS and column == path[-1]["column"]
+        if not same_chord:
+            path.append({"time": note.time, **sheet.point(column), "confidence": round(confidence, 3)})
+    return path
+
+
+def _path_along(sheet: Sheet, notes: list[Note], along: np.ndarray) -> list[Point]:
+    """Points that may lie between columns. Each names the column that is nearest."""
+    printed = sheet.along()
+    columns = np.searchsorted((printed[1:] + printed[:-1]) / 2, along)
+    path: list[Point] = []
+    for note, column, lines in zip(notes, columns.tolist(), along.tolist()):
+        if path and note.time - path[-1]["time"] <= CHORD_SECONDS:
             continue
-        path.append({"time": note.time, **sheet.point(column)})
-        if method == "columns":
-            path[-1]["confidence"] = round(float(confidence), 3)
-        else:
-            _, page, left, right, top, bottom, *_ = sheet.strips[int(place)].tolist()
-            path[-1] |= {
-                "page": page,
-                "x": round(left + place % 1 * (right - left), 5),
-                "y": round((top + bottom) / 2, 5),
-            }
-    return Alignment(path, places, traced)
+        strip = sheet.strips[int(lines)]
+        point = {"time": note.time, **sheet.point(column)}
+        point["page"] = int(strip["page"])
+        point["x"] = round(float(strip["left"] + lines % 1 * (strip["right"] - strip["left"])), DIGITS)
+        point["y"] = round(float(strip["top"] + strip["bottom"]) / 2, DIGITS)
+        path.append(point)
+    return path
 
 
-def _in_pixels(
-    sheet: Sheet, performance: Performance, method: str, document: Document | None, played: np.ndarray
-) -> np.ndarray:
-    from . import block as bootleg
+def _in_pixels(sheet: Sheet, notes: list[Note], method: str, document: Document | None, strips: range) -> np.ndarray:
+    from . import block  # OpenCV is slow to load
 
-    # The paper's strips were cut out by hand. Here they are those that the default method finds to be played.
-    strips = range(int(played.min()), int(played.max()) + 1)
     if method == "linear":
-        return bootleg.linear(sheet, performance.notes, strips)
+        return block.linear(sheet, notes, strips)
     if method == "block":
-        return bootleg.with_detector(sheet, performance.notes, strips)
+        return block.with_detector(sheet, notes, strips)
     if document is None:
         raise LeafturnError("The method 'block-pixels' reads the pages themselves: pass the document too.")
-    return bootleg.without_detector(sheet, performance.notes, strips, document)
+    return block.without_detector(sheet, notes, strips, document)

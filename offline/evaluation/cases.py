@@ -35,7 +35,18 @@ class Case:
 
 
 def read_cases(folder: str | PathLike[str], root: str | PathLike[str] | None = None) -> list[Case]:
-    """Every case in a folder. Their paths start from `root`, by default the folder itself."""
+    """Read the cases that `evaluate` takes: each a score, a performance and the truth.
+
+    Args:
+        folder: It holds a JSON file for each case.
+        root: Where the paths in them start. By default, the folder itself.
+
+    Returns:
+        The cases, in the natural order of their names.
+
+    Raises:
+        LeafturnError: There is no case, or one is malformed.
+    """
     paths = natsorted(path for path in Path(folder).glob("*.[jJ][sS][oO][nN]") if not path.name.startswith("."))
     if not paths:
         raise LeafturnError(f"{folder} is not a folder with cases in it. Each case is a .json file.")

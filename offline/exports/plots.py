@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from ...models.errors import LeafturnError
 from ...models.notation import BASS, TREBLE, natural_pitch
 from ...models.performance import Performance
-from ...models.sheet import Hand, Sheet
+from ...models.sheet import CONFIDENT, Hand, Sheet
 from ..alignment.align import Alignment
 from ..evaluation.measures import share_within
 from ..files.writing import replacing
@@ -45,7 +45,7 @@ def plot_alignment(
     path: Path, document: Document, sheet: Sheet, performance: Performance, alignment: Alignment
 ) -> None:
     """The path, and the played notes over their pages. A PDF holds every page; a picture holds the first few."""
-    pages = np.unique(sheet.strips["page"][alignment.places.astype(int)]).tolist()
+    pages = np.unique(sheet.strips["page"][alignment.along.astype(int)]).tolist()
     if path.suffix.lower() == ".pdf":
         with replacing(path) as partial, PdfPages(partial) as book:
             _draw_path((figure := Figure((11.7, 8.3), layout="constrained")).subplots(), sheet, performance, alignment)
@@ -68,11 +68,11 @@ def plot_alignment(
 
 
 def _draw_path(axes: Axes, sheet: Sheet, performance: Performance, alignment: Alignment) -> None:
-    times, sure = np.array([note.time for note in performance.notes]), alignment.notes.confidence > 0.5
-    axes.plot(times[sure], alignment.places[sure], ".", markersize=2, label="placed")
-    axes.plot(times[~sure], alignment.places[~sure], ".", color="0.75", markersize=2, label="unsure")
+    times, sure = np.array([note.time for note in performance.notes]), alignment.notes.confidence > CONFIDENT
+    axes.plot(times[sure], alignment.along[sure], ".", markersize=2, label="placed")
+    axes.plot(times[~sure], alignment.along[~sure], ".", color="0.75", markersize=2, label="unsure")
     pages, firsts = np.unique(sheet.strips["page"], return_index=True)
-    limits = np.floor(alignment.places.min()), np.ceil(alignment.places.max())
+    limits = np.floor(alignment.along.min()), np.ceil(alignment.along.max())
     thinned = slice(None, None, len(pages) // 30 + 1)
     axes.set_yticks(firsts[thinned], [f"page {page + 1}" for page in pages[thinned]])
     axes.set(xlabel="Time (s)", ylim=limits)
@@ -86,9 +86,9 @@ def _draw_page(
     axes.imshow(document.render(page, 1500), extent=(0, 1, 1, 0), aspect=1 / document.aspect(page), alpha=0.6)
     spots: dict[str, list[tuple[float, float]]] = {PRINTED: [], UNPRINTED: []}
     for index in np.flatnonzero(
-        (sheet.strips["page"][alignment.places.astype(int)] == page) & (alignment.notes.confidence > 0.5)
+        (sheet.strips["page"][alignment.along.astype(int)] == page) & (alignment.notes.confidence > CONFIDENT)
     ):
-        place = alignment.places[index]
+        place = alignment.along[index]
         pitch = performance.notes[index].pitch
         row = alignment.notes.heads[index]
         strip = sheet.strips[int(place)]

@@ -10,7 +10,7 @@ import numpy as np
 from ...models.errors import LeafturnError
 from ...models.performance import PLAYED, Performance
 from ..alignment.align import WrongPieceError
-from ..alignment.backtrace import trace_notes
+from ..alignment.backtrace import back_trace
 from .matching import Matching, match, warped
 from .recording import Recording
 from .score import ScoreNotes, read_score_notes
@@ -27,10 +27,20 @@ Row = dict[str, Any]
 
 @dataclass(frozen=True)
 class NoteAlignment:
+    """A performance against a score's notes, as `align_notes` returns it. Times are in seconds.
+
+    Attributes:
+        method: The one that was used.
+        notes: The score's notes in playing order, with repeats written out. Each has `id`, `pass`, `pitch`,
+            `score_onset`, `beat`, `beats`, `onset`, `offset` and `status`: "matched", "wrong", "inferred" or "missing".
+        extra: Played notes that belong to no score note.
+        path: A point on the page for each chord, or None for a MIDI score, which is not engraved.
+    """
+
     method: str
-    notes: list[Row]  # the score's notes in playing order, repeats written out
-    extra: list[Row]  # played notes that belong to no score note
-    path: list[Row] | None  # a point for each chord, if the score can be engraved
+    notes: list[Row]
+    extra: list[Row]
+    path: list[Row] | None
 
 
 def align_notes(
@@ -40,10 +50,21 @@ def align_notes(
     method: str | None = None,
     transcription: str | PathLike[str] | None = None,
 ) -> NoteAlignment:
-    """Align a MIDI file or a recording to MIDI, MusicXML, MXL, MEI or kern.
+    """Find when each note of a symbolic score was played.
 
-    With no `method`: the matcher for MIDI, EIFE for a piano, and SEBA for other instruments.
-    `transcription` is another transcriber's MIDI for the recording. Raises WrongPieceError if the two do not fit.
+    Args:
+        score: MIDI, MusicXML, MXL, MEI or kern.
+        performance: A MIDI file or a recording.
+        method: "matcher", or "eife", "tafe" or "seba" of Simonetta et al. (2021). The default is the matcher for MIDI,
+            EIFE for a piano, and SEBA for other instruments.
+        transcription: Another transcriber's MIDI for the recording, in place of ours.
+
+    Returns:
+        The score's notes with their times, and the notes that were played besides.
+
+    Raises:
+        WrongPieceError: The performance does not fit the score.
+        LeafturnError: A file cannot be read, or the method is unknown.
     """
     if method not in (None, *METHODS):
         raise LeafturnError(f"There is no method '{method}' for aligning to notes. Choose from {', '.join(METHODS)}.")
@@ -51,7 +72,7 @@ def align_notes(
     recording = Recording(Path(performance), Path(transcription) if transcription else None)
     notes, rows = written.notes, np.arange(len(written.notes))
     if written.sheet and len(written.sheet.jumps):
-        notes, rows = unfold(notes, passes(written.sheet, trace_notes(written.sheet, recording.heard.notes)))
+        notes, rows = unfold(notes, passes(written.sheet, back_trace(written.sheet, recording.heard.notes)))
     method = method or ("matcher" if recording.is_midi else "eife" if transcription or recording.is_piano() else "seba")
     if method in ("matcher", "eife"):
         timed, extra = _by_notes(notes, recording, match(notes, recording.heard.notes), infer=method == "eife")

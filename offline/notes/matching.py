@@ -11,22 +11,26 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...follower.dtw.costs import Costs
+from ...follower.dtw.costs import IMPOSSIBLE, Costs
 from ...models.compiling import compiled
+from ...models.notation import position_of
 from ...models.performance import PLAYED, Note
-from ...models.sheet import COLUMN, HEAD, PIECE, Sheet
-from ..alignment.backtrace import trace_notes
+from ...models.sheet import COLUMN, HEAD, PIECE, Sheet, gap_of_length
+from ..alignment.backtrace import back_trace
 
 SAME_CHORD = 0.002  # seconds, in the score
+SHORTEST = 1e-3  # seconds
+USUAL_GAP = 3.5  # staff spaces after a note
 # The pitches are certain here, and the score is already in playing order.
 STATED = Costs(
-    misread_register=99.0,
+    misread_clef=IMPOSSIBLE,
+    misread_key=IMPOSSIBLE,
     hand_memory=0.0,
     late=0.5,
     missed=1.7,
     semitone=4.5,
     tone=5.0,
-    unheard_register=1.0,
+    out_of_range=1.0,
     least_gap=0.5,
     most_gap=50.0,
     leap=22.0,
@@ -48,11 +52,13 @@ class Matching(NamedTuple):
 
 
 def match(score: np.ndarray, played: Sequence[Note]) -> Matching:
-    times, pitches, _, certainty = np.array(played).reshape(-1, 4).T
+    times = np.array([note.time for note in played], float)
+    pitches = np.array([note.pitch for note in played], int)
+    certainty = np.array([note.certainty for note in played], float)
     chords = np.cumsum(np.diff(score["onset"], prepend=score["onset"][0]) > SAME_CHORD)
     if not len(played):
         return Matching(np.full(len(score), -1), np.zeros(len(score), bool), score["onset"])
-    heads = trace_notes(_as_sheet(score, chords), played, STATED).heads
+    heads = back_trace(_as_sheet(score, chords), played, STATED).heads
     rows = np.flatnonzero((heads >= 0) & (score["pitch"][heads] == pitches))
     rows = rows[_longest_rising(chords[heads[rows]])]
     partners = np.full(len(score), -1)
@@ -90,11 +96,17 @@ def _landmarks(partners: np.ndarray, times: np.ndarray, pitches: np.ndarray) -> 
 
 
 def _as_sheet(score: np.ndarray, chords: np.ndarray) -> Sheet:
-    heads, columns = np.zeros(len(score), HEAD), np.zeros(chords[-1] + 1, COLUMN)
-    heads["column"], heads["pitch"], heads["confidence"] = chords, score["pitch"], 1
-    heads["small"], heads["ornament"] = score["grace"], score["ornament"]
-    lengths = np.diff(score["onset"][np.searchsorted(chords, np.arange(len(columns)))], append=score["offset"].max())
-    columns["gap"] = 3.5 * (np.maximum(lengths, 1e-3) / max(np.median(lengths), 1e-3)) ** (1 / 1.3)  # as if engraved
+    heads = np.zeros(len(score), HEAD)
+    heads["column"] = chords
+    heads["pitch"] = score["pitch"]
+    heads["step"] = position_of(score["pitch"])
+    heads["confidence"] = 1
+    heads["small"] = score["grace"]
+    heads["ornament"] = score["ornament"]
+    columns = np.zeros(chords[-1] + 1, COLUMN)
+    onsets = score["onset"][np.searchsorted(chords, np.arange(len(columns)))]
+    lengths = np.maximum(np.diff(onsets, append=score["offset"].max()), SHORTEST)
+    columns["gap"] = USUAL_GAP * gap_of_length(lengths / np.median(lengths))  # as if engraved
     return replace(Sheet.unread([]), heads=heads, columns=columns, pieces=np.array([(0, 1)], PIECE))
 
 

@@ -18,10 +18,10 @@ def passes(sheet: Sheet, path: NotePath) -> list[range]:
             np.abs(jumps["source"] - before) + np.abs(jumps["target"] - after) if not 0 <= after - before <= 1 else []
         )
         if len(misses) and np.min(misses) <= min(2 * NEAR, abs(after - before - 1) // 2):
-            source, target, *_ = jumps[np.argmin(misses)].tolist()
-            if source >= start:
-                stretches.append(range(start, source + 1))
-                start = target
+            jump = jumps[np.argmin(misses)]
+            if jump["source"] >= start:
+                stretches.append(range(start, jump["source"] + 1))
+                start = jump["target"]
     return [*stretches, range(start, len(sheet.columns))]
 
 

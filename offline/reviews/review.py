@@ -1,15 +1,22 @@
 """A take, bar by bar: how fast, how often, and where the player stopped."""
 
+from collections import defaultdict
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import pairwise
 
 import numpy as np
 
-from ...models.sheet import Sheet
+from ...models.sheet import CONFIDENT, Sheet, length_of_gap
 from ..alignment.align import Point
 
 LEAST_STOP = 1.5  # seconds
 STOP_FACTOR = 4.0  # times the usual time for so much printed room
+GAPS = (2, 14)  # staff spaces: beyond these, the room after a column says nothing of its length
+CONTEXT = 12  # chords either side that show the usual pace
+NEAR_JUMP = 3  # columns by which a path may miss either end of a written jump
+STEP_BACK = 2  # columns: more is a restart
+STEP_ON = 2  # bars: more is a leap
+SHORTEST_BAR = 0.01  # seconds
 
 
 @dataclass(frozen=True)
@@ -28,25 +35,38 @@ class Review:
 
 
 def review(sheet: Sheet, path: list[Point]) -> Review:
-    points = [point for point in path if point.get("confidence", 1) > 0.5]
+    points = [point for point in path if point.get("confidence", 1) > CONFIDENT]
     columns = np.array([point["column"] for point in points], int)
     times = np.array([point["time"] for point in points])
-    bars, steps, waits = sheet.columns["bar"][columns], np.diff(columns), np.diff(times)
-    pace = waits / np.clip(sheet.columns["gap"][columns[:-1]], 2, 14) ** 1.3
-    usual = np.array([np.median(pace[max(index - 12, 0) : index + 12]) for index in range(len(pace))])
-    written = np.zeros(len(steps), bool)
-    for jump in sheet.jumps:
-        written |= (abs(columns[:-1] - jump["source"]) <= 3) & (abs(columns[1:] - jump["target"]) <= 3)
-    leaps = ((steps < -2) | (np.diff(bars) > 2)) & ~written
-    stopped = leaps | ((waits > LEAST_STOP) & (pace > STOP_FACTOR * usual))
-    visit = np.cumsum(np.r_[0, (np.diff(bars) != 0) | (steps < -2)])[: len(columns)]
-    firsts = [next(rows) for _, rows in groupby(range(len(columns)), lambda row: visit[row])]
-    lengths: dict[int, list[float]] = {}
+    bars = sheet.columns["bar"][columns]
+    stopped = _leaps(sheet, columns) | _hesitations(sheet, columns, times)
+
+    # The first point of each visit to a bar.
+    firsts = np.flatnonzero((np.diff(bars, prepend=-1) != 0) | (np.diff(columns, prepend=0) < -STEP_BACK))
+    lengths = defaultdict(list)
     for first, following in pairwise(firsts):
         from_its_start = columns[first] <= sheet.bars["column"][bars[first]] + 1
         if bars[following] == bars[first] + 1 and from_its_start and not stopped[first:following].any():
-            lengths.setdefault(int(bars[first]), []).append(times[following] - times[first])
-    seconds = np.array(
-        [max(float(np.median(lengths[bar])), 0.01) if bar in lengths else np.nan for bar in range(len(sheet.bars))]
-    )
+            lengths[bars[first]].append(times[following] - times[first])
+    seconds = np.full(len(sheet.bars), np.nan)
+    for bar, each_pass in lengths.items():
+        seconds[bar] = max(np.median(each_pass), SHORTEST_BAR)
     return Review(seconds, np.bincount(bars[firsts], minlength=len(sheet.bars)), columns[:-1][stopped].tolist())
+
+
+def _leaps(sheet: Sheet, columns: np.ndarray) -> np.ndarray:
+    """For each step of the path, whether it goes elsewhere by no written jump."""
+    before = columns[:-1]
+    after = columns[1:]
+    leaps = (after - before < -STEP_BACK) | (np.diff(sheet.columns["bar"][columns]) > STEP_ON)
+    for jump in sheet.jumps:
+        leaps &= (abs(before - jump["source"]) > NEAR_JUMP) | (abs(after - jump["target"]) > NEAR_JUMP)
+    return leaps
+
+
+def _hesitations(sheet: Sheet, columns: np.ndarray, times: np.ndarray) -> np.ndarray:
+    """For each step of the path, whether it takes far longer than its printed room asks for."""
+    waits = np.diff(times)
+    pace = waits / length_of_gap(np.clip(sheet.columns["gap"][columns[:-1]], *GAPS))
+    usual = np.array([np.median(pace[max(index - CONTEXT, 0) : index + CONTEXT]) for index in range(len(pace))])
+    return (waits > LEAST_STOP) & (pace > STOP_FACTOR * usual)

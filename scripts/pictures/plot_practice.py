@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from leafturn.follower import replay
 from leafturn.offline import read_performance, read_sheet
-from leafturn.offline.alignment.backtrace import trace_notes
+from leafturn.offline.alignment.backtrace import back_trace
 
 ROW_SECONDS = 400
 
@@ -22,7 +22,7 @@ def main() -> None:
     trace, along, strips = list(replay(sheet, performance)), sheet.along(), sheet.strips
     times, places, following = np.array([(p["time"], along[p["column"]], p["state"] == "following") for p in trace]).T
     turns = [point for point, before in zip(trace, [{}, *trace]) if point["visible"] != before.get("visible")]
-    offline = trace_notes(sheet, performance.notes)
+    offline = back_trace(sheet, performance.notes)
     played = np.array([note.time for note in performance.notes])
     sure, shown = offline.confidence > 0.8, np.zeros((len(turns), len(strips)), bool)
     for row, point in zip(shown, turns):

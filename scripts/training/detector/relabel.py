@@ -14,7 +14,7 @@ from leafturn.models.detector.symbols import SYMBOL, Kind, Symbols, Trait, of_ki
 from leafturn.models.notation import natural_pitch
 from leafturn.models.performance import Performance
 from leafturn.models.sheet import Sheet
-from leafturn.offline.alignment.backtrace import NotePath, trace_notes
+from leafturn.offline.alignment.backtrace import NotePath, back_trace
 from leafturn.offline.omr.detection.deskew import ink_of
 from leafturn.offline.omr.detection.scanning import scan_pages
 from leafturn.offline.omr.interpretation.assemble import assemble
@@ -141,7 +141,7 @@ def relabel(score: Path, played: Path, weights: Path, folder: Path) -> None:
     document, performance = open_document(score), read_performance(played)
     pages = [scan.leaves for scan in scan_pages(document, range(len(document)), weights=weights)]
     sheet = assemble(pages, [document.aspect(page) for page in range(len(document))])
-    verdicts = Verdicts(sheet, performance, trace_notes(sheet, performance.notes))
+    verdicts = Verdicts(sheet, performance, back_trace(sheet, performance.notes))
     for page in np.unique(sheet.strips["page"]).tolist():
         staves = sheet.staves[sheet.strips["page"][sheet.staves["strip"]] == page]
         grey = document.render(page, round(STORED_SPACE / np.median(staves["space"])), for_reading=True)

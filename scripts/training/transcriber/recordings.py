@@ -7,7 +7,7 @@ import numpy as np
 
 from leafturn.models.transcriber.spectra import KEYS, LOWEST_KEY, RATE
 from leafturn.offline import Sheet
-from leafturn.offline.alignment.backtrace import trace_notes
+from leafturn.offline.alignment.backtrace import back_trace
 from leafturn.offline.performances.sound import read_sound
 from leafturn.offline.performances.transcription import transcribe
 
@@ -25,7 +25,7 @@ def label(sheet: Sheet, recording: Path, weights: Path) -> Labels:
     """A heard note that is in the score is real, and so is an unheard note of a chord that was heard."""
     heard = transcribe(recording, weights).notes
     times, pitches, _, certainty = np.array(heard).T
-    path = trace_notes(sheet, heard)
+    path = back_trace(sheet, heard)
     exact = (path.heads >= 0) & (sheet.heads["pitch"][path.heads] == pitches)
     notes, unsure, passed = list(zip(times[exact], pitches[exact])), [], 0
     starts = np.flatnonzero(np.diff(path.columns, prepend=-1))

@@ -1,0 +1,148 @@
+"""Hypotheses, and the beam of those that are alive."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...models.compiling import compiled, kernel
+from ...models.sheet import Record, Table
+from .costs import IMPOSSIBLE
+
+NONE = -1  # for a column, a head or a row
+HANDS = 2
+FIRST_TEMPO = -3.0
+SLOTS_PER_COLUMN = 2
+MOST_CANDIDATES = 4096  # within one step
+MOST_ALIVE = 160  # after it
+MOST_EVIDENCE = 60.0
+MOST_LOSS = 2.0  # of evidence at one note, against the most that a note can gain
+SAME_TOLL = 0.01
+
+HYPOTHESIS = np.dtype(
+    [
+        ("cost", "f4"),  # over that of the best
+        ("toll", "f4"),  # the part of it that was paid for jumps and leaps
+        ("evidence", "f4"),  # for this path against music from elsewhere, since its last leap
+        # Where the player is
+        ("column", "i8"),  # NONE before the first note
+        ("played", "i4"),  # a bit for each head of the column
+        ("previous", "i4"),  # the column before, whose late notes may still come
+        ("played_previous", "i4"),
+        ("entered", "f8"),  # when the column's first note was struck
+        # How they play
+        ("tempo", "f4"),  # the log of the seconds for a unit of printed length
+        ("playing", "f4", HANDS),  # how surely each hand is
+        # What was misread
+        ("clef_error", "i1", HANDS),  # the positions by which each hand's heads sound higher than they were read
+        ("key", "i1"),  # the key that is being played,
+        ("key_as_read", "i1"),  # for as long as this one is read
+        # Which pass this is
+        ("repeated", "i4"),  # the column from which a repeat was last taken
+        ("jumped_from", "i4"),  # the source of the last written jump of any kind
+        ("returned", "?"),  # a da capo or dal segno was taken
+        # For the back-trace
+        ("leapt", "?"),  # on this note
+        ("head", "i4"),  # that this note was taken for
+        ("parent", "i4"),  # its row in the beam before this note
+        ("row", "i4"),  # in this beam
+        ("slot", "i4"),  # see `Candidates`
+    ],
+    align=True,
+)
+TALLY = np.dtype([("count", "i4"), ("least", "f8"), ("limit", "f8")], align=True)
+
+
+class Candidates(NamedTuple):
+    """The hypotheses that a step has made so far.
+
+    Paths recombine as in the Viterbi algorithm: each column has one slot for a hypothesis that has just entered it and
+    one for a hypothesis that has stayed, because they expect different notes. The cheapest takes the slot.
+    """
+
+    hypotheses: Table
+    rows: np.ndarray  # of each slot's hypothesis. It is never cleared, so a row counts only if it names the slot back
+    tally: Record  # how many there are, the least cost, and the cost from which one falls out of the beam
+
+
+def first_beam() -> Table:
+    """One hypothesis: the player has not begun."""
+    beam = np.zeros(1, HYPOTHESIS)
+    for name in ("column", "previous", "repeated", "jumped_from", "head"):
+        beam[name] = NONE
+    beam["playing"] = 1
+    beam["tempo"] = FIRST_TEMPO
+    return beam
+
+
+@kernel
+def clear(candidates: Candidates) -> None:
+    candidates.tally.count = 0
+    candidates.tally.least = IMPOSSIBLE
+    candidates.tally.limit = IMPOSSIBLE
+
+
+@kernel
+def extend(candidates: Candidates, parent: Record, column: int, stayed: bool, cost: float, costs: Record) -> int:
+    """Copy `parent` into a column's slot and return its row, unless it is too dear for the slot or the beam."""
+    tally = candidates.tally
+    if cost >= tally.limit:
+        return NONE
+    slot = SLOTS_PER_COLUMN * column + stayed
+    row = candidates.rows[slot]
+    if row < tally.count and candidates.hypotheses[row].slot == slot:
+        if cost >= candidates.hypotheses[row].cost:
+            return NONE
+    elif tally.count == MOST_CANDIDATES:
+        return NONE
+    else:
+        row = candidates.rows[slot] = tally.count
+        tally.count += 1
+    tally.least = min(tally.least, cost)
+    tally.limit = tally.least + costs.beam
+
+    candidates.hypotheses[row] = parent
+    child = candidates.hypotheses[row]
+    child.cost = cost
+    child.column = column
+    child.slot = slot
+    child.parent = parent.row
+    child.head = NONE
+    child.leapt = False
+    return row
+
+
+@compiled(fastmath=True)
+def prune(candidates: Candidates, old: Table, elsewhere: float, costs: Record) -> Table:
+    """The next beam, cheapest first. `elsewhere` is what this note would cost as part of some other music."""
+    found = candidates.hypotheses[: candidates.tally.count]
+    totals = np.empty(len(found))
+    for row, hypothesis in enumerate(found):
+        totals[row] = hypothesis.cost - candidates.tally.least
+    best_toll = found[totals.argmin()].toll
+    for row, hypothesis in enumerate(found):
+        hypothesis.toll -= best_toll
+        totals[row] += _forgiven(totals[row], hypothesis.toll, costs)
+
+    alive = np.flatnonzero(totals < costs.beam)
+    order = alive[np.argsort(totals[alive], kind="mergesort")[:MOST_ALIVE]]
+    beam = found[order]
+    for row, hypothesis in enumerate(beam):
+        paid = hypothesis.cost - old[hypothesis.parent].cost
+        gain = max(elsewhere - paid, -MOST_LOSS * elsewhere)
+        evidence = min(max(hypothesis.evidence + gain, 0.0), MOST_EVIDENCE)
+        hypothesis.evidence = 0.0 if hypothesis.leapt else evidence
+        hypothesis.cost = totals[order[row]] - totals[order[0]]
+        hypothesis.row = row
+    return beam
+
+
+@kernel
+def _forgiven(cost: float, toll: float, costs: Record) -> float:
+    """What draws a hypothesis's cost back towards its toll, if it came by other jumps and leaps than the best.
+
+    Two printings of a passage are misread in different places. Without forgetting, such luck would add up until it
+    paid for a leap from one to the other.
+    """
+    if abs(toll) <= SAME_TOLL:
+        return 0.0
+    return costs.forgetting * max(max(toll, -costs.loyalty) - cost, -costs.most_forgiven)

@@ -1,0 +1,121 @@
+"""The played side of the DTW: the newest note, as the notes before it make it look."""
+
+import numpy as np
+
+from ...models.compiling import kernel
+from ...models.performance import CHORD_SECONDS, PITCHES
+from ...models.sheet import Record, Table
+from ..bootleg import POSITIONS
+from .reference import NEIGHBOURING
+
+TRILL_SECONDS = 0.3  # within which a key is struck again
+BREAK_SECONDS = 6.0  # of silence, after which anything may come
+
+FIRST_SILENCE = 0.3  # seconds between chords, until some have been heard
+LONGEST_USUAL_SILENCE = 2.0
+SILENCE_MEMORY = 0.15
+PAUSE_FACTOR = 2.0  # a pause begins at this many usual silences,
+PAUSE_MARGIN = 0.2  # and these seconds more,
+FULL_PAUSE = 1.0  # and is a whole one after these further seconds
+
+RANGE_NOTES = 80  # the keys played lately are those within the range of this many notes
+LEAST_RANGE_NOTES = 3
+RANGE_MARGIN = 5  # semitones either side, which go as notes come
+NOTES_PER_SEMITONE = 4
+
+OBSERVATION = np.dtype(
+    [
+        # The note
+        ("time", "f8"),
+        ("pitch", "i4"),
+        ("certainty", "f8"),
+        ("bootleg", "i1", POSITIONS),
+        # How it looks
+        ("number", "i4"),  # counted from 1
+        ("silence", "f8"),  # seconds since the note before
+        ("pause", "f8"),  # from 0 to 1: how far that silence is a stop
+        ("unprinted", "f8"),  # the most that it costs if it takes no head
+        ("lowest", "i4"),  # the range of the keys played lately, which shows a hand that plays alone
+        ("highest", "i4"),
+        # What is kept of the notes before
+        ("last_time", "f8"),
+        ("usual_silence", "f8"),
+        ("struck", "f8", PITCHES),  # when each key last was
+        ("pitches", "i4", RANGE_NOTES),  # a ring
+        ("since_break", "i4"),  # notes
+    ],
+    align=True,
+)
+
+
+def first_observation() -> Table:
+    note = np.zeros(1, OBSERVATION)
+    note["usual_silence"] = FIRST_SILENCE
+    note["struck"] = -BREAK_SECONDS
+    return note
+
+
+@kernel
+def ramp(value: float, low: float, high: float) -> float:
+    """0 up to `low`, and 1 from `high` on."""
+    return min(max((value - low) / (high - low), 0.0), 1.0)
+
+
+@kernel
+def observe(note: Record, time: float, pitch: int, certainty: float, bootleg: np.ndarray, costs: Record) -> None:
+    """Fill in the newest note, and how it looks."""
+    note.time = time
+    note.pitch = pitch
+    note.certainty = certainty
+    for position in range(POSITIONS):
+        note.bootleg[position] = bootleg[position]
+
+    note.number += 1
+    note.silence = max(note.time - note.last_time, 0.0)
+    pause_begins = PAUSE_FACTOR * note.usual_silence + PAUSE_MARGIN
+    note.pause = ramp(note.silence, pause_begins, pause_begins + FULL_PAUSE)
+
+    as_false = costs.false_onset - costs.certainty * np.log(1.001 - note.certainty)
+    note.unprinted = min(costs.alternation if _alternates(note) else costs.extra, as_false)
+
+    _find_range(note)
+    if note.silence > BREAK_SECONDS:  # it may be the other hand now
+        note.since_break = 0
+
+
+@kernel
+def remember(note: Record) -> None:
+    """The note becomes one of those before."""
+    note.last_time = note.time
+    note.struck[note.pitch] = note.time
+    if note.silence > CHORD_SECONDS:
+        note.usual_silence += SILENCE_MEMORY * (min(note.silence, LONGEST_USUAL_SILENCE) - note.usual_silence)
+    note.pitches[note.since_break % RANGE_NOTES] = note.pitch
+    note.since_break += 1
+
+
+@kernel
+def _alternates(note: Record) -> bool:
+    """Whether its key was struck a moment ago, and a neighbour since."""
+    last = note.struck[note.pitch]
+    if note.time - last >= TRILL_SECONDS:
+        return False
+    for pitch in range(max(note.pitch - NEIGHBOURING, 0), min(note.pitch + NEIGHBOURING + 1, PITCHES)):
+        if note.struck[pitch] > last:
+            return True
+    return False
+
+
+@kernel
+def _find_range(note: Record) -> None:
+    count = min(note.since_break, RANGE_NOTES)
+    if count < LEAST_RANGE_NOTES:
+        note.lowest = 0
+        note.highest = PITCHES
+        return
+    margin = max(RANGE_MARGIN - count // NOTES_PER_SEMITONE, 0)
+    note.lowest = PITCHES
+    note.highest = 0
+    for pitch in note.pitches[:count]:
+        note.lowest = min(note.lowest, pitch - margin)
+        note.highest = max(note.highest, pitch + margin)

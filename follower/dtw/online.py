@@ -1,0 +1,137 @@
+"""Score following by online DTW: a Viterbi beam search over a Sheet's columns, with one step for each played note.
+
+State
+    A hypothesis (`beam.HYPOTHESIS`) is a column together with the cheapest way found of reaching it: which of its heads
+    have been played, the tempo, which hands are playing, whether the clef or the key was misread, and which pass of a
+    repeat this is. The beam holds those that cost little more than the best. They gather in windows: one round the
+    player, and others wherever the music fits as well.
+
+Recurrence
+    With D(n, c) the least cost of the first n notes that ends in column c, and m(n, c) the cost of matching note n's
+    bootleg column to c (`matching`):
+
+        D(n, c) = m(n, c) + min( D(n - 1, c)      + stay             the same chord           `transitions.stay`
+                                 D(n - 1, b)      + advance(b, c)    on from an earlier b,    `transitions.advance`
+                                                                     or by a written jump
+                                 min D(n - 1, .)  + leap(c) )        a restart, anywhere      `leaps.leap`
+
+    Costs are in nats (`costs`). A step depends on the past only, and takes about the same time in any size of book.
+    Each hypothesis names its parent, so a back-trace from the last note gives the best whole path.
+
+Sources
+    Bootleg space is from Tanprasert, Jenrungrot, Müller and Tsai, "MIDI-Sheet Music Alignment Using Bootleg Score
+    Synthesis" (2019). The errors that a note may be (missing, extra, wrong, or out of order in its chord) are those of
+    the HMM that Simonetta, Ntalampiras and Avanzini use in "Audio-to-Score Alignment Using Deep Automatic Music
+    Transcription" (2021).
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...models.compiling import compiled
+from ...models.performance import PITCHES, Note
+from ...models.sheet import Sheet, Table
+from ..bootleg import bootleg_column
+from .beam import HYPOTHESIS, MOST_CANDIDATES, NONE, SLOTS_PER_COLUMN, TALLY, Candidates, clear, first_beam, prune
+from .costs import Costs
+from .leaps import LEAD, ORIGIN, Search, account, leap
+from .observation import BREAK_SECONDS, first_observation, observe, remember
+from .reference import Reference, reference_of
+from .transitions import advance, stay
+
+EVIDENCE_AFTER_A_BREAK = 11.0  # anything may come next, so the old path has to prove itself again
+
+
+class Workspace(NamedTuple):
+    """What a step keeps for the next. A single record is held as a table of one row, which Numba takes far faster."""
+
+    costs: Table
+    note: Table
+    candidates: Table
+    rows: np.ndarray
+    tally: Table
+    leads: Table
+    origin: Table
+
+
+class OnlineDTW:
+    """`beam` holds the hypotheses after the notes so far, cheapest first. `within` holds them to some columns."""
+
+    def __init__(self, sheet: Sheet, costs: Costs | None = None, within: range | None = None) -> None:
+        self._costs = costs or Costs()
+        self.reference = reference_of(sheet, self._costs, within or range(len(sheet.columns)))
+        self.beam = first_beam()
+        self._workspace = Workspace(
+            costs=self._costs.table(),
+            note=first_observation(),
+            candidates=np.zeros(MOST_CANDIDATES, HYPOTHESIS),
+            rows=np.zeros(SLOTS_PER_COLUMN * len(sheet.columns), np.int32),
+            tally=np.zeros(1, TALLY),
+            leads=np.zeros(len(sheet.columns), LEAD),
+            origin=np.zeros(1, ORIGIN),
+        )
+
+    @property
+    def leads(self) -> Table:
+        """For each column, what makes a leap to it likelier. The caller keeps `hint` and `practised`."""
+        return self._workspace.leads
+
+    def step(self, note: Note, origin: int = NONE) -> None:
+        """Take one note. Leaps are measured from the column `origin`, by default that of the best hypothesis."""
+        if not 0 <= note.pitch < PITCHES:
+            raise ValueError(f"A MIDI pitch is from 0 to {PITCHES - 1}, not {note.pitch}.")
+        pitch = int(note.pitch)
+        played = (float(note.time), pitch, float(note.certainty), bootleg_column(pitch))
+        self.beam = _step(self.reference, self._workspace, self.beam, origin, *played)
+
+    def revise(self, sheet: Sheet, within: range) -> None:
+        """Take other jumps and other bounds for the same columns, and keep the hypotheses that are within them."""
+        self.reference = reference_of(sheet, self._costs, within)
+        self.keep_within(within)
+
+    def keep_within(self, columns: range) -> None:
+        """Drop the hypotheses outside these columns. With none left, the player may start anywhere again."""
+        kept = self.beam[(self.beam["column"] >= columns.start) & (self.beam["column"] < columns.stop)]
+        if not len(kept):
+            kept = self.beam[:1]
+            kept["column"] = kept["previous"] = kept["repeated"] = NONE
+            kept["evidence"] = 0
+            self._workspace.origin["waiting"] = 0
+        kept["cost"] -= kept["cost"][0]
+        kept["row"] = np.arange(len(kept))
+        self.beam = kept
+
+
+@compiled(nogil=True)
+def _step(
+    reference: Reference,
+    workspace: Workspace,
+    beam: Table,
+    origin: int,
+    time: float,
+    pitch: int,
+    certainty: float,
+    bootleg: np.ndarray,
+) -> Table:
+    costs = workspace.costs[0]
+    note = workspace.note[0]
+    candidates = Candidates(workspace.candidates, workspace.rows, workspace.tally[0])
+    search = Search(workspace.leads, workspace.origin[0])
+    search.origin.column = origin
+
+    observe(note, time, pitch, certainty, bootleg, costs)
+    clear(candidates)
+    for hypothesis in beam:
+        if note.silence > BREAK_SECONDS:
+            hypothesis.evidence = min(hypothesis.evidence, EVIDENCE_AFTER_A_BREAK)
+        if hypothesis.column != NONE and hypothesis.cost < candidates.tally.limit:
+            stay(reference, candidates, hypothesis, note, costs)
+            advance(reference, candidates, hypothesis, note, costs)
+    leap(reference, search, candidates, beam[0], note, costs)
+    remember(note)
+    if not candidates.tally.count:  # the player has not begun, and no column holds this pitch
+        account(search.origin, 0.0, note, costs)
+        return beam[:1].copy()
+    account(search.origin, candidates.tally.least, note, costs)
+    return prune(candidates, beam, min(costs.elsewhere, note.unprinted), costs)

@@ -1,0 +1,177 @@
+"""The printed side of the DTW: a Sheet as the tables that a step reads."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...models.detector.symbols import Kind
+from ...models.notation import (
+    BASS,
+    KEY_ACCIDENTALS,
+    LETTERS,
+    MIDDLE_C,
+    MOST_FIFTHS,
+    OCTAVE,
+    TREBLE,
+    natural_pitch,
+    position_of,
+)
+from ...models.performance import PITCHES
+from ...models.sheet import Hand, Sheet, Table, length_of_gap
+from ..bootleg import MOST_ACCIDENTAL, POSITIONS
+from .costs import Costs
+
+MOST_HEADS = 30  # in a column, so that the played ones fit a bit mask
+NEIGHBOURING = 2  # semitones within which a note may be a slip or part of an ornament
+KEY_BYTES = PITCHES // 8  # for a bit for each key
+
+CONFIDENCE_GAIN = 1.3  # the detector is surer than it says
+TRUST_IN_TIES = 0.97
+OTHER_PART_PLAYED = 0.2  # the chance for a head of an ossia, or of another player's part
+GRACE_LEFT_OUT = 0.4
+GRACE_SHORTENING = 0.6
+SEEN_ORNAMENT = 0.3  # the confidence from which a head counts as ornamented
+
+OPENING = 6  # columns that count as a piece's start, whose first notes may be misread
+OPENING_FADING = 0.04  # for each of them
+UPBEAT = 2  # columns at a piece's start that are as good as a bar's start
+
+REFERENCE_HEAD = np.dtype(
+    [
+        ("row", "i4"),  # in the Sheet
+        ("hand", "i4"),
+        ("position", "i4"),  # on the grand staff, by the clef and the octave line as read
+        ("other_clef", "i8"),  # how far that would move if treble and bass had been confused
+        ("key", "i4"),
+        ("accidental", "i4"),  # as read, from the key or from a sign in its bar
+        ("pitch", "i4"),  # that these come to
+        ("marked", "?"),  # the accidental does not come from the key
+        ("ornament", "?"),
+        ("cost", "f4"),  # of taking a note for it
+        ("weight", "f4"),  # how much it is missed if it is not played
+    ],
+    align=True,
+)
+REFERENCE_COLUMN = np.dtype(
+    [
+        ("first_head", "i4"),
+        ("heads", "i4"),
+        ("first_jump", "i4"),
+        ("jumps", "i4"),
+        ("length", "f4"),  # by the spacing law
+        ("grace", "f4"),  # the chance that it holds only grace notes
+        ("entry", "f4"),  # the cost of starting here and not at a barline
+        ("opening", "f4"),  # the chance that a piece starts here
+        ("restruck", "u1", KEY_BYTES),  # the keys that a tremolo or a trill may strike again and again
+    ],
+    align=True,
+)
+
+
+class Reference(NamedTuple):
+    """`postings[starts[pitch] : starts[pitch + 1]]` are the columns that hold a pitch as read, in order."""
+
+    heads: Table
+    columns: Table
+    jumps: Table
+    postings: np.ndarray
+    starts: np.ndarray
+
+
+def reference_of(sheet: Sheet, costs: Costs, within: range) -> Reference:
+    """No path leads out of the columns `within`."""
+    rank = np.arange(len(sheet.heads)) - np.searchsorted(sheet.heads["column"], sheet.heads["column"])
+    rows = np.flatnonzero(rank < MOST_HEADS)
+    printed = sheet.heads[rows]
+    jumps = sheet.jumps[(sheet.jumps["target"] >= within.start) & (sheet.jumps["target"] < within.stop)]
+    postings, starts = _index(printed, within)
+    return Reference(
+        heads=_heads(printed, rows, costs),
+        columns=_columns(sheet, printed, jumps, costs)[: within.stop],
+        jumps=jumps,
+        postings=postings,
+        starts=starts,
+    )
+
+
+def _heads(printed: Table, rows: np.ndarray, costs: Costs) -> Table:
+    heads = np.zeros(len(printed), REFERENCE_HEAD)
+    heads["row"] = rows
+    heads["hand"] = printed["hand"] == Hand.LOWER
+    heads["pitch"] = printed["pitch"].clip(0, PITCHES - 1)
+    heads["position"] = _positions(printed)
+    heads["other_clef"] = np.where(printed["clef"] > MIDDLE_C, BASS - TREBLE, TREBLE - BASS)
+    heads["key"] = printed["key"]
+    heads["accidental"] = printed["pitch"] - natural_pitch(heads["position"])
+    by_key = KEY_ACCIDENTALS[printed["key"] + MOST_FIFTHS, heads["position"] % LETTERS]
+    heads["marked"] = (printed["marked"] > 0) | (heads["accidental"] != by_key)
+    heads["ornament"] = printed["ornament"] > SEEN_ORNAMENT
+
+    struck = np.minimum(CONFIDENCE_GAIN * printed["confidence"], 1) * (1 - TRUST_IN_TIES * printed["tied"])
+    other_part = printed["hand"] == Hand.OTHER
+    heads["cost"] = -costs.doubtful_head * np.log(struck * np.where(other_part, OTHER_PART_PLAYED, 1))
+    heads["weight"] = struck**2 * (1 - GRACE_LEFT_OUT * printed["small"]) * ~other_part
+    return heads
+
+
+def _positions(printed: Table) -> np.ndarray:
+    """Each head's position with its octave line. A stated pitch that the staff does not bear out is spelt afresh."""
+    positions = printed["clef"] + printed["step"]
+    octaves = np.rint((printed["pitch"] - natural_pitch(positions)) / OCTAVE).astype(np.int32)
+    positions = positions + LETTERS * octaves
+    unspelt = np.abs(printed["pitch"] - natural_pitch(positions)) > MOST_ACCIDENTAL
+    positions[unspelt] = position_of(printed["pitch"][unspelt])
+    return positions.clip(0, POSITIONS - 1)
+
+
+def _columns(sheet: Sheet, printed: Table, jumps: Table, costs: Costs) -> Table:
+    count = len(sheet.columns)
+    columns = np.zeros(count, REFERENCE_COLUMN)
+    columns["heads"] = np.bincount(printed["column"], minlength=count)
+    columns["first_head"] = np.cumsum(columns["heads"]) - columns["heads"]
+    columns["jumps"] = np.bincount(jumps["source"], minlength=count)
+    columns["first_jump"] = np.cumsum(columns["jumps"]) - columns["jumps"]
+
+    columns["grace"] = np.minimum.reduceat(printed["small"], columns["first_head"])
+    gaps = np.clip(sheet.columns["gap"], costs.least_gap, costs.most_gap)
+    columns["length"] = length_of_gap(gaps) * (1 - GRACE_SHORTENING * columns["grace"])
+    columns["restruck"] = _restruck(printed, count)
+
+    columns["entry"] = costs.leap_mid_bar
+    columns["entry"][sheet.bars["column"][sheet.bars["column"] < count]] = 0
+    for piece in sheet.pieces:
+        opening = columns[piece["column"] :][:OPENING]
+        opening["entry"][:UPBEAT] = 0
+        opening["opening"] = (1 + piece["confidence"]) / 2 * (1 - OPENING_FADING * np.arange(len(opening)))
+    return columns
+
+
+def _restruck(printed: Table, count: int) -> np.ndarray:
+    """For each column, a bit for each key that one printed head may stand for many times.
+
+    A long note can be a tremolo, and a trill goes on while the other hand plays.
+    """
+    keys = np.zeros((count, KEY_BYTES), np.uint8)
+    for hand in (Hand.UPPER, Hand.LOWER):
+        own = printed[printed["hand"] == hand]
+        own_keys = np.zeros((count + 1, KEY_BYTES), np.uint8)  # the last row stays empty, for before the hand begins
+        _set_bits(own_keys, own[own["kind"] != Kind.FILLED], 0)
+        trills = own[own["ornament"] > SEEN_ORNAMENT]
+        for interval in range(-NEIGHBOURING, NEIGHBOURING + 1):
+            _set_bits(own_keys, trills, interval)
+        latest = np.full(count, -1)
+        latest[own["column"]] = own["column"]
+        keys |= own_keys[np.maximum.accumulate(latest)]
+    return keys
+
+
+def _set_bits(keys: np.ndarray, heads: Table, interval: int) -> None:
+    byte, bit = divmod((heads["pitch"] + interval).clip(0, PITCHES - 1), 8)
+    np.bitwise_or.at(keys, (heads["column"], byte), (1 << bit).astype(np.uint8))
+
+
+def _index(printed: Table, within: range) -> tuple[np.ndarray, np.ndarray]:
+    inside = (printed["column"] >= within.start) & (printed["column"] < within.stop)
+    pairs = np.sort(printed["pitch"][inside].astype(np.int64) * within.stop + printed["column"][inside])
+    pairs = pairs[np.diff(pairs, prepend=-1) != 0]  # several times as fast as np.unique
+    return (pairs % within.stop).astype(np.int32), np.searchsorted(pairs, np.arange(PITCHES + 1) * within.stop)
