@@ -1,6 +1,6 @@
-"""The follower and the turner together: what the window, a headless replay and the tests all drive."""
+"""One follower, and a page turner for each screen."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ..models.performance import Note, Performance
@@ -10,68 +10,163 @@ from .position import Follower, Position
 from .turner import Turner
 
 Point = dict[str, Any]
+LONG_AGO = -float("inf")  # the time of a turn that following may undo at once
+ONLY_SCREEN = ""  # the name of the screen that a Stand begins with
 
 
 class Stand:
-    """A music stand with no clock. Its `position` and `view` answer the notes and the times that it is given.
+    """A music stand: notes go in, and the player's position and the view of the pages come out.
 
-    The default screen is one page high. `within` holds following to some columns.
+    It has no clock, thread or queue. Times are in seconds, on any one clock that never goes back.
+
+    Args:
+        sheet: The score. One with no columns yet can only be turned by hand.
+        screen: The layout to turn for. By default it is one page high, with half-page turns.
+        within: The columns that following is held to, such as those of one piece. By default, all.
+
+    Attributes:
+        sheet: The score, as last given.
     """
 
     def __init__(self, sheet: Sheet, screen: Screen | None = None, within: range | None = None) -> None:
         self.sheet = sheet
+        self._within = within
         self._follower = Follower(sheet, within=within) if len(sheet.columns) else None
-        self.screen = screen or Screen(sheet)
-        self._turner = Turner(sheet, self.screen)
-        self._reported: tuple | None = None
+        self._turners = {ONLY_SCREEN: Turner(sheet, screen or Screen(sheet))}
+        self._traced: tuple | None = None
 
     @property
     def position(self) -> Position:
+        """Where the follower takes the player to be, and how sure it is."""
         return self._follower.position if self._follower else Position(0)
 
     @property
     def view(self) -> View:
-        return self._turner.view
+        """The bands of pages on the first screen, from its top down. Their edges are fractions of the page."""
+        return self.view_on(None)
+
+    def view_on(self, screen: str | None) -> View:
+        """The bands of pages on one screen.
+
+        Args:
+            screen: A name given to `set_screens`, or None for the first screen.
+
+        Returns:
+            The bands, from the top of the screen down.
+        """
+        return self._turner(screen).view
 
     def hear(self, note: Note, time: float | None = None) -> None:
-        """`time` is the present, where that is later than the note: a transcriber reports late."""
+        """Follow one played note, and turn whichever screens are due.
+
+        Args:
+            note: The note, which is no earlier than the one before.
+            time: The present in seconds, where that is later than the note: a transcriber reports late.
+        """
         if self._follower:
             self._follower.hear(note)
         self.wait(note.time if time is None else time)
 
     def wait(self, time: float) -> None:
-        """Time has passed with no new note."""
+        """Let time pass with no new note, so that a turn which was held back can happen.
+
+        Args:
+            time: The present, in seconds.
+        """
         if self._follower:
-            self._turner.update(self.position, time)
+            for turner in self._turners.values():
+                turner.update(self._follower.position, time)
 
-    def turn(self, direction: int, time: float) -> None:
-        """The player turns forward (1) or back (-1) by hand."""
-        self._look_at(self._turner.turn_by_hand(direction, time))
+    def turn(self, direction: int, time: float, screen: str | None = None, *, browsing: bool = False) -> None:
+        """Turn by hand. The follower looks there, and screens that do not show that music turn to it too.
 
-    def open_at(self, leaf: int, time: float) -> None:
-        self._look_at(self._turner.open_at(leaf, time))
+        Args:
+            direction: 1 for forward, or -1 for back.
+            time: The present, in seconds. Following does not undo the turn for a few seconds.
+            screen: The name of the screen that was turned, or None for the first.
+            browsing: The player is only looking, so the follower is told nothing.
+        """
+        turner = self._turner(screen)
+        columns = turner.turn_by_hand(direction, time)
+        self._after_hand_turn(turner, columns, time, browsing)
+
+    def open_at(self, leaf: int, time: float = LONG_AGO, screen: str | None = None, *, browsing: bool = False) -> None:
+        """Turn by hand to any leaf, as `turn` does to the next.
+
+        Args:
+            leaf: A row of the sheet's leaves: a page, or half of one that holds two.
+            time: The present, in seconds. Without it, following may turn away again at once.
+            screen: The name of the screen that was turned, or None for the first.
+            browsing: The player is only looking, so the follower is told nothing.
+        """
+        turner = self._turner(screen)
+        columns = turner.open_at(leaf, time)
+        self._after_hand_turn(turner, columns, time, browsing)
 
     def move_to(self, column: int) -> None:
-        """The player points at where they are."""
+        """The player says where they will go on. Every screen shows that line.
+
+        Args:
+            column: A row of the sheet's columns.
+        """
         if self._follower:
             self._follower.move_to(column)
-            self._turner.bring_into_view(column)
+            self.bring_into_view(column)
 
-    def change_screen(self, screen: Screen) -> None:
-        """Keep the place, and the line being played on screen."""
-        old = self._turner
-        self.screen, self._turner = screen, Turner(self.sheet, screen)
-        self._turner.open_at(min(map(screen.leaf_showing, old.view)), -float("inf"))
-        if self._follower and old.shows(self.position.column):
-            self._turner.bring_into_view(self.position.column)
+    def bring_into_view(self, column: int) -> None:
+        """Show a column's line on every screen, and tell the follower nothing.
 
-    def news(self, time: float) -> Point | None:
-        """A point of the trace, if the cursor, the state or the view has changed since the last one."""
+        Args:
+            column: A row of the sheet's columns.
+        """
+        for turner in self._turners.values():
+            turner.bring_into_view(column)
+
+    def revise(self, sheet: Sheet, within: range | None = None) -> None:
+        """Take other jumps, or other columns to be held to. The position and the views stay, unless shut out.
+
+        Args:
+            sheet: The same pages and columns, with any jumps.
+            within: The columns that following is held to. By default, all.
+        """
+        self.sheet = sheet
+        for turner in self._turners.values():
+            turner.revise(sheet)
+        shut_out = within is not None and within != self._within and self.position.column not in within
+        self._within = within
+        if self._follower:
+            self._follower.revise(sheet, within)
+            if shut_out:
+                self.bring_into_view(self.position.column)
+
+    def set_screens(self, screens: Mapping[str, Screen]) -> None:
+        """Add, change and remove screens. Each keeps its music, and a new one opens where the first is.
+
+        Args:
+            screens: All that there are, by name. With none, the old ones go on turning for whichever comes next.
+        """
+        first = self._turner(None)
+        turners = {}
+        for name, screen in screens.items():
+            old = self._turners.get(name)
+            unchanged = old is not None and old.screen.is_like(screen)
+            turners[name] = old if unchanged else self._turner_after(old or first, screen)
+        self._turners = turners or self._turners
+
+    def trace_point(self, time: float) -> Point | None:
+        """The next point of the trace, for the first screen.
+
+        Args:
+            time: The point's time, in seconds.
+
+        Returns:
+            None if the cursor, the state and the view are as they were at the last point.
+        """
         position = self.position
-        now = (position.column, position.state, position.confidence > 0, self.view)
-        if now == self._reported or not self._follower:
+        traced = (position.column, position.state, position.confidence > 0, self.view)
+        if traced == self._traced or not self._follower:
             return None
-        self._reported = now
+        self._traced = traced
         return {
             "time": time,
             **self.sheet.point(position.column),
@@ -80,17 +175,40 @@ class Stand:
             "visible": [{name: round(value, 5) for name, value in band._asdict().items()} for band in self.view],
         }
 
-    def _look_at(self, columns: range) -> None:
-        if self._follower and columns:
+    def _turner(self, screen: str | None) -> Turner:
+        return next(iter(self._turners.values())) if screen is None else self._turners[screen]
+
+    def _turner_after(self, old: Turner, screen: Screen) -> Turner:
+        """A turner for another layout, on the same leaf and with the line being played still on screen."""
+        turner = Turner(self.sheet, screen)
+        turner.open_at(min(old.leaves()), LONG_AGO)
+        if self._follower and old.shows(self.position.column):
+            turner.bring_into_view(self.position.column)
+        return turner
+
+    def _after_hand_turn(self, turned: Turner, columns: range, time: float, browsing: bool) -> None:
+        for turner in self._turners.values():
+            if turner is not turned:
+                turner.go_along(min(turned.leaves()), columns, time)
+        if self._follower and columns and not browsing:
             self._follower.look_at(columns.start, columns.stop)
 
 
 def replay(sheet: Sheet, performance: Performance) -> Iterator[Point]:
-    """Follow a performance as if it were being played, as fast as possible, and yield its trace."""
+    """Follow a performance as if it were being played, as fast as possible, on a screen one page high.
+
+    Args:
+        sheet: The score.
+        performance: The playing. Transcribed notes are heard when they became known, if it says when that was.
+
+    Yields:
+        The trace: the opening view at time 0, then a point whenever the cursor, the state or the view changes.
+        Times are in seconds on the performance's clock. docs/files.md lists the keys.
+    """
     stand = Stand(sheet)
-    if point := stand.news(0.0):
+    if point := stand.trace_point(0.0):
         yield point
     for note, time in performance.as_heard():
         stand.hear(note, time)
-        if point := stand.news(time):
+        if point := stand.trace_point(time):
             yield point

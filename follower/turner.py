@@ -23,17 +23,21 @@ class Turner:
     """Decides what is on screen. It replaces only what is finished, and holds still when unsure."""
 
     def __init__(self, sheet: Sheet, screen: Screen | None = None) -> None:
-        self._screen = screen or Screen(sheet)
+        self.screen = screen or Screen(sheet)
         self._strip_of: list[int] = sheet.columns["strip"].tolist()
         self._along = sheet.along()
-        self._jumps = sheet.jumps[sheet.jumps["confidence"] >= LIKELY_JUMP]
-        self._jump_places = self._along[self._jumps["source"]]
-        self._layout, self.view = self._screen.open_at(self._screen.leaf_of[self._strip_of[0]] if self._strip_of else 0)
+        self.revise(sheet)
+        self._layout, self.view = self.screen.open_at(self.screen.leaf_of[self._strip_of[0]] if self._strip_of else 0)
         self._last: Position | None = None
         self._trail: deque[tuple[float, float]] = deque()  # recent times and places, for the pace
         self._loop, self._tried = range(0), ()
         self._doubt = 0  # notes lately that fitted nowhere
         self._turned_by_hand: float | None = None
+
+    def revise(self, sheet: Sheet) -> None:
+        """Take other jumps, on the same pages. The view stays."""
+        self._jumps = sheet.jumps[sheet.jumps["confidence"] >= LIKELY_JUMP]
+        self._jump_places = self._along[self._jumps["source"]]
 
     def update(self, position: Position, time: float) -> View:
         if self._turned_by_hand is not None and time < self._turned_by_hand + HAND_TURN_SECONDS:
@@ -56,10 +60,23 @@ class Turner:
 
     def turn_by_hand(self, direction: int, time: float) -> range:
         """Turn forward (1) or back (-1). Returns the columns now on screen."""
-        return self._show(*self._screen.turned(self.view, direction), time)
+        return self._show(*self.screen.turned(self.view, direction), time)
 
     def open_at(self, leaf: int, time: float) -> range:
-        return self._show(*self._screen.open_at(leaf), time)
+        return self._show(*self.screen.open_at(leaf), time)
+
+    def go_along(self, leaf: int, columns: range, time: float) -> None:
+        """Another screen was turned by hand to this leaf and these columns. Turn too, unless their start shows."""
+        if self.shows(columns.start) if columns else leaf in self.leaves():
+            return
+        self.open_at(leaf, time)
+        if columns and not self.shows(columns.start):
+            self.bring_into_view(columns.start)
+            self._turned_by_hand = time
+
+    def leaves(self) -> list[int]:
+        """Those on screen, wholly or in part."""
+        return [self.screen.leaf_showing(band) for band in self.view]
 
     def shows(self, column: int) -> bool:
         return self._strip_of[column] in self._layout
@@ -68,8 +85,8 @@ class Turner:
         """The player has said where they are."""
         self._turned_by_hand, self._doubt = None, 0
         if (strip := self._strip_of[column]) not in self._layout:
-            self._layout = self._screen.arrange({}, [strip], [])
-            self.view = self._screen.bands(self._layout)
+            self._layout = self.screen.arrange({}, [strip], [])
+            self.view = self.screen.bands(self._layout)
 
     def _show(self, layout: Layout, view: View, time: float) -> range:
         self._layout, self.view = layout, view
@@ -94,7 +111,7 @@ class Turner:
         # The last notes of a line can be long, or followed by rests.
         lead = max(lead, min(float(self._along[min(position.column + 3, len(self._along) - 1)]) - place, MOST_LEAD))
         needed = self._ahead(position, place, place + lead)
-        hidden = any(later not in self._layout for later in self._screen.upcoming(strip))
+        hidden = any(later not in self._layout for later in self.screen.upcoming(strip))
         missing = any(wanted not in self._layout for wanted in needed)
         if not missing and not hidden:
             return
@@ -103,10 +120,10 @@ class Turner:
         if (self._layout, needed, spared) == self._tried:
             return
         self._tried = (self._layout, needed, spared)
-        layout = self._screen.arrange(self._layout, needed, spared)
+        layout = self.screen.arrange(self._layout, needed, spared)
         gained = layout.keys() - self._layout.keys()
-        if gained & set(needed) or (gained and all(later in layout for later in self._screen.upcoming(strip))):
-            self._layout, self.view = layout, self._screen.bands(layout)
+        if gained & set(needed) or (gained and all(later in layout for later in self.screen.upcoming(strip))):
+            self._layout, self.view = layout, self.screen.bands(layout)
 
     def _ahead(self, position: Position, start: float, end: float) -> list[int]:
         """The strips that may be played between two places, most urgent first."""

@@ -80,3 +80,14 @@ def leafturn(capfd):
         return status, *capfd.readouterr()
 
     return run
+
+
+@pytest.fixture
+def pianist(private_data):
+    """At a controller with two screens, on which an invented book is open."""
+    from pianist import Pianist, write_book
+
+    pianist = Pianist()
+    with pianist.controller:
+        pianist.open(write_book())
+        yield pianist

@@ -35,14 +35,14 @@ def test_a_headless_trace(leafturn, demo, demo_midi, tmp_path):
     assert not (tmp_path / "data").exists()
 
 
-def test_a_prepared_score_is_followed_without_torch_or_compiling(leafturn, demo, demo_midi, demo_wave):
+def test_a_prepared_score_is_followed_without_torch_pygame_or_compiling(leafturn, demo, demo_midi, demo_wave):
     code = """if True:
         import sys
         from numba.core.event import install_recorder
         from leafturn.ui.cli import main
         with install_recorder("numba:compile") as compilations:
             main(sys.argv[1:])
-        sys.exit("torch" in sys.modules or len(compilations.buffer))
+        sys.exit(any(name in sys.modules for name in ("torch", "pygame")) or len(compilations.buffer))
     """
     assert leafturn("prepare", demo.score)[0] == 0
     for played in (demo_midi, demo_wave):

@@ -143,9 +143,8 @@ def test_ports_open_and_close_while_notes_pour_in(environment):
         from leafturn.follower.sources.keyboard import Keyboard
         for _ in range(8):
             heard = threading.Event()
-            keyboard = Keyboard(lambda _: heard.set(), "Piano", "Synth")
-            assert heard.wait(20)
-            keyboard.close()
+            with Keyboard(lambda _: heard.set(), "Piano", "Synth"):
+                assert heard.wait(20)
     """
     with (
         JACK.open_input("in", virtual=True, client_name="Synth"),

@@ -9,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from music import invented_chords, sheet_of
 
+from leafturn.models.errors import LeafturnError
 from leafturn.models.sheet import JumpKind
-from leafturn.offline import LeafturnError
 from leafturn.offline.scores.cache import content_key
-from leafturn.ui.library.marks import place_of, with_marks
-from leafturn.ui.library.store import Mark, Store
+from leafturn.ui.library.marks import Mark, place_of, with_marks
+from leafturn.ui.library.store import Store
 
 PLACES = st.tuples(st.integers(0, 5000), st.floats(0, 1), st.floats(0, 1))
 

@@ -102,7 +102,9 @@ ACTIONS = st.one_of(
 
 @given(st.sampled_from(list(SCREENS)), st.lists(st.tuples(ACTIONS, st.floats(0, 20)), max_size=25))
 def test_anything_gives_a_position_on_the_sheet_and_a_view_that_fits(screen, actions):
-    stand, time = Stand(REPEATED, SCREENS[screen](REPEATED)), 0.0
+    layout = SCREENS[screen](REPEATED)
+    stand = Stand(REPEATED, layout)
+    time = 0.0
     for (action, value), wait in actions:
         time += wait
         if action == "turn":
@@ -120,4 +122,4 @@ def test_anything_gives_a_position_on_the_sheet_and_a_view_that_fits(screen, act
             assert 0 <= band.top < band.bottom <= 1
             assert band.screen_top >= floor
             floor = band.screen_top + band.bottom - band.top - 0.01
-        assert 0 < floor <= stand.screen.pages * stand.screen.crop[1]
+        assert 0 < floor <= layout.pages * layout.crop[1]

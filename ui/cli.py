@@ -15,6 +15,8 @@ from . import interrupts
 
 SCORE_HELP = "a PDF, pictures or a folder of them, MusicXML, MXL, MEI or kern"
 COMMANDS = ("follow", "demo", "devices", "prepare", "inspect", "align", "review", "transcribe", "evaluate")
+MOST_DEFAULT_JOBS = 4
+OBJECTS_BETWEEN_SWEEPS = 50_000  # imports make many lasting objects, and sweeping them slows the start
 
 
 class Parser(argparse.ArgumentParser):
@@ -90,7 +92,7 @@ def build_parser() -> Parser:
     evaluate.add_argument("--methods", nargs="+", default=["default"], help="default, live, or any of align's")
     evaluate.add_argument("--root", type=Path, help="where the cases' paths start (default: their folder)")
     evaluate.add_argument("--by-case", action="store_true", help="average the cases' figures, and do not pool events")
-    evaluate.add_argument("--jobs", type=positive, default=min(os.cpu_count() or 1, 4))
+    evaluate.add_argument("--jobs", type=positive, default=min(os.cpu_count() or 1, MOST_DEFAULT_JOBS))
     evaluate.add_argument("--output", type=Path, help="JSON with the table and each case")
     evaluate.add_argument("--plot", type=Path, help="error rate against tolerance: .png, .svg or .pdf")
     return parser
@@ -100,7 +102,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
     if not words or words[0] not in (*COMMANDS, "-h", "--help", "--version"):
         words.insert(0, "follow")
-    gc.set_threshold(50_000)  # imports make many lasting objects, and sweeping them slows the start
+    gc.set_threshold(OBJECTS_BETWEEN_SWEEPS)
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # its encoding may lack a name's letters

@@ -1,16 +1,20 @@
 """The demo: a piece of leafturn's own, engraved into a PDF that is then read like any scan."""
 
 import hashlib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from ..offline import LeafturnError, Note, Performance, open_document
+from ..models.errors import LeafturnError
+from ..models.performance import Note, Performance
+from ..models.sheet import Table
 from ..offline.exports.books import write_pdf
 from ..offline.files.writing import replacing
 from ..offline.notes.synthesis import synthesise
 from ..offline.scores.cache import cache_folder
+from ..offline.scores.opening import open_document
 
 # Six-eight bars in kern: the left hand's chord by name, then the melody.
 CHORDS = {
@@ -34,6 +38,15 @@ G 4.dd 4.gg|D7 4.aa 4.ff#
 """
 SECONDS_PER_BAR = 1.5
 PAGE_HEIGHT = 2600
+SIXTEENTHS = {"16": 1, "8": 2, "4": 4, "4.": 6, "2.": 12}  # in each of kern's lengths
+EIGHTH = 2  # sixteenths
+BEAT = 6
+BAR = 12
+MELODY_FROM = 67  # the pitch from which notes are played louder
+MELODY_VELOCITY = 75
+ACCOMPANIMENT_VELOCITY = 45
+RINGING_SECONDS = 0.25  # for which a key stays down after its written end
+SLOWING_SECONDS = 6.0  # at the end
 
 
 class Demo(NamedTuple):
@@ -44,49 +57,71 @@ class Demo(NamedTuple):
 
 def kern() -> str:
     lines = ["!!!OTL: Falling Leaves", "**kern\t**kern", "*clefF4\t*clefG2", "*k[f#]\t*k[f#]", "*M6/8\t*M6/8"]
-    lines.append(f"*MM{180 / SECONDS_PER_BAR:.0f}\t*")
+    lines.append(f"*MM{3 * 60 / SECONDS_PER_BAR:.0f}\t*")  # a bar is three quarters long
     for number, bar in enumerate(TUNE.strip().replace("\n", "|").split("|"), 1):
         chord, *melody = bar.split()
-        low, middle, high = CHORDS[chord].split()
-        left = dict(
-            zip(range(0, 12, 2), (f"8{low}L", f"8{middle}", f"8{high}J", f"8{middle}L", f"8{high}", f"8{middle}J"))
-        )
-        right, at = {}, 0
-        for note in melody:
-            length = {"16": 1, "8": 2, "4": 4, "4.": 6, "2.": 12}[note.rstrip("abcdefgn#-")]
-            beamed = length <= 2 and (at % 6 == 0 or right[max(right)][0] in "18")
-            right[at] = note + "L" * (beamed and at % 6 == 0) + "J" * (beamed and (at + length) % 6 == 0)
-            at += length
+        left = _left_hand(chord)
+        right = _right_hand(melody)
         lines.append(f"={number}\t={number}")
-        lines += [f"{left.get(at, '.')}\t{right.get(at, '.')}" for at in sorted(left | right)]
+        lines += [f"{left.get(onset, '.')}\t{right.get(onset, '.')}" for onset in sorted(left | right)]
     return "\n".join([*lines, "=\t=", "2.GG; 2.D\t2.b 2.dd 2.gg;", "==\t==", "*-\t*-", ""])
+
+
+def _left_hand(chord: str) -> dict[int, str]:
+    """A bar's notes by their onsets in sixteenths. In kern, L begins a beam and J ends it."""
+    low, middle, high = CHORDS[chord].split()
+    eighths = (f"8{low}L", f"8{middle}", f"8{high}J", f"8{middle}L", f"8{high}", f"8{middle}J")
+    return dict(zip(range(0, BAR, EIGHTH), eighths))
+
+
+def _right_hand(melody: Sequence[str]) -> dict[int, str]:
+    notes = {}
+    onset = 0
+    previous_length = 0
+    for note in melody:
+        length = SIXTEENTHS[note.rstrip("abcdefgn#-")]
+        on_beat = onset % BEAT == 0
+        beamed = length <= EIGHTH and (on_beat or previous_length <= EIGHTH)
+        notes[onset] = note
+        if beamed and on_beat:
+            notes[onset] += "L"
+        if beamed and (onset + length) % BEAT == 0:
+            notes[onset] += "J"
+        onset += length
+        previous_length = length
+    return notes
 
 
 def prepare_demo() -> Demo:
     from ..offline.notes.score import read_score_notes
     from ..offline.scores.symbolic.engraving import Engraving
 
-    text = kern()
     folder = cache_folder() / "demo" / hashlib.sha256(Path(__file__).read_bytes()).hexdigest()[:8]
-    source, score = folder / "Falling Leaves.krn", folder / "Falling Leaves.pdf"
+    source = folder / "Falling Leaves.krn"
+    score = source.with_suffix(".pdf")
     folder.mkdir(parents=True, exist_ok=True)
     with replacing(source) as partial:
-        partial.write_text(text, "utf-8")
+        partial.write_text(kern(), "utf-8")
     try:
         open_document(score).render(0, 100)
     except LeafturnError:  # it is missing, or damaged
         engraving = Engraving(source, spacingLinear=0.38, systemMaxPerPage=5)
         write_pdf(score, (engraving.render(page, PAGE_HEIGHT, for_reading=True) for page in range(len(engraving))))
-    written = read_score_notes(source).notes
+    performance = _perform(read_score_notes(source).notes)
+    return Demo(score, performance, synthesise(performance))
 
+
+def _perform(written: Table) -> Performance:
     def played(times: np.ndarray) -> np.ndarray:
         """Each four-bar phrase hurries a little and gives the time back, and the last one slows down."""
-        phrase, ending = 4 * SECONDS_PER_BAR, np.maximum(times - written["onset"].max() + 6, 0)
+        phrase = 4 * SECONDS_PER_BAR
+        ending = np.maximum(times - written["onset"].max() + SLOWING_SECONDS, 0)
         return 1 + times + 0.1 * np.sin(2 * np.pi * times / phrase) + 0.04 * ending**2
 
-    starts, ends = played(written["onset"]), played(written["offset"])
+    starts = played(written["onset"])
+    ends = played(written["offset"])
     notes = [
-        Note(start, pitch, 45 + 30 * (pitch > 66)) for start, pitch in zip(starts.tolist(), written["pitch"].tolist())
+        Note(start, pitch, MELODY_VELOCITY if pitch >= MELODY_FROM else ACCOMPANIMENT_VELOCITY)
+        for start, pitch in zip(starts.tolist(), written["pitch"].tolist())
     ]
-    performance = Performance(notes, (ends + 0.25).tolist(), float(ends.max()))
-    return Demo(score, performance, synthesise(performance))
+    return Performance(notes, (ends + RINGING_SECONDS).tolist(), float(ends.max()))

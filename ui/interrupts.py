@@ -11,13 +11,16 @@ from typing import Any
 
 SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 PATIENCE = 3.0  # seconds for unwinding; after them, a thread that is still at work is not waited for
-MESSAGE, STATUS = "leafturn: interrupted.", 130
+RETRY_SECONDS = 0.05  # after an interrupt was swallowed
+MESSAGE = "leafturn: interrupted."
+STATUS = 130
 
 
 @contextmanager
 def interruptible() -> Iterator[None]:
     """Raises KeyboardInterrupt after any of SIGNALS, even where a library swallows it or turns it into another."""
-    asked, unwinding = False, False
+    asked = False
+    unwinding = False
     give_up = threading.Timer(PATIENCE, _end_now)
     give_up.daemon = True
 
@@ -34,11 +37,12 @@ def interruptible() -> Iterator[None]:
         nonlocal unwinding
         if isinstance(report.exc_value, KeyboardInterrupt):
             unwinding = False
-            threading.Timer(0.05, _thread.interrupt_main).start()
+            threading.Timer(RETRY_SECONDS, _thread.interrupt_main).start()
         elif not asked:
             hook(report)
 
-    hook, sys.unraisablehook = sys.unraisablehook, swallowed
+    hook = sys.unraisablehook
+    sys.unraisablehook = swallowed
     wanted = [number for number in SIGNALS if signal.getsignal(number) != signal.SIG_IGN]  # as under nohup
     handlers = {number: signal.signal(number, interrupt) for number in wanted}
     try:

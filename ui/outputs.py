@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..offline import LeafturnError
+from ..models.errors import LeafturnError
 from ..offline.files.kinds import MIDI, SCORES, SOUNDS
 
 

@@ -6,11 +6,12 @@ from contextlib import contextmanager
 from getpass import getpass
 from pathlib import Path
 
-from tqdm import tqdm
-
 from ..models.errors import PasswordNeededError, printable
-from ..offline import Sheet, WrongPieceError, open_document, read_sheet
+from ..models.sheet import Sheet
+from ..offline.alignment.align import WrongPieceError
+from ..offline.scores.opening import open_document
 from ..offline.scores.pages.document import Document
+from ..offline.scores.reading import cached_sheet, read_sheet
 
 
 def open_score(paths: Sequence[Path]) -> Document:
@@ -26,6 +27,10 @@ def open_score(paths: Sequence[Path]) -> Document:
 
 
 def read_with_progress(document: Document, device: str | None) -> Sheet:
+    if sheet := cached_sheet(document.content_key, unlocked=True):
+        return sheet
+    from tqdm import tqdm  # slow to load, and a prepared score has no use for it
+
     with tqdm(total=len(document), desc="Reading", unit="page", disable=None, leave=False, delay=0.2) as bar:
         return read_sheet(document, device=device, progress=lambda done, _: bar.update(done - bar.n))
 
@@ -37,10 +42,6 @@ def naming(performance: Path, score: str) -> Iterator[None]:
         yield
     except WrongPieceError as error:
         raise WrongPieceError(f"{performance} against {score}: {error}") from error
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" + ("" if number == 1 else "s")
 
 
 def tell(*lines: str) -> None:

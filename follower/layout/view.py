@@ -38,6 +38,10 @@ class Screen:
         self._above: list[float] = sheet.strips["above"].tolist()
         self._below: list[float] = sheet.strips["below"].tolist()
 
+    def is_like(self, other: "Screen") -> bool:
+        """Whether a view that suits one suits the other."""
+        return type(self) is type(other) and self.pages == other.pages and self.crop == other.crop
+
     def strips_on(self, leaf: int) -> range:
         return range(bisect_left(self.leaf_of, leaf), bisect_left(self.leaf_of, leaf + 1))
 

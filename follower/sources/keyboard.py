@@ -23,15 +23,21 @@ NOT_KEYBOARDS = ("midi through", "midi-through", OWN_NAME + ":")
 PLAYING = {"note_on", "note_off", "control_change", "program_change", "pitchwheel", "aftertouch", "polytouch"}
 MOST_STRIKES_A_SECOND = 500
 FLOOD_SECONDS = 2.0  # for which a flood is reported
-READ_SECONDS, IDLE_READ_SECONDS, IDLE_AFTER = 0.002, 0.012, 10.0
+READ_SECONDS = 0.002  # between looks at the ports
+IDLE_READ_SECONDS = 0.012
+IDLE_AFTER = 10.0  # seconds without a message
+CLOSING_SECONDS = 5.0  # for which a driver that hangs is waited for
 
 
 class MidiSystem:
     """Keeps one client for listing ports, because a new one each time would use up ALSA's."""
 
     def __init__(self, rtmidi: Any, api: int) -> None:
-        self._rtmidi, self._api, self._listing = rtmidi, api, threading.Lock()
-        self._inputs, self._outputs = rtmidi.MidiIn(api, OWN_NAME), rtmidi.MidiOut(api, OWN_NAME)
+        self._rtmidi = rtmidi
+        self._api = api
+        self._listing = threading.Lock()
+        self._inputs = rtmidi.MidiIn(api, OWN_NAME)
+        self._outputs = rtmidi.MidiOut(api, OWN_NAME)
         atexit.register(self._leave)
 
     def inputs(self) -> list[str]:
@@ -100,22 +106,28 @@ class Keyboard(Source):
     """
 
     def __init__(self, deliver: Deliver, name: str | None = None, thru: str | None = None) -> None:
-        self._deliver, self._name, self._thru_name = deliver, name, thru
+        self._deliver = deliver
+        self._name = name
+        self._thru_name = thru
         self._inputs: dict[str, Any] = {}
         self._thru: dict[str, Any] = {}
-        self._strikes, self._closed = Strikes(), threading.Event()
-        self._message_rate, self._strike_rate = RateLimit(MOST_A_SECOND), RateLimit(MOST_STRIKES_A_SECOND)
-        self._heard = self._flooded = -float("inf")
-        self._thread = threading.Thread(target=self._run, args=(system := midi_system(),), daemon=True)
+        self._strikes = Strikes()
+        self._closed = threading.Event()
+        self._message_rate = RateLimit(MOST_A_SECOND)
+        self._strike_rate = RateLimit(MOST_STRIKES_A_SECOND)
+        self._last_message = -float("inf")
+        self._last_flood = -float("inf")
+        system = midi_system()
+        self._thread = threading.Thread(target=self._run, args=(system,), daemon=True)
         if system:
             self._thread.start()
         else:
-            self.status, self.trouble = "No MIDI system here. Turn pages with the arrow keys", True
+            self._warn("No MIDI system here. Turn pages with the arrow keys")
 
     def close(self) -> None:
         self._closed.set()
         if self._thread.is_alive():
-            self._thread.join(5)
+            self._thread.join(CLOSING_SECONDS)
 
     def _run(self, system: MidiSystem) -> None:
         scanned = -float("inf")
@@ -126,7 +138,7 @@ class Keyboard(Source):
                 scanned = now
             for port in self._inputs.values():
                 self._read(port)
-            time.sleep(READ_SECONDS if now < self._heard + IDLE_AFTER else IDLE_READ_SECONDS)
+            time.sleep(READ_SECONDS if now < self._last_message + IDLE_AFTER else IDLE_READ_SECONDS)
         self._silence_thru()
         for ports in (self._inputs, self._thru):
             _keep_open(system, ports, [], output=False)
@@ -136,14 +148,19 @@ class Keyboard(Source):
         if self._thru_name:
             _keep_open(system, self._thru, matching(system.outputs(), self._thru_name)[:1], output=True)
         _keep_open(system, self._inputs, wanted, output=False)
-        if time.perf_counter() < self._flooded + FLOOD_SECONDS:
-            self.status, self.trouble = "Too much MIDI is arriving. Is an output looped back to an input?", True
+        if time.perf_counter() < self._last_flood + FLOOD_SECONDS:
+            self._warn("Too much MIDI is arriving. Is an output looped back to an input?")
         elif self._inputs:
-            self.status, self.trouble = ", ".join(name.split(":")[0] for name in self._inputs), False
+            self.status = ", ".join(name.split(":")[0] for name in self._inputs)
+            self.trouble = False
         elif wanted:
-            self.status, self.trouble = "The keyboard is in use by another program", True
+            self._warn("The keyboard is in use by another program")
         else:
-            self.status, self.trouble = "No keyboard. Plug one in, or turn pages with the arrow keys", True
+            self._warn("No keyboard. Plug one in, or turn pages with the arrow keys")
+
+    def _warn(self, status: str) -> None:
+        self.status = status
+        self.trouble = True
 
     def _read(self, port: Any) -> None:
         """Messages that had to wait keep the times between them, which rtmidi noted as they came."""
@@ -151,20 +168,21 @@ class Keyboard(Source):
         moment = time.perf_counter() - sum(gap for _, gap in waiting)
         for data, gap in waiting:
             moment += gap
-            self._heard = max(self._heard, moment)
+            self._last_message = max(self._last_message, moment)
             for message in mido.parse_all(data):
                 if message.type in PLAYING:
-                    self._receive(message, self._heard)
+                    self._receive(message, self._last_message)
 
     def _receive(self, message: Any, now: float) -> None:
         struck = message.type == "note_on" and message.velocity and self._strikes.is_new(message.note, now)
         if self._message_rate.exceeded(now) or (struck and self._strike_rate.exceeded(now)):
-            if now > self._flooded + FLOOD_SECONDS:
+            if now > self._last_flood + FLOOD_SECONDS:
                 self._silence_thru()
-            self._flooded = now
+            self._last_flood = now
         else:
             self._pass_on(message)
-            self._deliver(Heard(now, Note(now, message.note, message.velocity) if struck else None, message))
+            note = Note(now, message.note, message.velocity) if struck else None
+            self._deliver(Heard(now, note, message))
 
     def _pass_on(self, message: Any) -> None:
         for port in self._thru.values():

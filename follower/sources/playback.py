@@ -17,17 +17,20 @@ class Playback(Source):
     """Begins at `start`, when there is something to follow it on. `sound` is played along with it."""
 
     def __init__(self, deliver: Deliver, performance: Performance, name: str, sound: Sound | None = None) -> None:
-        self._deliver, self._performance, self._sound = deliver, performance, sound
+        self._deliver = deliver
+        self._performance = performance
+        self._sound = sound
         self._closed = threading.Event()
-        self.began: float | None = None
+        self._started = False
         self.status = f"Playing {name}"
 
     def start(self) -> None:
-        if self.began is None:
-            if self._sound:
-                self._sound.play()
-            self.began = time.perf_counter()
-            threading.Thread(target=self._run, args=(self.began,), daemon=True).start()
+        if self._started:
+            return
+        self._started = True
+        if self._sound:
+            self._sound.play()
+        threading.Thread(target=self._run, args=(time.perf_counter(),), daemon=True).start()
 
     def close(self) -> None:
         self._closed.set()

@@ -5,7 +5,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from ...models.performance import Note
 
@@ -18,7 +18,7 @@ class Heard(NamedTuple):
 
     time: float
     note: Note | None
-    message: Any = None
+    message: Any = None  # mido's
 
 
 Deliver = Callable[[Heard], object]  # called from any thread
@@ -26,11 +26,20 @@ _HUSHING = threading.RLock()
 
 
 class Source:
-    """A source that is silent, and the base of the others."""
+    """A source that is silent, and the base of the others. As a context manager, it closes on leaving."""
 
     status = ""  # a few words on what is being listened to, or on what is wrong
     trouble = False
     level: float | None = None  # of a microphone, from 0 to 1
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def start(self) -> None:
+        """There is now a score to follow. A source that can wait for that begins here; it may be told again."""
 
     def close(self) -> None:
         """Stop delivering, and let go of any device."""

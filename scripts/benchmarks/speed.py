@@ -1,4 +1,7 @@
-"""Speed and memory. Run it on an idle machine: `benchmark.py WORK --book BOOK.pdf --bench FOLDER [PART ...]`."""
+"""Speed and memory. Run it on an idle machine.
+
+python -m scripts.benchmarks.speed WORK --book BOOK.pdf --bench FOLDER [PART ...]
+"""
 
 import argparse
 import io
@@ -10,16 +13,17 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import mido
 import numpy as np
 import pypdfium2
 from PIL import Image, ImageGrab
 
-from leafturn.follower import Stand
+from leafturn import Note, Performance, Stand, open_document, read_performance, read_sheet
 from leafturn.follower.sources.source import Heard
-from leafturn.offline import Note, Performance, open_document, read_performance, read_sheet
 from leafturn.offline.exports.midi import write_notes
 from leafturn.offline.notes.synthesis import RATE, synthesise
 from leafturn.ui.demo import prepare_demo
@@ -30,6 +34,9 @@ from ..common.report import megabytes, table
 from ..common.servers import PROGRAM
 
 Rows = Iterator[tuple[str, str]]
+WINDOW_SIZES = ((1366, 768), (1080, 1920), (3840, 2160))
+SPEED_UP = 4
+IDLE_SECONDS = 5
 
 
 def whole_process(*arguments: object, **environment: str) -> tuple[float, float]:
@@ -57,15 +64,18 @@ def book_of(options: argparse.Namespace, pages: int) -> Path:
 
 def scans_of(options: argparse.Namespace, pages: int) -> Path:
     """As a scanner would give it: each page a grainy JPEG of its own, at 300 dots an inch."""
-    path, source, rng = options.work / f"scans-{pages}.pdf", open_document(options.book), np.random.default_rng(0)
+    path = options.work / f"scans-{pages}.pdf"
     if not path.exists():
+        source = open_document(options.book)
+        rng = np.random.default_rng(0)
         jpegs = [io.BytesIO() for _ in range(len(source) - 1)]
         for page, jpeg in enumerate(jpegs, 1):
             grey = np.asarray(source.render(page, 3500, for_reading=True)) * 0.85 + 20
             Image.fromarray(rng.normal(grey, 6).clip(0, 255).astype(np.uint8)).save(jpeg, "JPEG", quality=85)
         with pypdfium2.PdfDocument.new() as book:
             for number in range(pages):
-                page, picture = book.new_page(595, 842), pypdfium2.PdfImage.new(book)
+                page = book.new_page(595, 842)
+                picture = pypdfium2.PdfImage.new(book)
                 picture.load_jpeg(io.BytesIO(jpegs[number % len(jpegs)].getvalue()), inline=True)
                 picture.set_matrix(pypdfium2.PdfMatrix().scale(595, 842))
                 page.insert_obj(picture)
@@ -81,7 +91,8 @@ def save(path: Path, performance: Performance) -> Path:
 
 def reading(options: argparse.Namespace) -> Rows:
     scores = sorted((options.bench / "scores").glob("*.pdf"))[::6]
-    kept, os.environ["LEAFTURN_CACHE"] = os.environ["LEAFTURN_CACHE"], str(options.work / "cold")
+    kept = os.environ["LEAFTURN_CACHE"]
+    os.environ["LEAFTURN_CACHE"] = str(options.work / "cold")
     shutil.rmtree(options.work / "cold", ignore_errors=True)
     read_sheet(scores.pop())
     started = time.perf_counter()
@@ -96,14 +107,16 @@ def reading(options: argparse.Namespace) -> Rows:
 def books(options: argparse.Namespace) -> Rows:
     shutil.rmtree(os.environ["LEAFTURN_CACHE"], ignore_errors=True)
     for pages in (100, 400):
-        seconds, peak = whole_process("prepare", book := scans_of(options, pages))
+        book = scans_of(options, pages)
+        seconds, peak = whole_process("prepare", book)
         yield f"Preparing {pages} scanned pages ({book.stat().st_size / 1e6:.0f} MB)", f"{seconds:.0f} s, {peak:.0f} MB"
 
 
 def notes(options: argparse.Namespace) -> Rows:
     for pages in (4, 400):
         sheet = read_sheet(book_of(options, pages))
-        stand, costs = Stand(sheet), []
+        stand = Stand(sheet)
+        costs = []
         for note in practice(sheet, 1200).notes:
             started = time.perf_counter()
             stand.hear(note)
@@ -115,7 +128,8 @@ def notes(options: argparse.Namespace) -> Rows:
 def aligning(options: argparse.Namespace) -> Rows:
     from ..figures.sound_figures import save_wave
 
-    book, output = book_of(options, 100), options.work / "out.json"
+    book = book_of(options, 100)
+    output = options.work / "out.json"
     hour = practice(read_sheet(book), 3600)
     midi = save(options.work / "hour.mid", hour)
     seconds, peak = [whole_process("align", book, midi, "--output", output) for _ in range(2)][-1]
@@ -132,12 +146,14 @@ def aligning(options: argparse.Namespace) -> Rows:
 
 def hearing(options: argparse.Namespace) -> Rows:
     case = json.loads((options.bench / "cases" / "audio" / "maple_leaf_rag.json").read_text("utf-8"))
-    stand, sound = Stand(read_sheet(options.bench / case["score"])), options.bench / case["performance"]
+    stand = Stand(read_sheet(options.bench / case["score"]))
+    sound = options.bench / case["performance"]
     duration = read_performance(sound).duration
     started = time.perf_counter()
     read_performance(sound)
     yield "Transcribing a file", f"{duration / (time.perf_counter() - started):.0f} times real time"
-    started, heard = time.perf_counter(), read_performance(sound, live=True)
+    started = time.perf_counter()
+    heard = read_performance(sound, live=True)
     for note, known in heard.as_heard():
         stand.hear(note, known)
     yield "Following a file block by block", f"{duration / (time.perf_counter() - started):.0f} times real time"
@@ -149,8 +165,10 @@ def microphone(options: argparse.Namespace) -> Rows:
 
     from ..figures.sound_figures import save_wave
 
-    demo, delays = prepare_demo(), []
-    stand, wave = Stand(read_sheet(demo.score)), save_wave(options.work / "demo.wav", demo.sound[: 20 * RATE])
+    demo = prepare_demo()
+    delays = []
+    stand = Stand(read_sheet(demo.score))
+    wave = save_wave(options.work / "demo.wav", demo.sound[: 20 * RATE])
     stand.hear(Note(0, 60))
 
     def deliver(heard: Heard) -> None:
@@ -159,12 +177,9 @@ def microphone(options: argparse.Namespace) -> Rows:
 
     with servers.pulse(options.work.resolve()) as environment:
         os.environ.update(environment)
-        source = Microphone(deliver)
-        servers.wait_for(lambda: "Starting" not in source.status, "the microphone")
-        started = time.process_time(), time.perf_counter()
-        subprocess.run(["paplay", wave], check=True)
-        share = (time.process_time() - started[0]) / (time.perf_counter() - started[1])
-        source.close()
+        with Microphone(deliver) as source:
+            servers.wait_for(lambda: "Starting" not in source.status, "the microphone")
+            share = share_of_a_core(lambda: subprocess.run(["paplay", wave], check=True))
     yield (
         "Microphone: from sound to cursor",
         f"{np.median(delays):.0f} ms; {np.percentile(delays, 99):.0f} ms at the 99th percentile",
@@ -175,44 +190,67 @@ def microphone(options: argparse.Namespace) -> Rows:
 def window(options: argparse.Namespace) -> Rows:
     """From a note's arrival to the end of the frame that shows it, under Xvfb, with the demo played fast."""
     from leafturn.ui.library.store import Store
-    from leafturn.ui.window.app import App
+    from leafturn.ui.window.app import open_app
     from leafturn.ui.window.display import Display
 
     demo = prepare_demo()
-    for size in ((1366, 768), (1080, 1920), (3840, 2160)):
+    for width, height in WINDOW_SIZES:
         shutil.rmtree(options.work / "data", ignore_errors=True)
-        with servers.screen(*size) as environment:
+        with servers.screen(width, height) as environment:
             os.environ.update(environment)
-            with Display(size) as display:
-                app, sent, delays = App(display, Store(options.work / "data")), [], []
-                app.read(open_document(demo.score), [demo.score])
-                servers.wait_for(lambda app=app: app.step() or app.scene.score.ready, "the score")
-                app.scene.music.pages.wait()
-
-                def play(app: App = app, sent: list[float] = sent) -> None:
-                    began = time.perf_counter()
-                    for note in demo.performance.notes:
-                        time.sleep(max(began + note.time / 4 - time.perf_counter(), 0))
-                        message = mido.Message("note_on", note=note.pitch)
-                        app.inputs.deliver(Heard(now := time.perf_counter(), note._replace(time=now), message))
-                        sent.append(now)
-
-                (player := threading.Thread(target=play)).start()
-                while player.is_alive() or len(delays) < len(sent):
-                    app.step()
-                    delays += [1000 * (time.perf_counter() - at) for at in sent[len(delays) : app.inputs.unkept_notes]]
-                started = time.process_time(), time.perf_counter()
-                while time.perf_counter() < started[1] + 5:
-                    app.step()
-                idle = (time.process_time() - started[0]) / 5
-                app.running = False
-                app.run()
+            with Display((width, height)) as display, open_app(display, Store(options.work / "data")) as app:
+                app.controller.show_score(open_document(demo.score), [demo.score])
+                servers.wait_for(lambda app=app: app.step() or app.controller.position, "the score")
+                app.painter.music.pages.wait()
+                delays = key_to_screen(app, demo.performance)
+                idle = share_of_a_core(partial(step_for, app, IDLE_SECONDS))
         result = f"{np.percentile(delays, 99):.1f} ms at the 99th percentile; idle {idle:.1%} of a core"
-        yield f"Key to screen at {size[0]}×{size[1]}", result
+        yield f"Key to screen at {width}×{height}", result
+
+
+def key_to_screen(app: Any, performance: Performance) -> list[float]:
+    """Each note's delay, in milliseconds."""
+    delays: list[float] = []
+    undrawn: list[float] = []  # when the notes arrived that the present step has heard
+    hear = app.controller.hear
+
+    def hear_and_note(heard: Heard, now: float) -> None:
+        undrawn.append(heard.time)
+        hear(heard, now)
+
+    def play() -> None:
+        began = time.perf_counter()
+        for note in performance.notes:
+            time.sleep(max(began + note.time / SPEED_UP - time.perf_counter(), 0))
+            message = mido.Message("note_on", note=note.pitch)
+            now = time.perf_counter()
+            app.host.deliver(Heard(now, note._replace(time=now), message))
+
+    app.controller.hear = hear_and_note
+    threading.Thread(target=play).start()
+    while len(delays) < len(performance.notes):
+        app.step()
+        delays += [1000 * (time.perf_counter() - arrived) for arrived in undrawn]
+        undrawn.clear()
+    return delays
+
+
+def step_for(app: Any, seconds: float) -> None:
+    end = time.perf_counter() + seconds
+    while time.perf_counter() < end:
+        app.step()
+
+
+def share_of_a_core(work: Callable[[], object]) -> float:
+    processor_before = time.process_time()
+    started = time.perf_counter()
+    work()
+    return (time.process_time() - processor_before) / (time.perf_counter() - started)
 
 
 def opening(options: argparse.Namespace) -> Rows:
-    book, trace = scans_of(options, 400), options.work / "trace.jsonl"
+    book = scans_of(options, 400)
+    trace = options.work / "trace.jsonl"
     whole_process("prepare", book)
     with servers.screen(1366, 768) as environment:
 
@@ -238,8 +276,9 @@ def opening(options: argparse.Namespace) -> Rows:
             started = time.perf_counter()
             with servers.running(PROGRAM, book, "--trace", trace, env=variables) as process:
                 servers.wait_for(done, work)
-                seconds, size = time.perf_counter() - started, megabytes(process.pid)
-            yield work, f"{seconds:.1f} s" + f", {size:.0f} MB" * (not cache)
+                seconds = time.perf_counter() - started
+                size = megabytes(process.pid)
+            yield work, f"{seconds:.1f} s" if cache else f"{seconds:.1f} s, {size:.0f} MB"
 
 
 PARTS: list[Callable[[argparse.Namespace], Rows]] = [

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from leafturn.follower import replay
-from leafturn.offline import read_performance, read_sheet
+from leafturn import read_performance, read_sheet, replay
 from leafturn.offline.alignment.backtrace import back_trace
 
 ROW_SECONDS = 400
+SURE = 0.8  # the offline confidence from which a note stands in for truth
 
 
 def main() -> None:
@@ -18,13 +18,19 @@ def main() -> None:
     for name in ("score", "performance", "plot"):
         parser.add_argument(name, type=Path)
     options = parser.parse_args()
-    sheet, performance = read_sheet(options.score), read_performance(options.performance, live=True)
-    trace, along, strips = list(replay(sheet, performance)), sheet.along(), sheet.strips
-    times, places, following = np.array([(p["time"], along[p["column"]], p["state"] == "following") for p in trace]).T
+    sheet = read_sheet(options.score)
+    performance = read_performance(options.performance, live=True)
+    trace = list(replay(sheet, performance))
+    along = sheet.along()
+    strips = sheet.strips
+    times = np.array([point["time"] for point in trace])
+    lines = along[[point["column"] for point in trace]]
+    following = np.array([point["state"] == "following" for point in trace])
     turns = [point for point, before in zip(trace, [{}, *trace]) if point["visible"] != before.get("visible")]
     offline = back_trace(sheet, performance.notes)
     played = np.array([note.time for note in performance.notes])
-    sure, shown = offline.confidence > 0.8, np.zeros((len(turns), len(strips)), bool)
+    sure = offline.confidence > SURE
+    shown = np.zeros((len(turns), len(strips)), bool)
     for row, point in zip(shown, turns):
         for band in point["visible"]:
             row |= (
@@ -41,8 +47,8 @@ def main() -> None:
     for row, axes in enumerate(figure.subplots(rows, squeeze=False)[:, 0]):
         axes.pcolormesh(edges, np.arange(len(strips) + 1), shown.T, cmap="Blues", vmin=0, vmax=5)
         axes.plot(played[sure], along[offline.columns[sure]], ".", color="gold", markersize=6, label="offline")
-        for chosen, colour, label in ((following > 0, "black", "following"), (following == 0, "tab:red", "unsure")):
-            axes.plot(times[chosen], places[chosen], ".", color=colour, markersize=2, label=label)
+        for chosen, colour, label in ((following, "black", "following"), (~following, "tab:red", "unsure")):
+            axes.plot(times[chosen], lines[chosen], ".", color=colour, markersize=2, label=label)
         axes.set(xlim=(row * ROW_SECONDS, (row + 1) * ROW_SECONDS), ylabel="Line (blue: on screen)")
     figure.axes[0].legend(markerscale=3)
     figure.savefig(options.plot)

@@ -4,23 +4,29 @@ from argparse import Namespace
 from collections import Counter
 from pathlib import Path
 
-from ...offline import LeafturnError, align, read_performance
+from ...models.errors import LeafturnError
+from ...models.sheet import CONFIDENT
 from ...offline.alignment.align import METHODS as PAGE_METHODS
+from ...offline.alignment.align import align
 from ...offline.exports.midi import write_notes
 from ...offline.exports.tables import write_bar_labels, write_csv, write_json
 from ...offline.notes.align import align_notes
 from ...offline.notes.score import is_symbolic
+from ...offline.performances.reading import read_performance
 from ...offline.scores.opening import score_files
 from ..outputs import check_outputs
-from ..terminal import counted, naming, open_score, read_with_progress
+from ..terminal import naming, open_score, read_with_progress
+from ..wording import counted
 
-PAGE_FORMATS = (".json", ".csv", ".txt", ".lab")
+LABEL_FORMATS = (".txt", ".lab")
+PAGE_FORMATS = (".json", ".csv", *LABEL_FORMATS)
 NOTE_FORMATS = (".mid", ".midi", ".match")
+VELOCITY = 64  # of a note that was timed from its neighbours
 
 
 def run(options: Namespace) -> None:
     to_notes = len(options.score) == 1 and is_symbolic(options.score[0]) and options.method not in PAGE_METHODS
-    formats = PAGE_FORMATS + NOTE_FORMATS * to_notes
+    formats = PAGE_FORMATS + NOTE_FORMATS if to_notes else PAGE_FORMATS
     for output in options.output:
         if output.suffix.lower() not in formats:
             raise LeafturnError(f"{output}: for this score an output's name must end in {', '.join(formats)}.")
@@ -31,13 +37,17 @@ def run(options: Namespace) -> None:
         check_plot_name(options.plot)
     check_outputs([*options.output, options.plot], inputs, (*formats, ".png", ".pdf"))
     with naming(options.performance, str(options.score[0])):
-        _to_notes(options) if to_notes else _to_pages(options)
+        if to_notes:
+            _to_notes(options)
+        else:
+            _to_pages(options)
 
 
 def _to_pages(options: Namespace) -> None:
     document = open_score(options.score)
     performance = read_performance(options.transcription or options.performance)
-    sheet, method = read_with_progress(document, options.device), options.method or PAGE_METHODS[0]
+    sheet = read_with_progress(document, options.device)
+    method = options.method or PAGE_METHODS[0]
     alignment = align(sheet, performance, method=method, document=document)
     for output in options.output:
         _write(output, {"method": method, "path": alignment.path}, alignment.path, performance.duration)
@@ -46,7 +56,7 @@ def _to_pages(options: Namespace) -> None:
 
         plot_alignment(options.plot, document, sheet, performance, alignment)
     if not options.output:
-        sure = [point for point in alignment.path if point.get("confidence", 1) > 0.5] or alignment.path
+        sure = [point for point in alignment.path if point.get("confidence", 1) > CONFIDENT] or alignment.path
         ends = " to ".join(
             f"page {point['page'] + 1}, bar {point['bar']} at {point['time']:.1f} s" for point in (sure[0], sure[-1])
         )
@@ -59,7 +69,7 @@ def _to_notes(options: Namespace) -> None:
         options.score[0], options.performance, method=options.method, transcription=options.transcription
     )
     played = [note for note in found.notes if note["onset"] is not None]
-    if found.path is None and any(output.suffix.lower() in (".txt", ".lab") for output in options.output):
+    if found.path is None and any(output.suffix.lower() in LABEL_FORMATS for output in options.output):
         raise LeafturnError(f"{options.score[0]} is MIDI, which has no printed bars to label. Write .json or .csv.")
     for output in options.output:
         if output.suffix.lower() == ".match":
@@ -67,9 +77,8 @@ def _to_notes(options: Namespace) -> None:
 
             write_match(output, found)
         elif output.suffix.lower() in NOTE_FORMATS:
-            write_notes(
-                output, [(note["onset"], note["offset"], note["pitch"], note.get("velocity", 64)) for note in played]
-            )
+            notes = [(note["onset"], note["offset"], note["pitch"], note.get("velocity", VELOCITY)) for note in played]
+            write_notes(output, notes)
         else:
             rows = [*found.notes, *({**note, "status": "extra"} for note in found.extra)]
             content = {name: value for name, value in vars(found).items() if value is not None}
@@ -79,9 +88,8 @@ def _to_notes(options: Namespace) -> None:
 
         plot_notes(options.plot, found)
     if not options.output:
-        statuses = ", ".join(
-            f"{count:,} {status}" for status, count in Counter(note["status"] for note in found.notes).most_common()
-        )
+        counts = Counter(note["status"] for note in found.notes)
+        statuses = ", ".join(f"{count:,} {status}" for status, count in counts.most_common())
         extra = counted(len(found.extra), "extra note")
         print(f"{counted(len(found.notes), 'score note')} by {found.method}: {statuses}; and {extra}.")
 

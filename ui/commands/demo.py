@@ -1,40 +1,43 @@
 """`leafturn demo`."""
 
 from argparse import Namespace
+from collections.abc import Iterator
 from pathlib import Path
 
 import pygame
 from PIL import Image
 
-from ...follower import Stand
-from ...offline import open_document
+from ...models.performance import Performance
 from ...offline.files.writing import replacing
+from ...offline.scores.opening import open_document
+from ...offline.scores.pages.document import Document
+from .. import headless
+from ..controller.commands import PlayDemo
+from ..controller.snapshot import Music, ScoreSnapshot
 from ..demo import prepare_demo
-from ..library.store import Settings, Store
+from ..library.store import Store
 from ..outputs import check_folder
-from ..terminal import counted, read_with_progress, tell
-from ..window.app import App
+from ..terminal import read_with_progress, tell
+from ..window.app import open_app
 from ..window.canvas import DAY, Canvas
 from ..window.display import Display, NoScreenError
-from ..window.music import Music
-from ..window.pages import Pages
+from ..window.music import MusicPainter
+from ..wording import counted
 
-PICTURE_SIZE = (1000, 1400)
-NOTES_AFTER_A_TURN = 4
+NOTES_AFTER_A_TURN = 4  # at which its picture is taken
 
 
 def run(options: Namespace) -> None:
-    try:
-        display = None if options.output else Display()
-    except NoScreenError:
-        display = None
-    if display is None:
-        _write_pictures(options.output or Path("leafturn-demo"))
+    if options.output:
+        _write_pictures(options.output)
         return
-    with display:
-        app = App(display, Store())
-        app.show_start()
-        app.play_demo()
+    try:
+        display = Display()
+    except NoScreenError:
+        _write_pictures(Path("leafturn-demo"))
+        return
+    with display, open_app(display, Store()) as app:
+        app.send(PlayDemo())
         app.run()
 
 
@@ -44,20 +47,29 @@ def _write_pictures(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     demo = prepare_demo()
     document = open_document(demo.score)
-    stand, pages = Stand(read_with_progress(document, None)), Pages(document, lambda: None)
+    turns = list(_after_each_turn(document, demo.performance))
     pygame.font.init()
-    music, canvas = Music(pages), Canvas(pygame.Surface(PICTURE_SIZE), DAY)
-    view, since_turn, count = None, 0, 0
-    for note in demo.performance.notes:
-        stand.hear(note)
-        view, since_turn = stand.view, since_turn + 1 if stand.view == view else 0
-        if since_turn == NOTES_AFTER_A_TURN:
-            for _ in range(2):  # the first drawing asks for the pages
-                music.draw(canvas, canvas.rect, stand, Settings(crop=False), note.time)
-                pages.wait()
-            music.draw_cursor(canvas, stand)
-            view, count = stand.view, count + 1
-            with replacing(folder / f"view-{count}.png") as partial:
-                Image.frombytes("RGB", PICTURE_SIZE, pygame.image.tobytes(canvas.surface, "RGB")).save(partial)
-    pages.close()
-    tell(f"Wrote {counted(count, 'picture')} of the cursor and the page turns to {folder.resolve()}.")
+    canvas = Canvas(pygame.Surface(headless.SHAPE), DAY)
+    painter = MusicPainter(document, wake=lambda: None)
+    for number, music in enumerate(turns, 1):
+        painter.take(music, now=0.0, night=False)
+        painter.pages.wait()
+        painter.draw(canvas, canvas.rect, now=0.0)
+        picture = Image.frombytes("RGB", headless.SHAPE, pygame.image.tobytes(canvas.surface, "RGB"))
+        with replacing(folder / f"view-{number}.png") as partial:
+            picture.save(partial)
+    painter.pages.close()
+    tell(f"Wrote {counted(len(turns), 'picture')} of the cursor and the page turns to {folder.resolve()}.")
+
+
+def _after_each_turn(document: Document, performance: Performance) -> Iterator[Music]:
+    sheet = read_with_progress(document, device=None)
+    bands = None
+    notes_since_turn = 0
+    for controller in headless.follow(document, document.files, sheet, performance):
+        scene = controller.snapshot(headless.SCREEN).scene
+        assert isinstance(scene, ScoreSnapshot)
+        notes_since_turn = notes_since_turn + 1 if scene.music.bands == bands else 0
+        bands = scene.music.bands
+        if notes_since_turn == NOTES_AFTER_A_TURN:
+            yield scene.music

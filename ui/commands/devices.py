@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from ...follower.sources.keyboard import midi_system
 from ...follower.sources.microphone import microphones
-from ...offline import LeafturnError
+from ...models.errors import LeafturnError
 from ..terminal import tell
 
 
@@ -12,12 +12,13 @@ def run(options: Namespace) -> None:
     system = midi_system()
     absent = ["none: there is no MIDI system here"]
     try:
-        inputs = microphones()
+        microphone_names = microphones()
     except LeafturnError as error:
-        inputs = [f"none. {error}"]
-    for title, names in {
-        "MIDI inputs (--midi NAME)": system.inputs() if system else absent,
-        "MIDI outputs (for MIDI thru)": system.outputs() if system else absent,
-        "Microphones (--mic NAME)": inputs,
-    }.items():
-        tell(f"{title}:", *(f"  {name}" for name in names or ["none"]))
+        microphone_names = [f"none. {error}"]
+    _list("MIDI inputs (--midi NAME)", system.inputs() if system else absent)
+    _list("MIDI outputs (for MIDI thru)", system.outputs() if system else absent)
+    _list("Microphones (--mic NAME)", microphone_names)
+
+
+def _list(title: str, names: list[str]) -> None:
+    tell(f"{title}:", *(f"  {name}" for name in names or ["none"]))

@@ -2,9 +2,9 @@
 
 import sys
 from argparse import Namespace
+from collections.abc import Mapping
 
-from ...models.errors import printable
-from ...offline import LeafturnError
+from ...models.errors import LeafturnError, printable
 from ...offline.evaluation.cases import read_cases
 from ...offline.evaluation.runs import errors_by_method, summary
 from ...offline.exports.plots import check_plot_name, plot_errors
@@ -26,9 +26,9 @@ def run(options: Namespace) -> None:
     for result in failures:
         print(printable(f"{result.case} failed with {result.method}: {result.failure}"), file=sys.stderr)
     rows = summary(results, by_case=options.by_case)
-    for cells in ([name.removeprefix("within_") for name in rows[0]], *(row.values() for row in rows)):
-        measure, method, *figures = (f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in cells)
-        print(f"{measure:9}{method:13}" + "".join(f"{figure:>8}" for figure in figures))
+    _print_row({name: name.removeprefix("within_") for name in rows[0]})
+    for row in rows:
+        _print_row(row)
     if options.output:
         each = [
             {"case": result.case, "failure": result.failure, **row} for result in results for row in summary([result])
@@ -36,3 +36,9 @@ def run(options: Namespace) -> None:
         write_json(options.output, {"summary": rows, "cases": each})
     if options.plot:
         plot_errors(options.plot, dict(errors_by_method(results)), by_case=options.by_case)
+
+
+def _print_row(row: Mapping[str, object]) -> None:
+    cells = {name: f"{cell:.1f}" if isinstance(cell, float) else str(cell) for name, cell in row.items()}
+    names = f"{cells.pop('measure'):9}{cells.pop('method'):13}"
+    print(names + "".join(f"{figure:>8}" for figure in cells.values()))

@@ -6,11 +6,14 @@ from argparse import Namespace
 from contextlib import ExitStack
 from typing import TextIO
 
-from ...follower import replay
-from ...models.errors import PasswordNeededError
-from ...offline import LeafturnError, open_document, read_performance
+from ...models.errors import LeafturnError, PasswordNeededError
 from ...offline.files.writing import replacing
-from ...offline.scores.opening import score_files
+from ...offline.performances.reading import read_performance
+from ...offline.scores.opening import open_document, score_files
+from .. import headless
+from ..controller.commands import Open, UseKeyboard, UseMicrophone
+from ..controller.session import Trace
+from ..library.store import Store
 from ..outputs import check_outputs
 from ..terminal import open_score, read_with_progress
 
@@ -19,57 +22,73 @@ def run(options: Namespace) -> None:
     if options.replay and not options.score:
         raise LeafturnError("--replay needs a score to follow. Name it first.")
     check_outputs([options.trace], [*score_files(options.score), *filter(None, [options.replay])])
-    _headless(options) if options.headless else _in_window(options)
+    if options.headless:
+        _without_window(options)
+    else:
+        _in_window(options)
 
 
-def _headless(options: Namespace) -> None:
+def _trace_to(file: TextIO) -> Trace:
+    return lambda point: file.write(json.dumps(point) + "\n")
+
+
+def _without_window(options: Namespace) -> None:
     if not options.replay:
         raise LeafturnError("--headless needs a performance. Add --replay FILE.")
-    document, performance = open_score(options.score), read_performance(options.replay, live=True)
-    lines = (json.dumps(point) + "\n" for point in replay(read_with_progress(document, options.device), performance))
-    if options.trace:
-        with replacing(options.trace) as partial, partial.open("w", encoding="utf-8") as file:
-            file.writelines(lines)
-    else:
-        sys.stdout.writelines(lines)
+    document = open_score(options.score)
+    performance = read_performance(options.replay, live=True)
+    sheet = read_with_progress(document, options.device)
+    with ExitStack() as stack:
+        file = sys.stdout
+        if options.trace:
+            partial = stack.enter_context(replacing(options.trace))
+            file = stack.enter_context(partial.open("w", encoding="utf-8"))
+        for _ in headless.follow(document, options.score, sheet, performance, _trace_to(file)):
+            pass
 
 
 def _in_window(options: Namespace) -> None:
+    # pygame and the devices' libraries are slow to load, and a headless run has no use for them.
     from ...follower.sources.keyboard import require_port
     from ...follower.sources.microphone import require_microphone
-    from ...follower.sources.playback import Playback
-    from ..library.store import Store
-    from ..window.app import App
-    from ..window.display import Display
+    from ..window.app import open_app
+    from ..window.display import Display, NoScreenError
 
+    # Whatever is wrong with the arguments is said in the terminal, before a window opens.
+    document = None
+    locked = None
     try:
-        document, locked = open_document(options.score) if options.score else None, False
-    except PasswordNeededError:
-        document, locked = None, True
+        if options.score:
+            # A replay starts by itself, so its password is asked for in the terminal.
+            document = open_score(options.score) if options.replay else open_document(options.score)
+    except PasswordNeededError as error:
+        if options.replay:
+            raise
+        locked = error
     if options.midi:
         require_port(options.midi)
     if options.mic is not None:
         require_microphone(options.mic)
-    if locked and options.replay:
-        document = open_score(options.score)
     performance = read_performance(options.replay, live=True) if options.replay else None
-    with ExitStack() as stack:
-        try:
-            display = stack.enter_context(Display())
-        except LeafturnError:
-            if locked and document is None:
-                open_document(options.score)  # the lock is the first thing to put right
-            raise
+    try:
+        display = Display()
+    except NoScreenError as error:
+        raise locked or error from None  # the lock is the first thing to put right
+
+    with display, ExitStack() as stack:
         store = Store()
-        trace: TextIO | None = stack.enter_context(options.trace.open("w", encoding="utf-8")) if options.trace else None
-        app = App(display, store, options.device, trace)
-        app.read(document, options.score) if document else app.show_start()
-        if locked and document is None:
-            app.ask_password(options.score)
+        trace = None
+        if options.trace:  # line by line, so that it grows as the playing goes on
+            trace = _trace_to(stack.enter_context(options.trace.open("w", buffering=1, encoding="utf-8")))
+        app = stack.enter_context(open_app(display, store, options.device, trace))
+        if document is not None:
+            app.controller.show_score(document, options.score)
+        elif locked:
+            app.send(Open(tuple(map(str, options.score))))
         if performance:
-            app.inputs.use(Playback(app.inputs.deliver, performance, options.replay.name))
+            app.controller.play(performance, options.replay.name)
         elif options.mic is not None:
-            app.inputs.use_microphone(options.mic)
+            app.send(UseMicrophone(options.mic))
         else:
-            app.inputs.use_keyboard(options.midi or app.settings.midi, app.settings.thru)
+            app.send(UseKeyboard(options.midi))
         app.run()

@@ -16,7 +16,8 @@ def run(options: Namespace) -> None:
     document = open_score(options.score)
     output = options.output or Path(f"{options.score[0].resolve().stem}-read.pdf")
     pictures = [output / f"page-{page + 1}.png" for page in range(len(document))]
-    if as_pdf := output.suffix.lower() == ".pdf":
+    as_pdf = output.suffix.lower() == ".pdf"
+    if as_pdf:
         check_outputs([output], document.files, [".pdf"])
     else:
         check_folder(output)

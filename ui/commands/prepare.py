@@ -3,7 +3,8 @@
 from argparse import Namespace
 
 from ...follower.position import warm_up
-from ..terminal import counted, open_score, read_with_progress
+from ..terminal import open_score, read_with_progress
+from ..wording import counted
 
 
 def run(options: Namespace) -> None:

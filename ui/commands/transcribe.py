@@ -2,13 +2,14 @@
 
 from argparse import Namespace
 
-from ...offline import LeafturnError
+from ...models.errors import LeafturnError
 from ...offline.exports.midi import write_notes
 from ...offline.files.kinds import MIDI
 from ...offline.performances.midi import is_midi
 from ...offline.performances.transcription import transcribe
 from ..outputs import check_outputs
-from ..terminal import counted, tell
+from ..terminal import tell
+from ..wording import counted
 
 
 def run(options: Namespace) -> None:
@@ -16,7 +17,7 @@ def run(options: Namespace) -> None:
         raise LeafturnError(f"{options.sound} is MIDI already. Give a recording.")
     check_outputs([options.output], [options.sound], MIDI)
     heard = transcribe(options.sound).surely_played()
-    notes = [(n.time, end, n.pitch, n.velocity) for n, end in zip(heard.notes, heard.releases)]
+    notes = [(note.time, end, note.pitch, note.velocity) for note, end in zip(heard.notes, heard.releases)]
     if not notes:
         raise LeafturnError(f"{options.sound}: no piano was heard. Check that the recording worked.")
     write_notes(options.output, notes)

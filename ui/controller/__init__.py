@@ -1,1 +1,1 @@
-"""What the app does, with no screen of its own."""
+"""All that the app does, for any number of screens. Commands go in and snapshots come out: see `controller`."""

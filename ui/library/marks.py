@@ -1,39 +1,67 @@
-"""The user's marks, applied to a Sheet."""
+"""The user's marks, and what they do to a Sheet."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from enum import StrEnum
+from typing import NamedTuple
 
 import numpy as np
 
 from ...models.sheet import JUMP, JumpKind, Sheet
-from .store import Mark, Place
 
 SAME_JUMP = 2  # columns by which a later reading may have moved a jump's ends
+CERTAIN = 1.0  # the confidence of a jump that the user marked
+
+
+class Place(NamedTuple):
+    """Fractions of a page, from its top left. They hold whatever a later reader makes of the page."""
+
+    page: int
+    x: float
+    y: float
+
+
+class MarkKind(StrEnum):
+    BOOKMARK = "bookmark"  # at one place
+    JUMP = "jump"  # from a source to a target
+    NO_JUMP = "no jump"  # the source and target of a jump that was misread
+    LOOP = "loop"  # its first and last columns
+    HOLD = "hold"  # a place in the only piece to be followed
+
+
+class Mark(NamedTuple):
+    id: int
+    kind: str  # a MarkKind
+    places: tuple[Place, ...]
 
 
 def place_of(sheet: Sheet, column: int) -> Place:
     point = sheet.point(column)
-    return int(point["page"]), point["x"], point["y"]
+    return Place(int(point["page"]), point["x"], point["y"])
 
 
 def columns_of(sheet: Sheet, mark: Mark) -> list[int]:
     """Empty if one of its places is on a page with no music."""
-    columns = [sheet.column_near(*place) for place in mark.places]
+    columns = [sheet.column_near(place.page, place.x, place.y) for place in mark.places]
     return [] if None in columns else [column for column in columns if column is not None]
 
 
 def with_marks(sheet: Sheet, marks: Sequence[Mark]) -> tuple[Sheet, range | None]:
-    """The sheet with the user's jumps, and the columns that following is held to."""
-    jumps, added, within = sheet.jumps, [], None
+    """The sheet with the user's jumps, and the columns that following is held to. A loop wins over a piece."""
+    kept = sheet.jumps
+    added = []
+    within = None
     for mark in marks:
         match mark.kind, columns_of(sheet, mark):
-            case "no jump", [source, target]:
-                jumps = jumps[np.maximum(abs(jumps["source"] - source), abs(jumps["target"] - target)) > SAME_JUMP]
-            case "jump", [source, target]:
-                added.append((source, target, JumpKind.REPEAT if target <= source else JumpKind.ENDING, 1.0))
-            case "loop", [first, last]:
-                added.append((last, first, JumpKind.LOOP, 1.0))
+            case MarkKind.NO_JUMP, [source, target]:
+                distance = np.maximum(abs(kept["source"] - source), abs(kept["target"] - target))
+                kept = kept[distance > SAME_JUMP]
+            case MarkKind.JUMP, [source, target]:
+                added.append((source, target, JumpKind.REPEAT if target <= source else JumpKind.ENDING, CERTAIN))
+            case MarkKind.LOOP, [first, last]:
+                added.append((last, first, JumpKind.LOOP, CERTAIN))
                 within = range(first, last + 1)
-            case "hold", [column] if within is None:
+            case MarkKind.HOLD, [column] if within is None:
                 within = sheet.piece_columns(int(sheet.point(column)["piece"]))
-    return replace(sheet, jumps=np.sort(np.concatenate([jumps, np.array(added, JUMP)]), order="source")), within
+    jumps = np.sort(np.concatenate([kept, np.array(added, JUMP)]), order="source")
+    return replace(sheet, jumps=jumps), within

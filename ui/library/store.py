@@ -7,8 +7,7 @@ import shutil
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
-from dataclasses import dataclass, fields
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,8 +15,11 @@ import platformdirs
 
 from ...models.errors import LeafturnError
 from ...offline.files.writing import replacing
+from .marks import Mark, Place
+from .settings import SETTING_NAMES, Settings
 
 FORMAT_VERSION = 1
+TAKE_STAMP = "%Y-%m-%d %H.%M.%S"
 SCHEMA = (
     "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
     "CREATE TABLE scores"
@@ -26,33 +28,15 @@ SCHEMA = (
     f"PRAGMA user_version = {FORMAT_VERSION}",
 )
 
-Place = tuple[int, float, float]  # page, x and y: these hold whatever a later reader makes of the page
-
-
-@dataclass(frozen=True)
-class Settings:
-    layout: str = "auto"  # or "half", "two", "scroll"
-    zoom: float = 1.0  # the share of the window's width that a scroll fills
-    crop: bool = True
-    night: bool = False
-    cursor: bool = True
-    midi: str | None = None  # None is every keyboard. The microphone is never remembered: it must be asked for
-    thru: str | None = None
-    transposition: int = 0  # semitones by which the keyboard sends higher than the page
-    pedal_next: str | None = None  # such as "control 67" or "note 21"
-    pedal_previous: str | None = None
-    pedal_freeze: str | None = None
-
-
-class Mark(NamedTuple):
-    id: int
-    kind: str  # "bookmark", "jump", "no jump", "loop" or "hold"
-    places: tuple[Place, ...]
-
 
 class Recent(NamedTuple):
     key: str
     paths: list[Path]
+
+
+def take_title(take: Path) -> str:
+    """When it was kept, without the letters that keep two windows' takes apart."""
+    return take.stem[: len(time.strftime(TAKE_STAMP))]
 
 
 def data_folder() -> Path:
@@ -66,24 +50,23 @@ class Store:
         self.folder = folder or data_folder()
         self.folder.mkdir(parents=True, exist_ok=True)
         self._path = self.folder / "leafturn.sqlite"
-        with self._transaction():
+        with self._transaction():  # makes the tables, or refuses a damaged or newer file at once
             pass
 
     def settings(self) -> Settings:
-        known = {field.name for field in fields(Settings)}
-        return Settings(
-            **{name: self._decoded(value) for name, value in self._run("SELECT * FROM settings") if name in known}
-        )
+        rows = self._run("SELECT name, value FROM settings")
+        return Settings(**{name: self._decoded(value) for name, value in rows if name in SETTING_NAMES})
 
     def set(self, name: str, value: object) -> None:
         self._run("REPLACE INTO settings VALUES (?, ?)", name, json.dumps(value))
 
     def recent(self) -> list[Recent]:
-        rows = self._run("SELECT key, paths FROM scores ORDER BY opened DESC")
-        newest = {paths: key for key, paths in reversed(rows)}
-        return [
-            Recent(key, [Path(path) for path in self._decoded(paths)]) for key, paths in rows if newest[paths] == key
-        ]
+        """The latest first. A file that has had several contents is listed once."""
+        newest: dict[str, Recent] = {}
+        for key, paths in self._run("SELECT key, paths FROM scores ORDER BY opened DESC"):
+            if paths not in newest:
+                newest[paths] = Recent(key, [Path(path) for path in self._decoded(paths)])
+        return list(newest.values())
 
     def opened(self, key: str, paths: Sequence[Path], pages: int) -> Place | None:
         """Note that a score was opened, and return where it was left."""
@@ -93,23 +76,23 @@ class Store:
             earlier = database.execute(
                 "SELECT place, key FROM scores WHERE paths = ? AND pages = ? ORDER BY opened DESC", (names, pages)
             ).fetchone()
-            if earlier and not known:  # the same file, annotated in another program since
-                copy = "INSERT INTO marks (score, kind, places) SELECT ?, kind, places FROM marks WHERE score = ?"
-                database.execute(copy, (key, earlier[1]))
-                for take in self.takes(earlier[1]):
-                    self._takes_folder(key).mkdir(exist_ok=True)
-                    with replacing(self._takes_folder(key) / take.name) as partial:
-                        shutil.copyfile(take, partial)
-            place = (known or earlier or [None])[0]
+            place = None
+            if known:
+                place = known["place"]
+            elif earlier:  # the same file, annotated in another program since
+                place = earlier["place"]
+                self._inherit(database, key, earlier["key"])
             database.execute("REPLACE INTO scores VALUES (?, ?, ?, ?, ?)", (key, names, pages, time.time(), place))
-        return tuple(self._decoded(place)) if place else None
+        return Place(*self._decoded(place)) if place else None
 
     def leave(self, key: str, place: Place) -> None:
         self._run("UPDATE scores SET place = ? WHERE key = ?", json.dumps(place), key)
 
     def marks(self, key: str) -> list[Mark]:
         rows = self._run("SELECT id, kind, places FROM marks WHERE score = ? ORDER BY id", key)
-        return [Mark(number, kind, tuple(map(tuple, self._decoded(places)))) for number, kind, places in rows]
+        return [
+            Mark(row["id"], row["kind"], tuple(Place(*place) for place in self._decoded(row["places"]))) for row in rows
+        ]
 
     def add_mark(self, key: str, kind: str, *places: Place) -> None:
         self._run("INSERT INTO marks (score, kind, places) VALUES (?, ?, ?)", key, kind, json.dumps(places))
@@ -124,9 +107,21 @@ class Store:
 
     def new_take(self, key: str) -> Path:
         """A name that no take has, and that no other window will choose."""
-        folder, stamp = self._takes_folder(key), time.strftime("%Y-%m-%d %H.%M.%S")
+        folder = self._takes_folder(key)
         folder.mkdir(parents=True, exist_ok=True)
-        return folder / f"{stamp} {secrets.token_hex(3)}.mid"
+        return folder / f"{time.strftime(TAKE_STAMP)} {secrets.token_hex(3)}.mid"
+
+    def _inherit(self, database: sqlite3.Connection, key: str, earlier_key: str) -> None:
+        """Copy the marks and takes of a score's earlier content."""
+        copy = "INSERT INTO marks (score, kind, places) SELECT ?, kind, places FROM marks WHERE score = ?"
+        database.execute(copy, (key, earlier_key))
+        for take in self.takes(earlier_key):
+            self._takes_folder(key).mkdir(exist_ok=True)
+            with replacing(self._takes_folder(key) / take.name) as partial:
+                shutil.copyfile(take, partial)
+
+    def _connection(self) -> AbstractContextManager[sqlite3.Connection]:
+        return closing(sqlite3.connect(self._path, isolation_level=None))
 
     def _takes_folder(self, key: str) -> Path:
         return self.folder / "takes" / key
@@ -141,15 +136,17 @@ class Store:
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
-        with self._reporting(), closing(sqlite3.connect(self._path, isolation_level=None)) as database, database:
+        with self._reporting(), self._connection() as database, database:
+            database.row_factory = sqlite3.Row
             database.execute("BEGIN IMMEDIATE")
             (version,) = database.execute("PRAGMA user_version").fetchone()
             if version > FORMAT_VERSION:
                 raise LeafturnError(
                     f"{self._path} was written by a newer leafturn, and is left as it is. Upgrade leafturn."
                 )
-            for statement in SCHEMA if version == 0 else ():
-                database.execute(statement)
+            if version == 0:
+                for statement in SCHEMA:
+                    database.execute(statement)
             yield database
 
     @contextmanager
@@ -160,3 +157,22 @@ class Store:
             raise LeafturnError(
                 f"Cannot use {self._path}: {error}. Free some space, or move it away if it is damaged."
             ) from error
+
+
+class TransientStore(Store):
+    """Starts empty but for `settings`, and touches no file."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._path = Path(":memory:")
+        self._database = sqlite3.connect(self._path, isolation_level=None, check_same_thread=False)
+        for name in SETTING_NAMES:
+            self.set(name, getattr(settings, name))
+
+    def __del__(self) -> None:
+        self._database.close()
+
+    def _connection(self) -> AbstractContextManager[sqlite3.Connection]:
+        return nullcontext(self._database)
+
+    def _takes_folder(self, key: str) -> Path:
+        raise LeafturnError("Nothing is stored in this run, so there are no takes.")

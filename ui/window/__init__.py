@@ -1,1 +1,1 @@
-"""The music stand on screen."""
+"""The desktop window. It draws the controller's snapshots, and passes input on as commands."""

@@ -1,53 +1,71 @@
 """The bar along the bottom. It has room of its own, so it never covers music."""
 
-import time
 from collections.abc import Sequence
 
 import pygame
 from pygame import Rect
 
-from .canvas import Action, Canvas
-from .inputs import Inputs
+from ..controller.snapshot import Button, ReviewSnapshot, ScoreSnapshot, Status
+from .canvas import Canvas, unit_of
 
-BLINK_SECONDS = 0.15
-
-
-def bar_area(canvas: Canvas) -> Rect:
-    height = round(2.5 * canvas.unit)
-    return Rect(0, canvas.rect.height - height, canvas.rect.width, height)
+BAR_HEIGHT = 2.5  # units
 
 
-def draw_buttons(canvas: Canvas, area: Rect, buttons: Sequence[tuple[str, Action]], on: str = "") -> None:
-    gap = canvas.unit // 4
-    widths = [canvas.width_of(label) + 3 * canvas.unit for label, _ in buttons]
-    spare = max(sum(widths) - area.width, 0) // len(widths)
-    left = area.centerx - (sum(widths) - spare * len(widths)) // 2
-    for (label, action), width in zip(buttons, widths):
-        canvas.button(
-            label, Rect(left, area.top, width - spare, area.height).inflate(-gap, -gap), action, on=label == on
-        )
-        left += width - spare
+def bar_area(window: Rect) -> Rect:
+    height = round(BAR_HEIGHT * unit_of(window))
+    return Rect(0, window.height - height, window.width, height)
 
 
-def blinking(inputs: Inputs) -> bool:
-    return time.perf_counter() < inputs.last_note + BLINK_SECONDS
+def music_area(window: Rect) -> Rect:
+    return Rect(0, 0, window.width, max(bar_area(window).top, 1))
 
 
-def draw_signal(canvas: Canvas, area: Rect, inputs: Inputs, text: str, warning: bool, *, lit: bool) -> None:
+def draw_score_bar(canvas: Canvas, scene: ScoreSnapshot) -> None:
+    area = bar_area(canvas.rect)
+    canvas.surface.fill(canvas.theme.desk, area)
+    if scene.buttons_shown or canvas.focus is not None:
+        _draw_buttons(canvas, area, scene.buttons)
+        return
+    inner = area.inflate(-2 * canvas.unit, 0)
+    page_label = canvas.text(f"{scene.page_label}   ≡", inner, canvas.theme.faint, "midright")
+    inner.width -= page_label.width
+    draw_status(canvas, inner, scene.status)
+
+
+def draw_review_bar(canvas: Canvas, scene: ReviewSnapshot) -> None:
+    area = bar_area(canvas.rect)
+    canvas.surface.fill(canvas.theme.desk, area)
+    if scene.notice:
+        canvas.text(scene.notice, area, canvas.theme.warning, "center")
+    else:
+        _draw_buttons(canvas, area, scene.buttons)
+
+
+def draw_status(canvas: Canvas, area: Rect, status: Status) -> None:
     """A lamp, a level meter while a microphone is on, and a few words."""
-    unit, theme, left = canvas.unit, canvas.theme, area.left + round(1.4 * canvas.unit)
-    colour = theme.warning if warning else theme.accent if lit else theme.faint
-    pygame.draw.aacircle(
-        canvas.surface, colour, (area.left + unit // 2, area.centery), unit // 3, 0 if lit else max(unit // 9, 1)
-    )
-    if inputs.source.level is not None:
+    unit = canvas.unit
+    theme = canvas.theme
+    text_colour = theme.warning if status.warning else theme.faint
+    lamp_colour = theme.accent if status.lit and not status.warning else text_colour
+    outline = 0 if status.lit else max(unit // 9, 1)  # 0 fills it
+    pygame.draw.aacircle(canvas.surface, lamp_colour, (area.left + unit // 2, area.centery), unit // 3, outline)
+    left = area.left + round(1.4 * unit)
+    if status.level is not None:
         meter = Rect(left, area.centery - unit // 4, 5 * unit, unit // 2)
         canvas.box(meter, theme.button)
-        canvas.box(Rect(meter.topleft, (round(meter.width * min(inputs.source.level, 1)), meter.height)), theme.accent)
+        canvas.box(Rect(meter.topleft, (round(meter.width * status.level), meter.height)), theme.accent)
         left = meter.right + unit // 2
-    canvas.text(
-        text,
-        Rect(left, area.top, area.right - left - unit, area.height),
-        theme.warning if warning else theme.faint,
-        scale=0.9,
-    )
+    canvas.text(status.text, Rect(left, area.top, area.right - left - unit, area.height), text_colour, scale=0.9)
+
+
+def _draw_buttons(canvas: Canvas, area: Rect, buttons: Sequence[Button]) -> None:
+    """Centred, and all narrowed alike where they would not fit."""
+    gap = canvas.unit // 4
+    widths = [canvas.width_of(button.label) + 3 * canvas.unit for button in buttons]
+    narrowing = max(sum(widths) - area.width, 0) // len(widths)
+    widths = [width - narrowing for width in widths]
+    left = area.centerx - sum(widths) // 2
+    for button, width in zip(buttons, widths):
+        room = Rect(left, area.top, width, area.height)
+        canvas.button(button.label, room.inflate(-gap, -gap), button.command, on=button.on)
+        left += width

@@ -1,6 +1,7 @@
 """The system's window and loudspeaker."""
 
 import os
+from contextlib import suppress
 from typing import Self
 
 import numpy as np
@@ -12,6 +13,9 @@ from ...offline.notes.synthesis import RATE
 from .lettering import forget_fonts
 
 SMALLEST = (640, 480)
+SHARE_OF_WIDTH = 0.92  # of the desktop, at the start
+SHARE_OF_HEIGHT = 0.88
+PEAK = 25000  # of a 16-bit sample
 
 
 class NoScreenError(LeafturnError):
@@ -29,8 +33,8 @@ class Display:
                 raise pygame.error("no display")
             if pygame.display.get_driver() == "x11":  # copying a finished picture through OpenGL only slows it
                 os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
-            desktop = pygame.display.get_desktop_sizes()[0]
-            size = size or (round(0.92 * desktop[0]), round(0.88 * desktop[1]))
+            width, height = pygame.display.get_desktop_sizes()[0]
+            size = size or (round(SHARE_OF_WIDTH * width), round(SHARE_OF_HEIGHT * height))
             self.window = pygame.Window("leafturn", size, resizable=True, allow_high_dpi=True)
         except pygame.error as error:
             raise NoScreenError(
@@ -38,7 +42,8 @@ class Display:
             ) from error
         self.window.minimum_size = SMALLEST
         pygame.font.init()
-        self.full_screen = False
+        pygame.display.set_allow_screensaver(True)
+        self._full_screen = False
 
     def __enter__(self) -> Self:
         return self
@@ -54,14 +59,22 @@ class Display:
 
     def pixel(self, point: tuple[int, int]) -> tuple[int, int]:
         """On a HiDPI screen the pointer moves in larger units than the picture has."""
-        scale = self.surface.get_width() / self.window.size[0]
-        return round(point[0] * scale), round(point[1] * scale)
+        x, y = point
+        window_width, _ = self.window.size
+        scale = self.surface.get_width() / window_width
+        return round(x * scale), round(y * scale)
 
-    def toggle_full_screen(self) -> None:
-        self.full_screen = not self.full_screen
-        self.window.set_fullscreen(True) if self.full_screen else self.window.set_windowed()
-
-    def keep_awake(self, awake: bool) -> None:
+    def adjust(self, *, title: str, full_screen: bool, awake: bool) -> None:
+        """The system is told only of what has changed."""
+        if title != self.window.title:
+            self.window.title = title
+        if full_screen != self._full_screen:
+            self._full_screen = full_screen
+            with suppress(pygame.error):  # not every desktop allows it
+                if full_screen:
+                    self.window.set_fullscreen(desktop=True)
+                else:
+                    self.window.set_windowed()
         if pygame.display.get_allow_screensaver() == awake:
             pygame.display.set_allow_screensaver(not awake)
 
@@ -70,7 +83,7 @@ def speaker(samples: np.ndarray) -> pygame.mixer.Sound | None:
     """None where there is no loudspeaker."""
     try:
         with hushed():
-            pygame.mixer.init(RATE, -16, 1, allowedchanges=0)
+            pygame.mixer.init(RATE, size=-16, channels=1, allowedchanges=0)
     except pygame.error:
         return None
-    return pygame.mixer.Sound(buffer=(samples * 25000 / np.abs(samples).max()).astype(np.int16).tobytes())
+    return pygame.mixer.Sound(buffer=(samples * PEAK / np.abs(samples).max()).astype(np.int16).tobytes())

@@ -17,6 +17,8 @@ from ...offline.files.fonts import bundled_fonts
 Colour = tuple[int, int, int]
 PREFERRED = ("notosanscjk", "notosans", "pingfang", "hiraginosans", "microsoftyahei", "malgungothic", "nirmala")
 LONGEST = 400  # letters
+LATIN = "Latn"
+BLOCK = 128  # letters: neighbours in Unicode are mostly in the same fonts
 
 
 class Run(NamedTuple):
@@ -33,25 +35,27 @@ def lettered(text: str, size: int, colour: Colour, width: int) -> Surface:
     while len(text) > 3 and width_of(text, size) > width:
         middle = len(text) // 2
         text = text[: middle - 1].rstrip("…") + "…" + text[middle + 1 :].lstrip("…")
-    usual = _font(_own_font(), size, "Latn", False)
-    line, left = Surface((width_of(text, size), usual.get_height() + 2 * (room := size // 4)), pygame.SRCALPHA), 0
+    usual = _font(_own_font(), size, LATIN, False)
+    room = size // 4  # above and below, for scripts that are taller than ours
+    line = Surface((width_of(text, size), usual.get_height() + 2 * room), pygame.SRCALPHA)
     line.fill((*colour, 0))
+    left = 0
     for run in runs_of(text):
         font = _font(run.font, size, run.script, run.backwards)
-        if advance := font.size(run.text)[0]:
+        if advance := _advance(run, size):
             line.blit(font.render(run.text, True, colour), (left, room + usual.get_ascent() - font.get_ascent()))
             left += advance
     return line
 
 
 def width_of(text: str, size: int) -> int:
-    return sum(_font(run.font, size, run.script, run.backwards).size(run.text)[0] for run in runs_of(text))
+    return sum(_advance(run, size) for run in runs_of(text))
 
 
 def runs_of(text: str) -> list[Run]:
     """From left to right, in a line that runs that way."""
     if all(letter < "\u0530" or "\u2000" <= letter < "\u2800" for letter in text):  # our own font's, and unshaped
-        return [Run(text, _own_font(), "Latn", False)]
+        return [Run(text, _own_font(), LATIN, False)]
     from fontTools.unicodedata import script
 
     letters: list[Run] = []
@@ -59,11 +63,14 @@ def runs_of(text: str) -> list[Run]:
         if letters and unicodedata.category(letter) in ("Mn", "Mc", "Me", "Cf"):  # it is shaped with its base
             letters.append(letters[-1]._replace(text=letter))
         else:
-            letters.append(Run(letter, _font_with(letter), "Latn" if letter.isdecimal() else script(letter), backwards))
-    runs = [Run("".join(run.text for run in group), *style) for style, group in groupby(letters, lambda run: run[1:])]
+            letters.append(Run(letter, _font_with(letter), LATIN if letter.isdecimal() else script(letter), backwards))
+    styled = groupby(letters, lambda run: run._replace(text=""))
+    runs = [style._replace(text="".join(run.text for run in group)) for style, group in styled]
     ordered = []
     for backwards, group in groupby(runs, lambda run: run.backwards):
-        stretch = list(group)[:: -1 if backwards else 1]
+        stretch = list(group)
+        if backwards:
+            stretch.reverse()
         ordered += [run._replace(backwards=False) if run.text.isdecimal() else run for run in stretch]
     return ordered
 
@@ -74,18 +81,26 @@ def forget_fonts() -> None:
     lettered.cache_clear()
 
 
+def _advance(run: Run, size: int) -> int:
+    width, _ = _font(run.font, size, run.script, run.backwards).size(run.text)
+    return width
+
+
 def _backwards(text: str) -> list[bool]:
     """Whether each letter lies in a stretch that is read from the right, as Hebrew and Arabic are."""
-    strong: list[tuple[int, bool]] = []
+    strong: dict[int, bool] = {}  # the letters that have a direction of their own, by index
+    backwards = False
     for at, kind in enumerate(map(unicodedata.bidirectional, text)):
         if kind in ("L", "R", "AL"):
-            strong.append((at, kind != "L"))
+            backwards = kind != "L"
+            strong[at] = backwards
         elif kind in ("EN", "AN") and strong:  # a number goes with the words before it
-            strong.append((at, strong[-1][1]))
+            strong[at] = backwards
     flags = [False] * len(text)
-    for backwards, group in groupby(strong, lambda pair: pair[1]):
-        places = [at for at, _ in group]
-        flags[places[0] : places[-1] + 1] = [backwards] * (places[-1] + 1 - places[0])
+    for backwards, group in groupby(strong, strong.__getitem__):
+        indices = list(group)
+        for at in range(min(indices), max(indices) + 1):
+            flags[at] = backwards
     return flags
 
 
@@ -103,7 +118,7 @@ def _own_font() -> str:
 
 
 _found: list[str] = []  # system fonts that have been of use
-_searched: set[int] = set()  # ranges of 128 letters for which the system was searched in vain
+_searched: set[int] = set()  # blocks for which the system was searched in vain
 
 
 @cache
@@ -111,11 +126,13 @@ def _font_with(letter: str) -> str:
     for path in (_own_font(), *_found):
         if _has(path, letter):
             return path
-    for path in [] if ord(letter) // 128 in _searched else _system_fonts():
-        if _has(path, letter):
-            _found.append(path)
-            return path
-    _searched.add(ord(letter) // 128)
+    block = ord(letter) // BLOCK
+    if block not in _searched:
+        for path in _system_fonts():
+            if _has(path, letter):
+                _found.append(path)
+                return path
+        _searched.add(block)
     return _own_font()
 
 

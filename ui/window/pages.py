@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import pygame
 from PIL import Image
@@ -9,12 +10,23 @@ from pygame import Surface
 
 from ...models.errors import describe
 from ...offline.scores.pages.document import Document
+from ..controller.snapshot import PageSize
 from .canvas import NIGHT
 
 PIXEL_BUDGET = 45_000_000  # for pages that are rendered ahead
-DIMMED = [
+DIMMED = [  # for each channel in turn, what each value becomes at night
     round(text + (paper - text) * value / 255) for text, paper in zip(NIGHT.text, NIGHT.paper) for value in range(256)
 ]
+
+
+class Look(NamedTuple):
+    height: int  # pixels
+    night: bool
+
+
+class Picture(NamedTuple):
+    look: Look
+    surface: Surface
 
 
 def surface_of(image: Image.Image) -> Surface:
@@ -23,34 +35,49 @@ def surface_of(image: Image.Image) -> Surface:
     return surface
 
 
-class Pages:
+class PagePictures:
+    """`wake` is called from another thread whenever a page is ready."""
+
     def __init__(self, document: Document, wake: Callable[[], object]) -> None:
-        self.document, self._wake = document, wake
-        self.failure = ""
-        self._ready: dict[int, tuple[tuple[int, bool], Surface]] = {}
-        self._wanted: dict[int, tuple[int, bool]] | None = {}
+        self._document = document
+        self._wake = wake
+        self._failure = ""
+        self._ready: dict[int, Picture] = {}
+        self._wanted: dict[int, Look] = {}  # the most urgent first
+        self._closed = False
         self._changed = threading.Condition()
         self._thread = threading.Thread(target=self._work, daemon=True)
         self._thread.start()
 
-    def want(self, shown: dict[int, int], ahead: Sequence[tuple[int, int]], night: bool) -> None:
-        """Pages and their heights in pixels: those on screen, and those that may come next."""
-        wanted, pixels = {page: (height, night) for page, height in shown.items()}, 0
-        for page, height in [*shown.items(), *ahead]:
-            if page in shown or page not in wanted:
-                pixels += height * height * self.document.aspect(page)
+    def want(self, shown: Sequence[PageSize], ahead: Sequence[PageSize], *, night: bool) -> None:
+        """Those on screen, and as many of those that may come next as there is memory for."""
+        wanted = {size.page: Look(size.height, night) for size in shown}
+        pixels = sum(self._pixels(page, look.height) for page, look in wanted.items())
+        for size in ahead:
+            if size.page not in wanted:
+                pixels += self._pixels(size.page, size.height)
                 if pixels < PIXEL_BUDGET:
-                    wanted.setdefault(page, (height, night))
+                    wanted[size.page] = Look(size.height, night)
         with self._changed:
             self._wanted = wanted
-            self._ready = {page: ready for page, ready in self._ready.items() if page in wanted}
+            self._ready = {page: picture for page, picture in self._ready.items() if page in wanted}
             self._changed.notify_all()
 
     def get(self, page: int, height: int) -> Surface | None:
         """Until it is rendered at this height, an earlier rendering is stretched."""
-        if (ready := self._ready.get(page)) is None:
+        picture = self._ready.get(page)
+        if picture is None:
             return None
-        return ready[1] if ready[0][0] == height else pygame.transform.scale(ready[1], self.document.size(page, height))
+        if picture.look.height == height:
+            return picture.surface
+        return pygame.transform.scale(picture.surface, self._document.size(page, height))
+
+    def take_failure(self) -> str:
+        """Why a page could not be rendered, once."""
+        with self._changed:
+            failure = self._failure
+            self._failure = ""
+        return failure
 
     def wait(self) -> None:
         """Until every wanted page is rendered."""
@@ -59,27 +86,37 @@ class Pages:
 
     def close(self) -> None:
         with self._changed:
-            self._wanted = None
+            self._closed = True
             self._changed.notify_all()
         self._thread.join()
 
-    def _missing(self) -> list[tuple[int, tuple[int, bool]]]:
-        return [(page, look) for page, look in (self._wanted or {}).items() if self._ready.get(page, [None])[0] != look]
+    def _pixels(self, page: int, height: int) -> float:
+        return height * height * self._document.aspect(page)
+
+    def _missing(self) -> list[int]:
+        return [
+            page for page, look in self._wanted.items() if page not in self._ready or self._ready[page].look != look
+        ]
 
     def _work(self) -> None:
         while True:
             with self._changed:
-                self._changed.wait_for(lambda: self._wanted is None or self._missing())
-                if self._wanted is None:
+                self._changed.wait_for(lambda: self._closed or self._missing())
+                if self._closed:
                     return
-                page, (height, night) = self._missing()[0]
-            try:
-                image = self.document.render(page, height)
-            except Exception as error:  # a thread has nobody to raise to
-                image = Image.new("RGB", self.document.size(page, height), "white")
-                self.failure = describe(error)
-            surface = surface_of(image.point(DIMMED) if night else image)
+                page = self._missing()[0]
+                look = self._wanted[page]
+            surface = self._render(page, look)
             with self._changed:
-                self._ready[page] = ((height, night), surface)
+                self._ready[page] = Picture(look, surface)
                 self._changed.notify_all()
             self._wake()
+
+    def _render(self, page: int, look: Look) -> Surface:
+        try:
+            image = self._document.render(page, look.height)
+        except Exception as error:  # a thread has nobody to raise to
+            image = Image.new("RGB", self._document.size(page, look.height), "white")
+            with self._changed:
+                self._failure = describe(error)
+        return surface_of(image.point(DIMMED) if look.night else image)

@@ -12,19 +12,23 @@ from contextlib import suppress
 from subprocess import DEVNULL, PIPE, Popen
 
 from ...follower.position import warm_up
-from ...models.errors import describe
-from ...offline import LeafturnError, Sheet, open_document, read_sheet
+from ...models.errors import LeafturnError, describe
+from ...models.sheet import Sheet
+from ...offline.scores.opening import open_document
 from ...offline.scores.pages.document import Document
-from ...offline.scores.reading import cached_sheet
+from ...offline.scores.reading import cached_sheet, read_sheet
+from ..controller.host import Reading
+
+GETTING_READY = "Getting ready"
 
 
-class Reading:
-    """Ends with a `sheet` or a `failure`, and then calls `wake`."""
+class BackgroundReading(Reading):
+    """It calls `wake` from another thread when it has ended."""
 
     def __init__(self, document: Document, device: str | None, wake: Callable[[], object]) -> None:
-        self.progress, self.failure = "Opening", ""
-        self.sheet: Sheet | None = None
-        self._closed, self._lock = False, threading.Lock()
+        super().__init__()
+        self._closed = False
+        self._lock = threading.Lock()
         self._process: Popen | None = None
         threading.Thread(target=self._run, args=(document, device, wake), daemon=True).start()
 
@@ -38,7 +42,7 @@ class Reading:
     def _run(self, document: Document, device: str | None, wake: Callable[[], object]) -> None:
         try:
             sheet = cached_sheet(document.content_key, unlocked=True) or self._read_apart(document, device)
-            self.progress = "Getting ready"
+            self.progress = GETTING_READY
             warm_up()
             self.sheet = sheet
         except Exception as error:  # a thread has nobody to raise to
@@ -51,7 +55,8 @@ class Reading:
                 raise LeafturnError("The score was closed.")
             # -P keeps the current folder, which may hold anything, off the import path.
             command = [sys.executable, "-P", "-m", __name__]
-            process = self._process = Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
+            process = Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL)
+            self._process = process
         assert process.stdin and process.stdout
         with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError), process:
             process.stdin.write(pickle.dumps((document.files, document.password, document.content_key, device)))
@@ -75,7 +80,7 @@ def _serve() -> None:
             pipe.flush()
 
         def report(done: int, total: int) -> None:
-            answer(f"Reading page {done + 1} of {total}" if done < total else "Getting ready")
+            answer(f"Reading page {done + 1} of {total}" if done < total else GETTING_READY)
 
         try:
             document = open_document(files, password=password)

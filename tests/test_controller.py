@@ -1,0 +1,255 @@
+"""The controller, its screens and its scores, with no window."""
+
+import dataclasses
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from locked_pdf import write_locked_pdf
+from music import PER_LINE, PER_PAGE, performance_of, play
+from pianist import CHORDS, PAGES, SHAPES, SHEET, Pianist, write_book
+from PIL import Image
+
+from leafturn.follower.layout.geometry import Shape
+from leafturn.follower.stand import replay
+from leafturn.offline.scores.opening import open_document
+from leafturn.ui import headless
+from leafturn.ui.controller import commands
+from leafturn.ui.controller.commands import Answer, Cancel, GoToPage, PointAt, Set, Show, ShowStart, Topic, Turn
+from leafturn.ui.controller.snapshot import StartSnapshot
+
+
+def play_on_two_screens():
+    pianist = Pianist()
+    pianist.open(write_book())
+    assert (pianist.pages("portrait"), pianist.pages("landscape")) == ([0], [0, 1])
+    seen = {name: set() for name in SHAPES}
+    for column in range(3 * PER_PAGE):
+        pianist.play([column])
+        for name, shape in SHAPES.items():
+            cursor = pianist.scene(name).music.cursor
+            assert cursor.bar == SHEET.point(column)["bar"]
+            assert 0 <= cursor.box.left < shape.width
+            assert 0 <= cursor.box.top < cursor.box.top + cursor.box.height <= shape.height
+            seen[name].add(tuple(pianist.pages(name)))
+    assert (1, 0) in seen["portrait"]  # half a page, above the one being finished
+    assert (2, 1) in seen["landscape"]
+    assert "pygame" not in sys.modules
+
+
+def test_two_screens_of_different_shapes_follow_with_no_pygame():
+    code = (
+        f"import sys; sys.path += {[str(Path(__file__).parent)]}; import test_controller as t; t.play_on_two_screens()"
+    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+
+
+def test_a_turn_by_hand_turns_the_other_screen_only_when_it_must(pianist):
+    pianist.do(Turn(1))
+    assert (pianist.pages(), pianist.pages("landscape")) == ([1], [0, 1])
+    pianist.do(Turn(1))
+    assert (pianist.pages(), pianist.pages("landscape")) == ([2], [2, 3])
+    pianist.do(Turn(1), on="landscape")
+    assert (pianist.pages(), pianist.pages("landscape"), pianist.column) == ([4], [4, 5], 4 * PER_PAGE)
+
+
+def test_a_bar_that_is_pointed_at_shows_on_every_screen(pianist):
+    pianist.point_at(30, on="landscape")
+    assert [pianist.scene(name).music.cursor.bar for name in SHAPES] == [30, 30]
+    pianist.do(commands.StepBar(1), commands.StepBar(1), commands.StepBar(-1))
+    assert pianist.scene().music.cursor.bar == 31
+
+
+def test_a_tap_beside_the_music_turns_only_near_the_sides(pianist):
+    for across, page in ((0.5, 0), (0.95, 1), (0.05, 0)):
+        pianist.do(PointAt(None, across))
+        assert pianist.pages() == [page]
+
+
+def test_screens_come_and_go_and_change_shape_without_losing_the_player(pianist):
+    pianist.play(range(2 * PER_PAGE + 20))
+    controller = pianist.controller
+    position = controller.position
+    view = pianist.view()
+    controller.set_screen("phone", Shape(390, 800))
+    controller.set_screen("landscape", Shape(900, 1600))
+    assert pianist.view() == view
+    assert [pianist.pages(name) for name in ("phone", "landscape")] == [[2], [2]]
+    for name in ("portrait", "landscape", "phone"):
+        controller.remove_screen(name)
+    assert controller.position == position
+    pianist.play(range(2 * PER_PAGE + 20, 3 * PER_PAGE + 20))
+    controller.set_screen("tablet", Shape(820, 1180))
+    assert pianist.pages("tablet") == [3]
+
+
+def test_each_screen_has_its_own_menu_and_sees_the_others_changes(pianist):
+    pianist.do(Show(Topic.VIEW))
+    assert pianist.panel("landscape") is None
+    pianist.do(Show(Topic.VIEW), on="landscape")
+    pianist.choose("Night", "Full screen")
+    assert [pianist.row(label, "landscape").value for label in ("Night", "Full screen")] == ["On", "Off"]
+    pianist.do(Cancel())
+    assert (pianist.panel(), pianist.controller.snapshot("portrait").full_screen) == (None, True)
+    pianist.do(Cancel())
+    assert not pianist.controller.snapshot("portrait").full_screen
+
+
+def as_json(snapshot):
+    return json.dumps(snapshot, default=lambda command: {type(command).__name__: dataclasses.asdict(command)})
+
+
+@pytest.mark.parametrize("topic", Topic)
+def test_snapshots_are_plain_immutable_values(pianist, topic):
+    pianist.do(commands.ToggleLoop())
+    pianist.point_at(2, 3)
+    pianist.play(range(4, 12))
+    if topic == Topic.FOLDER:
+        pianist.do(ShowStart())
+    pianist.do(Show(topic, "pedal_next" if topic == Topic.TEACH else ""))
+    snapshot = pianist.controller.snapshot("portrait")
+    assert json.dumps(snapshot.panel.title) in as_json(snapshot)
+    assert hash(snapshot) == hash(pianist.controller.snapshot("portrait"))
+
+
+def test_freezing_stops_following_and_hides_the_cursor(pianist):
+    pianist.do(commands.ToggleFreeze())
+    pianist.play(range(20))
+    assert (pianist.column, pianist.scene().music.cursor) == (0, None)
+    assert pianist.scene("landscape").status.text.startswith("Frozen")
+    pianist.do(commands.ToggleFreeze())
+    pianist.play(range(20, 40))
+    assert pianist.column == 39
+
+
+def test_buttons_go_away_with_time_or_playing_and_playing_keeps_the_screen_awake(pianist):
+    assert pianist.scene().buttons_shown
+    pianist.wait(5)
+    pianist.do(commands.ShowButtons())
+    assert [pianist.scene(name).buttons_shown for name in SHAPES] == [True, False]
+    pianist.play([0])
+    assert (pianist.scene().buttons_shown, pianist.controller.snapshot("portrait").awake) == (False, True)
+    pianist.wait(301)
+    assert not pianist.controller.snapshot("portrait").awake
+
+
+@pytest.mark.parametrize(("typed", "page"), [("3", 2), ("0", 0), ("999", PAGES - 1), ("", 1), ("x", 1)])
+def test_going_to_a_page(pianist, typed, page):
+    pianist.do(Turn(1), Show(Topic.CONTENTS))
+    pianist.choose("Go to page")
+    pianist.do(Answer(typed))
+    assert (pianist.pages(), pianist.panel()) == ([page], None)
+
+
+def test_contents_lead_to_a_piece(pianist):
+    pianist.do(Show(Topic.CONTENTS))
+    pianist.choose("Piece 2")
+    assert (pianist.column, pianist.pages(), pianist.panel()) == (4 * PER_PAGE, [4], None)
+
+
+def test_pages_turn_while_they_are_read_and_a_replay_waits_for_them(pianist):
+    pianist.host.slow = True
+    pianist.open(write_book("other.pdf"))
+    pianist.controller.play(performance_of(play(CHORDS, [0])), "a file")
+    pianist.host.reading.progress = "Reading page 2 of 6"
+    pianist.do(Turn(1), commands.ToggleLoop(), commands.StepBar(1))
+    playback = pianist.host.devices[-1]
+    assert (pianist.pages(), pianist.scene().status.text, playback.started) == ([1], "Reading page 2 of 6", False)
+    pianist.host.reading.sheet = SHEET
+    pianist.wait(9)
+    assert (pianist.pages(), pianist.column, playback.started) == ([1], PER_PAGE, True)
+    assert pianist.trace[-1]["time"] == 0
+    pianist.do(ShowStart())
+    assert playback.closed
+    assert pianist.scene().status.text.startswith("keyboard")
+
+
+def test_the_place_is_stored_in_a_silence_and_the_score_opens_there(pianist):
+    pianist.play(range(PER_PAGE + PER_LINE))
+    pianist.wait(4)
+    later = Pianist()
+    (cover,) = later.scene().recent
+    later.do(cover.command)
+    assert (cover.title, later.pages(), later.pages("landscape")) == ("book", [1], [0, 1])
+
+
+def test_browsing_to_a_score(pianist, tmp_path):
+    (tmp_path / "Bach").mkdir()
+    shutil.copy("book.pdf", tmp_path / "Bach" / "Fugue_2.pdf")
+    pianist.do(ShowStart(), Show(Topic.FOLDER))
+    pianist.choose("Bach", "Up", "Bach", "Fugue")
+    assert pianist.controller.snapshot("portrait").title == "Fugue 2 – leafturn"
+
+
+def test_a_password_is_asked_for_and_stored_nowhere(pianist, tmp_path):
+    pianist.do(ShowStart())
+    pianist.host.slow = True
+    pianist.open(write_locked_pdf(tmp_path / "locked.pdf", Image.new("RGB", (70, 100)), "sesame"))
+    assert (pianist.panel().title, pianist.panel("landscape")) == ("Password for locked.pdf", None)
+    pianist.do(Answer("guess"))
+    assert pianist.panel().title == "Wrong password for locked.pdf"
+    assert "guess" not in as_json(pianist.controller.snapshot("portrait"))
+    pianist.do(Answer("sesame"))
+    assert pianist.controller.snapshot("portrait").title.startswith("locked")
+    assert not any(b"sesame" in path.read_bytes() for path in (tmp_path / "data").rglob("*.*"))
+
+
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        (commands.Open(("bad.pdf",)), "bad.pdf is cut off"),
+        (Set("colour", "red"), "no setting called 'colour'"),
+        (commands.DeleteTake("../../book.pdf"), "That take is gone"),
+    ],
+)
+def test_what_goes_wrong_is_a_passing_notice_and_the_score_stays(command, words):
+    pianist = Pianist(raise_errors=False)
+    pianist.open(write_book())
+    Path("bad.pdf").write_text("nonsense")
+    pianist.do(command)
+    assert words in pianist.scene().status.text
+    pianist.wait(6)
+    assert (pianist.scene().status.text, pianist.pages()) == ("Ready", [0])
+
+
+def test_headless_gives_the_trace_of_replay_and_stores_nothing(tmp_path):
+    performance = performance_of(play(CHORDS, [*range(140), *range(120, 260), *range(30, 60)]))
+    book = write_book()
+    trace = []
+    for _ in headless.follow(open_document(book), [book], SHEET, performance, trace.append):
+        pass
+    assert trace == list(replay(SHEET, performance))
+    assert not (tmp_path / "data").exists()
+
+
+STEPS = st.one_of(
+    st.builds(Show, st.sampled_from([Topic.VIEW, Topic.MARKS, Topic.CONTENTS, Topic.INPUT])),
+    st.builds(commands.Choose, st.integers(-1, 10)),
+    st.builds(Turn, st.sampled_from([-1, 1])),
+    st.builds(commands.StepBar, st.sampled_from([-1, 1])),
+    st.builds(GoToPage, st.integers(-1, PAGES)),
+    st.sampled_from([Cancel(), commands.PickBar(), commands.ToggleLoop(), commands.AddJump(), commands.ToggleHold()]),
+    st.builds(Shape, st.integers(200, 3000), st.integers(200, 3000)),
+    st.integers(0, len(CHORDS) - 12),
+)
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.tuples(st.sampled_from(list(SHAPES)), STEPS), min_size=10, max_size=30))
+def test_any_use_leaves_music_on_every_screen(pianist, steps):
+    for screen, step in steps:
+        if isinstance(step, Shape):
+            pianist.controller.set_screen(screen, step)
+        elif isinstance(step, int):
+            pianist.play(range(step, step + 12))
+        else:
+            pianist.do(step, on=screen)
+        for name in SHAPES:
+            assert not isinstance(pianist.scene(name), StartSnapshot)
+            assert set() < set(pianist.pages(name)) <= set(range(PAGES))

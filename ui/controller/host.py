@@ -1,0 +1,66 @@
+"""What the controller needs of the computer: slow work, and devices."""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import TypeVar
+
+import numpy as np
+
+from ...follower.sources.source import Source
+from ...models.performance import Performance
+from ...models.sheet import Sheet
+from ...offline.scores.pages.document import Document
+from ...offline.scores.reading import read_sheet
+
+T = TypeVar("T")
+
+
+class Reading:
+    """The reading of a score's pages, which ends with a `sheet` or a `failure`."""
+
+    def __init__(self, sheet: Sheet | None = None) -> None:
+        self.sheet = sheet
+        self.progress = "Opening"
+        self.failure = ""
+
+    def close(self) -> None:
+        """Give up, if it has not ended."""
+
+
+class Host:
+    """Does all work at once on the caller's thread, and has only silent devices. `LiveHost` has threads and real ones.
+
+    Whoever drives the controller passes on what the host's sources hear.
+    """
+
+    def __init__(self, read: Callable[[Document], Sheet] = read_sheet) -> None:
+        self._read = read
+
+    def submit(self, work: Callable[[], T]) -> Future[T]:
+        future: Future[T] = Future()
+        try:
+            future.set_result(work())
+        except Exception as error:
+            future.set_exception(error)
+        return future
+
+    def read(self, document: Document) -> Reading:
+        return Reading(self._read(document))
+
+    def keyboard(self, name: str | None, thru: str | None) -> Source:
+        return Source()
+
+    def microphone(self, name: str) -> Source:
+        return Source()
+
+    def playback(self, performance: Performance, name: str, sound: np.ndarray | None) -> Source:
+        return Source()
+
+    def midi_inputs(self) -> list[str]:
+        return []
+
+    def midi_outputs(self) -> list[str]:
+        return []
+
+    def microphones(self) -> list[str]:
+        return []

@@ -1,0 +1,1 @@
+"""The menus, each made afresh from the present state as a plain value."""

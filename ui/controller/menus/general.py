@@ -1,0 +1,104 @@
+"""The menus that need no score: help, view and input."""
+
+from ....follower.layout.geometry import LayoutKind
+from ...library.settings import Settings
+from ..commands import Set, Show, Toggle, ToggleFullScreen, Topic, UseMicrophone, Zoom
+from ..instrument.pedals import PEDALS
+from ..session import ScreenState, Session
+from ..snapshot import Menu, Row
+from .values import switch, tick
+
+MOST_TRANSPOSITION = 36  # semitones
+LAYOUTS = {
+    LayoutKind.AUTO: "To suit the screen",
+    LayoutKind.HALF: "Half-page turns",
+    LayoutKind.TWO: "Two pages",
+    LayoutKind.SCROLL: "Scrolling lines",
+}
+VIEW_SWITCHES = {"crop": "Crop the margins", "night": "Night", "cursor": "Show the cursor"}
+KEYS = {
+    "Next page": "→  ↓  Page Down  Space",
+    "Previous page": "←  ↑  Page Up",
+    "Turn by touch": "Tap a margin",
+    "First page, last page, go to page": "Home  End  G",
+    "I am here": "Click a bar, or [ and ]",
+    "Freeze following": "F",
+    "Mark or clear a loop": "L",
+    "Bookmark this page": "B",
+    "Keep the playing as a take": "K",
+    "Scores, contents, marks": "O  C  M",
+    "View, input, takes": "V  I  T",
+    "Night, full screen": "N  F11",
+    "Zoom": "+  −",
+    "Choose a button, and press it": "Tab  Enter",
+    "Close a menu, quit": "Esc  Ctrl+Q",
+}
+
+
+def general_menu(session: Session, screen: ScreenState, show: Show) -> Menu | None:
+    """None for the topics that belong to a scene."""
+    match show.topic:
+        case Topic.HELP:
+            return Menu("Keys", tuple(Row(what, value=how) for what, how in KEYS.items()))
+        case Topic.VIEW:
+            return _view(session.settings, screen)
+        case Topic.INPUT:
+            return _input(session)
+        case Topic.MICROPHONE:
+            return _microphone(session)
+        case Topic.THRU:
+            return _thru(session)
+        case Topic.TEACH if show.subject in PEDALS:
+            return Menu(PEDALS[show.subject].label, (Row("Press the MIDI pedal, button or key that should do this."),))
+    return None
+
+
+def _view(settings: Settings, screen: ScreenState) -> Menu:
+    rows = [Row(label, Set("layout", layout), tick(settings.layout == layout)) for layout, label in LAYOUTS.items()]
+    rows += [Row("Larger", Zoom(1)), Row("Smaller", Zoom(-1))]
+    rows += [Row(label, Toggle(name), switch(getattr(settings, name))) for name, label in VIEW_SWITCHES.items()]
+    rows.append(Row("Full screen", ToggleFullScreen(), switch(screen.full_screen)))
+    return Menu("View", tuple(rows))
+
+
+def _input(session: Session) -> Menu:
+    settings = session.settings
+    microphone_on = session.instrument.microphone is not None
+    rows = [
+        Row(name or "Any MIDI keyboard", Set("midi", name), tick(not microphone_on and settings.midi == name))
+        for name in (None, *session.host.midi_inputs())
+    ]
+    rows.append(Row("Microphone…", Show(Topic.MICROPHONE), tick(microphone_on)))
+    rows.append(Row("MIDI thru…", Show(Topic.THRU), settings.thru or "Off"))
+    rows += _transposition_rows(settings.transposition)
+    for setting, pedal in PEDALS.items():
+        if taught := getattr(settings, setting):
+            rows.append(Row(f"Forget the pedal for: {pedal.label}", Set(setting, None), taught))
+        else:
+            rows.append(Row(f"Teach a pedal or key: {pedal.label}", Show(Topic.TEACH, setting)))
+    return Menu("Input", tuple(rows))
+
+
+def _transposition_rows(semitones: int) -> list[Row]:
+    higher = Set("transposition", min(semitones + 1, MOST_TRANSPOSITION))
+    lower = Set("transposition", max(semitones - 1, -MOST_TRANSPOSITION))
+    return [
+        Row("The keyboard sends a semitone higher", higher, f"{semitones:+}" if semitones > 0 else ""),
+        Row("The keyboard sends a semitone lower", lower, f"{semitones:+}" if semitones < 0 else ""),
+    ]
+
+
+def _microphone(session: Session) -> Menu:
+    rows = (
+        Row(name or "The system's choice", UseMicrophone(name), tick(session.instrument.microphone == name))
+        for name in ("", *session.host.microphones())
+    )
+    return Menu("Microphone", tuple(rows))
+
+
+def _thru(session: Session) -> Menu:
+    rows = (
+        Row(name or "Off", Set("thru", name), tick(session.settings.thru == name))
+        for name in (None, *session.host.midi_outputs())
+    )
+    return Menu("Pass the playing on to", tuple(rows))

@@ -1,0 +1,1 @@
+"""What fills the screens: the start screen, a score or a review."""

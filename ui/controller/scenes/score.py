@@ -1,0 +1,316 @@
+"""A score on the stand: following, turning, pointing and marking."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ....follower.position import Position, State
+from ....models.performance import Note
+from ....offline.scores.pages.document import Document
+from ...library.marks import MarkKind, place_of
+from .. import commands
+from ..commands import BACK, FORWARD, Command, Show, Topic, Turn
+from ..menus.score import score_menu
+from ..score.bars import bar_at, neighbouring_bar
+from ..score.open_score import OpenScore
+from ..score.picking import Picking
+from ..session import ScreenState, Session
+from ..snapshot import Button, Cursor, Music, Panel, ScoreSnapshot, Sign, Status
+from .scene import Scene
+
+BUTTON_SECONDS = 4.0  # for which the buttons stay after the pointer moved
+REMEMBER_AFTER = 3.0  # seconds of silence, so that the disk is never waited for in the middle of a phrase
+MARGIN = 0.25  # of the screen's width on either side, where a tap beside the music turns
+STATES = {State.LISTENING: "Ready", State.FOLLOWING: "Following", State.UNSURE: "Looking for the place"}
+SIGNS: dict[str, tuple[tuple[str, bool], ...]] = {  # for each end of a mark: its label, and whether it stands after
+    MarkKind.LOOP: (("loop", False), ("loop end", True)),
+    MarkKind.JUMP: (("jump from", True), ("jump to", False)),
+}
+
+
+def _buttons(*, frozen: bool) -> tuple[Button, ...]:
+    return (
+        Button("‹", Turn(BACK)),
+        Button("Scores", commands.ShowStart()),
+        Button("Contents", Show(Topic.CONTENTS)),
+        Button("Marks", Show(Topic.MARKS)),
+        Button("View", Show(Topic.VIEW)),
+        Button("Input", Show(Topic.INPUT)),
+        Button("Takes", Show(Topic.TAKES)),
+        Button("Freeze", commands.ToggleFreeze(), on=frozen),
+        Button("Help", Show(Topic.HELP)),
+        Button("›", Turn(FORWARD)),
+    )
+
+
+BUTTONS = {frozen: _buttons(frozen=frozen) for frozen in (False, True)}
+
+
+class ScoreScene(Scene):
+    def __init__(self, session: Session, document: Document, paths: Sequence[Path]) -> None:
+        self._session = session
+        self.score = OpenScore(session, document, paths)
+        self.document = document
+        self.title = f"{self.score.title} – leafturn"
+        self._frozen = False
+        self._picking: Picking | None = None
+        self._page_failure = ""
+        self.score.take_up_reading()
+        session.trace(self.score.stand)
+
+    @property
+    def position(self) -> Position | None:
+        return self.score.stand.position if self.score.ready else None
+
+    def hear(self, note: Note) -> None:
+        if not self._frozen and not self._picking:
+            self.score.stand.hear(note, self._session.now)
+            self._session.trace(self.score.stand)
+
+    def tick(self) -> None:
+        session = self._session
+        score = self.score
+        score.take_up_reading()
+        if score.ready:
+            session.instrument.start_replay(session.now)
+        if not self._frozen and not self._picking:
+            score.stand.wait(session.now)
+        session.trace(score.stand)
+        if session.now > session.instrument.last_note + REMEMBER_AFTER:
+            score.remember_new_place()
+
+    def handle(self, screen: ScreenState, command: Command) -> None:
+        score = self.score
+        match command:
+            case Turn() | commands.ToggleFreeze():
+                self.pedal(screen.name, command)
+            case commands.GoToPage(page=page):
+                self._go_to_page(screen, page)
+            case commands.GoToEnd():
+                self._go_to_page(screen, len(score.document) - 1)
+            case commands.PointAt():
+                self._point_at(screen, command)
+            case commands.ToggleBookmark():
+                self._toggle_bookmark(screen)
+            case commands.RemoveMark(id=mark_id):
+                for mark in score.marks:
+                    if mark.id == mark_id:
+                        score.remove_mark(mark)
+            case commands.KeepTake():
+                self._keep_take()
+            case commands.StartTake():
+                self._session.instrument.recorder.clear()
+            case commands.DeleteTake(take=name):
+                screen.showing = Show(Topic.TAKES)
+                score.take(name).unlink(missing_ok=True)
+            case commands.PageFailed(message=message):
+                self._page_failure = message
+            case _ if score.ready:
+                self._handle_once_read(screen, command)
+
+    def pedal(self, screen: str | None, command: Command) -> None:
+        if isinstance(command, Turn):
+            self.score.stand.turn(command.direction, self._session.now, screen, browsing=self._picking is not None)
+            self._keep_picking_on(screen)
+        elif isinstance(command, commands.ToggleFreeze):
+            self._frozen = not self._frozen
+
+    def cancel(self) -> bool:
+        was_picking = self._picking is not None
+        self._stop_picking()
+        return was_picking
+
+    def menu(self, screen: ScreenState, show: Show) -> Panel | None:
+        return score_menu(self.score, screen.name, show, self._session.instrument.recorder.notes)
+
+    def fit_screens(self) -> None:
+        self.score.pages.fit_screens()
+
+    def width_filled(self, screen: ScreenState) -> float:
+        return self.score.pages.width_filled(screen)
+
+    def close(self) -> None:
+        self.score.close()
+
+    def snapshot(self, screen: ScreenState) -> ScoreSnapshot:
+        music = self.score.pages.music(screen)
+        if self.score.ready:
+            music = music._replace(cursor=self._cursor(music), signs=self._signs(music))
+        text, warning = self._status()
+        following = self.score.stand.position.state == State.FOLLOWING
+        return ScoreSnapshot(
+            music=music,
+            status=Status(text, warning, lit=following, level=self._session.instrument.level),
+            page_label=self._page_label(screen),
+            buttons=BUTTONS[self._frozen],
+            buttons_shown=self._buttons_shown(screen),
+        )
+
+    # Commands
+
+    def _handle_once_read(self, screen: ScreenState, command: Command) -> None:
+        score = self.score
+        match command:
+            case commands.GoToPiece(piece=piece):
+                column = int(score.sheet.pieces["column"][piece])
+                self._go_to_page(screen, place_of(score.sheet, column).page)
+                if score.allows(column) and not self._picking:
+                    score.stand.move_to(column)
+            case commands.StepBar(direction=direction):
+                self._step_bar(direction)
+            case commands.PickBar() if self._picking:
+                self._pick(self._picking, self._picking.cursor)
+            case commands.StopPicking():
+                self.cancel()
+            case commands.ToggleLoop():
+                if not self._remove_mark_of(MarkKind.LOOP):
+                    self._start_picking(screen, MarkKind.LOOP)
+            case commands.ToggleHold():
+                if not self._remove_mark_of(MarkKind.HOLD):
+                    score.add_mark(MarkKind.HOLD, place_of(score.sheet, score.stand.position.column))
+            case commands.AddJump():
+                self._start_picking(screen, MarkKind.JUMP)
+            case commands.RemoveJump(source=source, target=target):
+                score.add_mark(MarkKind.NO_JUMP, place_of(score.sheet, source), place_of(score.sheet, target))
+
+    def _go_to_page(self, screen: ScreenState, page: int) -> None:
+        screen.close_panel()
+        self.score.pages.open_page(page, screen.name, browsing=self._picking is not None)
+        self._keep_picking_on(screen.name)
+
+    def _point_at(self, screen: ScreenState, point: commands.PointAt) -> None:
+        bar = bar_at(self.score.sheet, point.place) if point.place else None
+        if bar is None:
+            if not MARGIN <= point.across <= 1 - MARGIN:
+                self.pedal(screen.name, Turn(BACK if point.across < MARGIN else FORWARD))
+        elif self._picking:
+            self._pick(self._picking, bar)
+        else:
+            self._move_to(bar)
+
+    def _step_bar(self, direction: int) -> None:
+        score = self.score
+        if self._picking:
+            self._picking.cursor = neighbouring_bar(score.sheet, self._picking.cursor, direction)
+            self._picking.wandered = True
+            score.stand.bring_into_view(self._picking.cursor)
+        else:
+            self._move_to(neighbouring_bar(score.sheet, score.stand.position.column, direction))
+
+    def _move_to(self, column: int) -> None:
+        if self.score.allows(column):
+            self.score.stand.move_to(column)
+        else:
+            self._session.say("Following is held to a loop or a piece. Let go of it in Marks")
+
+    def _toggle_bookmark(self, screen: ScreenState) -> None:
+        place = self.score.place(screen.name)
+        if bookmark := self.score.bookmarks().get(place.page):
+            self.score.remove_mark(bookmark)
+        else:
+            self.score.add_mark(MarkKind.BOOKMARK, place)
+
+    def _remove_mark_of(self, kind: MarkKind) -> bool:
+        """Whether there was one."""
+        marks = self.score.marks_of(kind)
+        if marks:
+            self.score.remove_mark(marks[0])
+        return bool(marks)
+
+    def _start_picking(self, screen: ScreenState, kind: MarkKind) -> None:
+        screen.close_panel()
+        self._picking = Picking(kind, self.score.stand.position.column)
+
+    def _keep_picking_on(self, screen: str | None) -> None:
+        """After a turn by hand."""
+        if self._picking:
+            self._picking.wandered = True
+            column = self.score.pages.first_column(screen)
+            if column is not None:
+                self._picking.cursor = column
+
+    def _stop_picking(self) -> None:
+        if self._picking and self._picking.wandered:
+            self.score.stand.bring_into_view(self.score.stand.position.column)
+        self._picking = None
+
+    def _pick(self, picking: Picking, column: int) -> None:
+        picking.picked.append(column)
+        picking.cursor = column
+        if picking.done:
+            self._stop_picking()
+            self.score.add_mark(picking.kind, *picking.places(self.score.sheet))
+
+    def _keep_take(self) -> None:
+        session = self._session
+        if session.instrument.recorder.notes:
+            session.instrument.recorder.keep(session.store.new_take(self.score.key))
+            session.say("The take is kept")
+        else:
+            session.say("Nothing has been played on a keyboard since the last take")
+
+    # The snapshot
+
+    def _cursor(self, music: Music) -> Cursor | None:
+        position = self.score.stand.position
+        if self._picking:
+            column = self._picking.cursor
+        elif self._session.settings.cursor and not self._frozen:
+            column = position.column
+        else:
+            return None
+        box = self.score.pages.column_box(music, column)
+        return Cursor(box, int(self.score.sheet.point(column)["bar"]), position.state) if box else None
+
+    def _signs(self, music: Music) -> tuple[Sign, ...]:
+        ends = [
+            (column, label, after)
+            for mark, columns in self.score.marked_columns.items()
+            for column, (label, after) in zip(columns, SIGNS.get(mark.kind, ()))
+        ]
+        if self._picking:
+            ends += [(column, "", False) for column in self._picking.picked]
+        return tuple(
+            Sign(box, label, after)
+            for column, label, after in ends
+            if (box := self.score.pages.column_box(music, column))
+        )
+
+    def _page_label(self, screen: ScreenState) -> str:
+        score = self.score
+        shown = score.pages.shown(screen.name)
+        first = min(shown) + 1
+        last = max(shown) + 1
+        label = f"{first} / {len(score.document)}" if first == last else f"{first}–{last} / {len(score.document)}"
+        bookmarks = score.bookmarks()
+        return f"★ {label}" if bookmarks and score.place(screen.name).page in bookmarks else label
+
+    def _buttons_shown(self, screen: ScreenState) -> bool:
+        session = self._session
+        lately_pointed = session.now < screen.pointed + BUTTON_SECONDS
+        played_since = session.instrument.last_note >= screen.pointed
+        return lately_pointed and not (played_since or self._picking or session.notice)
+
+    def _status(self) -> tuple[str, bool]:
+        """What is said under the music, and whether it is a warning."""
+        session = self._session
+        score = self.score
+        source = session.instrument.source
+        if self._picking:
+            return self._picking.question, True
+        if problem := session.notice or score.reading.failure or self._page_failure:
+            return problem, True
+        if not score.ready:
+            return score.reading.progress, False
+        if self._frozen:
+            return "Frozen: pages turn only by hand", True
+        if source.trouble:
+            return source.status, True
+        state = STATES[score.stand.position.state]
+        if score.marks_of(MarkKind.LOOP):
+            state += " in the loop"
+        elif score.within:
+            state += " in one piece"
+        parts = [state, source.status]
+        if session.settings.transposition:
+            parts.append(f"keyboard {session.settings.transposition:+}")
+        return "  ·  ".join(filter(None, parts)), False

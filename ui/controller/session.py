@@ -1,0 +1,88 @@
+"""The state that outlasts any one score, and that every scene shares."""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeVar
+
+from ...follower.layout.geometry import Shape
+from ...follower.stand import Point, Stand
+from ..library.store import Store
+from .commands import Show
+from .host import Host
+from .instrument.instrument import Instrument
+from .snapshot import Panel
+
+T = TypeVar("T")
+Trace = Callable[[Point], object]
+NOTICE_SECONDS = 5.0
+
+
+@dataclass
+class ScreenState:
+    """What each screen has to itself, besides its turner."""
+
+    name: str
+    shape: Shape
+    pointed: float  # when its pointer last moved
+    full_screen: bool = False
+    panel: Panel | None = None
+    showing: Show | None = None  # what the panel is made from again after a change
+
+    def show(self, panel: Panel | None, showing: Show | None = None) -> None:
+        self.panel = panel
+        self.showing = showing if panel else None
+
+    def close_panel(self) -> None:
+        self.show(None)
+
+
+class Job(NamedTuple):
+    future: Future
+    then: Callable[[Any], object]
+
+
+class Session:
+    def __init__(self, store: Store, host: Host, now: float, trace: Trace | None) -> None:
+        self.store = store
+        self.host = host
+        self.now = now
+        self.settings = store.settings()
+        self.instrument = Instrument(host)
+        self.screens: dict[str, ScreenState] = {}
+        self._trace = trace
+        self._began = now
+        self._notice = ""
+        self._notice_ends = now
+        self._jobs: list[Job] = []
+
+    @property
+    def notice(self) -> str:
+        """The latest thing said, for a few seconds or for as long as work goes on."""
+        return self._notice if self.now < self._notice_ends or self._jobs else ""
+
+    def say(self, notice: str) -> None:
+        self._notice = notice
+        self._notice_ends = self.now + NOTICE_SECONDS
+
+    def in_background(self, doing: str, work: Callable[[], T], then: Callable[[T], object]) -> None:
+        """`work` may run on another thread. `then` gets its result at a later tick."""
+        self.say(doing + "…")
+        self._jobs.append(Job(self.host.submit(work), then))
+
+    def finish_a_job(self) -> None:
+        """Raises what the work raised."""
+        for job in self._jobs:
+            if job.future.done():
+                self._jobs.remove(job)
+                self._notice = ""
+                job.then(job.future.result())
+                return
+
+    def trace(self, stand: Stand) -> None:
+        if self._trace is None:
+            return
+        # A replay's trace is on its file's clock.
+        time = self.instrument.replay_time(self.now) if self.instrument.replaying else self.now - self._began
+        if point := stand.trace_point(time):
+            self._trace(point)

@@ -1,0 +1,23 @@
+"""The user's settings, which hold for every score and every screen."""
+
+from dataclasses import dataclass, fields
+
+from ...follower.layout.geometry import LayoutKind
+
+
+@dataclass(frozen=True)
+class Settings:
+    layout: str = LayoutKind.AUTO
+    zoom: float = 1.0  # the share of the screen's width that a scroll fills
+    crop: bool = True
+    night: bool = False
+    cursor: bool = True
+    midi: str | None = None  # None is every keyboard. The microphone is never remembered: it must be asked for
+    thru: str | None = None
+    transposition: int = 0  # semitones by which the keyboard sends higher than the page
+    pedal_next: str | None = None  # such as "control 67" or "note 21"
+    pedal_previous: str | None = None
+    pedal_freeze: str | None = None
+
+
+SETTING_NAMES = tuple(field.name for field in fields(Settings))

@@ -1,0 +1,92 @@
+"""The host of a controller that a pianist is using."""
+
+import queue
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Self, TypeVar
+
+import numpy as np
+
+from ...follower.sources.keyboard import OWN_NAME, Keyboard, lasting_name, midi_system
+from ...follower.sources.microphone import Microphone, microphones
+from ...follower.sources.playback import Playback, Sound
+from ...follower.sources.source import Heard, Source
+from ...models.errors import LeafturnError
+from ...models.performance import Performance
+from ...offline.scores.pages.document import Document
+from ..controller.host import Host, Reading
+from .reading import BackgroundReading
+
+T = TypeVar("T")
+Speaker = Callable[[np.ndarray], Sound | None]
+
+
+class LiveHost(Host):
+    """Works on other threads, and gathers what the devices hear in one queue for the controller's thread.
+
+    `device` is where the detector runs, and `speaker` makes the demo's sound playable.
+    """
+
+    def __init__(self, device: str | None = None, speaker: Speaker | None = None) -> None:
+        super().__init__()
+        self._device = device
+        self._speaker = speaker
+        self._queue: queue.SimpleQueue[Heard | None] = queue.SimpleQueue()
+        self._worker = ThreadPoolExecutor(1)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._worker.shutdown(cancel_futures=True)
+
+    def deliver(self, heard: Heard) -> None:
+        """From any thread."""
+        self._queue.put(heard)
+
+    def wake(self) -> None:
+        """From any thread: something has been finished that is worth a look."""
+        self._queue.put(None)
+
+    def wait(self, seconds: float) -> Iterator[Heard | None]:
+        """What has come, as soon as anything has. None stands for a `wake`."""
+        try:
+            yield self._queue.get(timeout=seconds)
+        except queue.Empty:
+            return
+        for _ in range(self._queue.qsize()):
+            yield self._queue.get()
+
+    def submit(self, work: Callable[[], T]) -> Future[T]:
+        return self._worker.submit(work)
+
+    def read(self, document: Document) -> Reading:
+        return BackgroundReading(document, self._device, self.wake)
+
+    def keyboard(self, name: str | None, thru: str | None) -> Source:
+        return Keyboard(self.deliver, name, thru)
+
+    def microphone(self, name: str) -> Source:
+        return Microphone(self.deliver, name)
+
+    def playback(self, performance: Performance, name: str, sound: np.ndarray | None) -> Source:
+        playable = self._speaker(sound) if self._speaker and sound is not None else None
+        return Playback(self.deliver, performance, name, playable)
+
+    def midi_inputs(self) -> list[str]:
+        system = midi_system()
+        return _others(system.inputs()) if system else []
+
+    def midi_outputs(self) -> list[str]:
+        system = midi_system()
+        return _others(system.outputs()) if system else []
+
+    def microphones(self) -> list[str]:
+        try:
+            return microphones()
+        except LeafturnError:  # the source itself says what is wrong, once it is chosen
+            return []
+
+
+def _others(ports: list[str]) -> list[str]:
+    return [lasting_name(name) for name in ports if OWN_NAME not in name]
