@@ -1,30 +1,23 @@
 """Score following: a note goes in, and a position comes out."""
 
 import math
-from collections import deque
 from dataclasses import replace
 from enum import StrEnum
 from typing import NamedTuple
 
 import numpy as np
 
-from ..models.performance import Note
-from ..models.sheet import COLUMN, CONFIDENT, HEAD, Sheet
+from ..models.performance import PLAYED, Note
+from ..models.sheet import COLUMN, CONFIDENT, HEAD, Record, Sheet
 from .dtw.beam import NONE
 from .dtw.costs import Costs
-from .dtw.cursor import WINDOW, choose_cursor
-from .dtw.online import OnlineDTW
+from .dtw.cursor import choose_cursor
+from .dtw.shifts import ShiftSearch
 
-ENOUGH_EVIDENCE = 8.0  # nats at which a path is as likely as music from elsewhere
 EVIDENCE_SCALE = 2.0
-ESTABLISHED = 16.0  # nats from which the view may go to a path
-CERTAIN = 0.9  # the confidence that establishes one too
+CERTAIN = 0.9  # the confidence at which the cursor begins to favour where it is
+MOST_LOST_NOTES = 50
 
-SLIP_BACK = 2  # columns by which the cursor may go back without a restart
-RESTART_REACH = 10  # columns that may have been played before a restart is noticed
-PRACTISED_RESTARTS = 8  # that are remembered
-PRACTISED = 0.9  # how familiar the last one is,
-PRACTISED_FADING = 0.7  # and what is left of that after each restart elsewhere
 
 TURNED_HINT = 1.0  # on a page that the player turned to
 POINTED_HINT = 2.0  # at a bar that they pointed at
@@ -46,10 +39,12 @@ class Position(NamedTuple):
     Attributes:
         column: The row in the Sheet's columns where the cursor is. `Sheet.point` gives its page and bar.
         state: `listening`, `following` or `unsure`.
-        confidence: From 0 to 1.
+        confidence: The chance that the player is here. In a passage printed twice it may be a half while following.
         evidence: Nats in favour of this path, against other music, since the player came to it.
         repeated: The column from which a repeat was last taken, or -1.
         returned: Whether a da capo or dal segno has been taken.
+        settled: Whether the evidence is enough for the view to leave what it shows and go here.
+        shift: The semitones by which a piano, heard through a microphone, has been found to sound above the page.
     """
 
     column: int
@@ -58,6 +53,8 @@ class Position(NamedTuple):
     evidence: float = 0.0
     repeated: int = NONE
     returned: bool = False
+    settled: bool = False
+    shift: int = 0
 
 
 class Follower:
@@ -75,11 +72,13 @@ class Follower:
     def __init__(self, sheet: Sheet, *, within: range | None = None, costs: Costs | None = None) -> None:
         self.position = Position(within.start if within else 0)
         self._sheet = sheet
-        self._dtw = OnlineDTW(sheet, costs, within)
+        self._costs = costs or Costs()
+        self._search = ShiftSearch(sheet, self._costs, within)
         self._anchor = NONE  # the last column that was well established
-        self._restart = NONE  # where the cursor leapt to, until that is confirmed
-        self._hinted = slice(0)
-        self._practised: deque[slice] = deque(maxlen=PRACTISED_RESTARTS)  # the oldest first
+        self._leaps = 0  # that the path has made, as far as they are confirmed
+        self._hinted = False
+        self._lost_notes = 0.0  # that lately fitted nowhere
+        self._evidence = 0.0  # after the last note
 
     def hear(self, note: Note) -> Position:
         """Take the next note that was played.
@@ -93,32 +92,37 @@ class Follower:
         Raises:
             ValueError: The pitch is not from 0 to 127.
         """
-        self._dtw.step(note, self._anchor)
-        row, share = choose_cursor(self._dtw.beam, self._anchor)
-        hypothesis = self._dtw.beam[row]
+        self._search.step(note, self._anchor)
+        beam = self._search.beam
+        row, share, twin_share = choose_cursor(beam, self._anchor, self._costs.steadiness, self._costs.twin_steadiness)
+        hypothesis = beam[row]
         column = int(hypothesis["column"])
         if column == NONE:
             return self.position
-        evidence = float(hypothesis["evidence"])
-        confidence = share / (1 + math.exp((ENOUGH_EVIDENCE - evidence) / EVIDENCE_SCALE))
-        state = self._state_at(confidence)
 
-        if note.certainty < 1 and state != State.FOLLOWING:  # it may be talk, or a door
-            self.position = self.position._replace(state=state, confidence=min(self.position.confidence, confidence))
-            return self.position
-        if not -SLIP_BACK <= column - self.position.column <= WINDOW:
-            self._restart = column
+        # Any music fits somewhere for a few notes. The longer nothing has fitted, the more it takes to convince.
+        evidence = float(hypothesis["evidence"])
+        clear_evidence = evidence - self._costs.lost_note * self._lost_notes
+        fit = 1 / (1 + math.exp((self._costs.enough_evidence - clear_evidence) / EVIDENCE_SCALE))
+        state = self._state_at(fit * share)
+        settled = state == State.FOLLOWING and clear_evidence >= self._settling_evidence()
+        self._count_lost(note, evidence, settled)
+        if state == State.LISTENING and note.certainty < 1 and evidence < self._costs.first_evidence:
+            return self.position  # it may be talk, or a door
+
         if state == State.FOLLOWING:
-            self._confirm()
-            if confidence > CERTAIN or evidence >= ESTABLISHED:
-                self._anchor = column
+            self._confirm(hypothesis)
+        if settled or fit * share > CERTAIN:
+            self._anchor = column
         self.position = Position(
             column=column,
             state=state,
-            confidence=confidence,
+            confidence=fit * min(share, twin_share),
             evidence=evidence,
             repeated=int(hypothesis["repeated"]),
             returned=bool(hypothesis["returned"]),
+            settled=settled,
+            shift=self._search.shift if note.certainty < 1 else 0,
         )
         return self.position
 
@@ -126,7 +130,8 @@ class Follower:
         """Take other jumps, or other columns to be held to, on the same pages. The position stays if it is within."""
         within = within or range(len(sheet.columns))
         self._sheet = sheet
-        self._dtw.revise(sheet, within)
+        for dtw in self._search.dtws.values():
+            dtw.revise(sheet, within)
         if self.position.column not in within:
             return self.move_to(within.start)
         return self.position
@@ -135,7 +140,8 @@ class Follower:
         """The player has turned to these columns by hand, perhaps while finishing the lines before them."""
         strips = self._sheet.columns["strip"]
         reach = range(int(np.searchsorted(strips, strips[first] - LEAD_IN)), end)
-        self._dtw.keep_within(reach)
+        for dtw in self._search.dtws.values():
+            dtw.keep_within(reach)
         self._hint(slice(first, end), TURNED_HINT)
         if self.position.column not in reach:
             self.position = Position(first)
@@ -143,7 +149,8 @@ class Follower:
 
     def move_to(self, column: int) -> Position:
         """The player says that they will go on from this column."""
-        self._dtw.keep_within(range(0))
+        for dtw in self._search.dtws.values():
+            dtw.keep_within(range(0))
         self._hint(slice(column, column + POINTED_COLUMNS), POINTED_HINT)
         self.position = Position(column)
         return self.position
@@ -153,27 +160,34 @@ class Follower:
             return State.FOLLOWING
         return State.LISTENING if self.position.state == State.LISTENING else State.UNSURE
 
+    def _settling_evidence(self) -> float:
+        return self._costs.settling_evidence - self._costs.habit_settling * self._search.leader.habit
+
+    def _count_lost(self, note: Note, evidence: float, settled: bool) -> None:
+        if settled:
+            self._lost_notes = 0.0
+        elif evidence >= self._costs.enough_evidence:
+            self._lost_notes = max(self._lost_notes - note.certainty, 0.0)
+        elif evidence <= self._evidence and note.certainty >= PLAYED:
+            self._lost_notes = min(self._lost_notes + 1, MOST_LOST_NOTES)
+        self._evidence = evidence
+
     def _hint(self, columns: slice, strength: float) -> None:
-        hints = self._dtw.leads["hint"]
-        hints[self._hinted] = 0
-        hints[columns] = strength
-        self._hinted = columns
+        for dtw in self._search.dtws.values():
+            dtw.hint(columns, strength)
+        self._hinted = True
+        self._lost_notes = 0.0
         self._anchor = NONE
 
-    def _confirm(self) -> None:
+    def _confirm(self, hypothesis: Record) -> None:
         """The player has been found, so a hint has done its work, and a restart is remembered as practised."""
-        if self._hinted.stop:
-            self._dtw.leads["hint"][self._hinted] = 0
-            self._hinted = slice(0)
-        if self._restart == NONE:
-            return
-        practised = self._dtw.leads["practised"]
-        for columns in self._practised:
-            practised[columns] = 0
-        self._practised.append(slice(max(self._restart - RESTART_REACH, 0), self._restart + 1))
-        for count, columns in enumerate(self._practised, 1):
-            practised[columns] = PRACTISED * PRACTISED_FADING ** (len(self._practised) - count)
-        self._restart = NONE
+        if self._hinted:
+            for dtw in self._search.dtws.values():
+                dtw.hint(slice(0), 0.0)
+            self._hinted = False
+        if hypothesis["leaps"] > self._leaps:
+            self._search.leader.note_start(int(hypothesis["landed"]), again=self._leaps > 0)
+            self._leaps = int(hypothesis["leaps"])
 
 
 def warm_up() -> None:

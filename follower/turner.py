@@ -4,16 +4,15 @@ from collections import deque
 
 import numpy as np
 
-from ..models.sheet import JumpKind, Sheet
+from ..models.sheet import Sheet
+from .dtw.jumps import is_due
 from .layout.view import Layout, Screen, View
-from .position import ESTABLISHED, Position, State
+from .position import Position, State
 
 LEAD = 4.0  # seconds for which a line is on screen before it is played
 LEAST_LEAD, MOST_LEAD = 0.6, 2.0  # in lines
 LINGER = 0.4  # of a line, for which what was just played or could have been jumped to stays
 PACE_SECONDS = 8.0
-EVIDENCE_WHEN_LOST = 40.0  # nats before the view moves, after playing that fitted nowhere
-LOST_NOTES = 25
 HAND_TURN_SECONDS = 4.0  # for which nothing undoes a turn by hand
 LONGEST_LOOP = 4  # in lines
 LIKELY_JUMP = 0.25
@@ -31,7 +30,6 @@ class Turner:
         self._last: Position | None = None
         self._trail: deque[tuple[float, float]] = deque()  # recent times and places, for the pace
         self._loop, self._tried = range(0), ()
-        self._doubt = 0  # notes lately that fitted nowhere
         self._turned_by_hand: float | None = None
 
     def revise(self, sheet: Sheet) -> None:
@@ -45,11 +43,7 @@ class Turner:
         if position is self._last:
             return self.view
         self._last, strip = position, self._strip_of[position.column]
-        self._doubt = min(max(self._doubt + (-1 if position.state == State.FOLLOWING else 1), 0), 2 * LOST_NOTES)
-        if position.evidence >= EVIDENCE_WHEN_LOST:
-            self._doubt = 0
-        wanted = EVIDENCE_WHEN_LOST if self._doubt > LOST_NOTES else 0 if strip in self._layout else ESTABLISHED
-        if position.state != State.FOLLOWING or position.evidence < wanted:
+        if position.state != State.FOLLOWING or not (position.settled or strip in self._layout):
             return self.view
         if self._turned_by_hand is not None and 0 < min(self._layout, default=-1) - strip <= 2:
             return self.view  # the player turned early, and is finishing the page from memory
@@ -83,14 +77,14 @@ class Turner:
 
     def bring_into_view(self, column: int) -> None:
         """The player has said where they are."""
-        self._turned_by_hand, self._doubt = None, 0
+        self._turned_by_hand = None
         if (strip := self._strip_of[column]) not in self._layout:
             self._layout = self.screen.arrange({}, [strip], [])
             self.view = self.screen.bands(self._layout)
 
     def _show(self, layout: Layout, view: View, time: float) -> range:
         self._layout, self.view = layout, view
-        self._turned_by_hand, self._loop, self._doubt = time, range(0), 0
+        self._turned_by_hand, self._loop = time, range(0)
         return range(*np.searchsorted(self._strip_of, [min(layout, default=0), max(layout, default=-1) + 1]))
 
     def _track(self, place: float, time: float) -> None:
@@ -131,16 +125,10 @@ class Turner:
         distances = {other: abs(other - strip) - 0.5 for other in range(max(int(start), 0), min(int(end), last) + 1)}
         first, stop = np.searchsorted(self._jump_places, [start, end])
         for jump, source in zip(self._jumps[first:stop], self._jump_places[first:stop]):
-            if _may_take(jump, position):
+            if is_due(jump, position.repeated, position.returned):
                 target = float(self._along[jump["target"]])
                 for other in range(int(target), min(int(target + min(end - source, 0.4)), last) + 1):
                     distances.setdefault(
                         other, int(source) - strip + other - int(target) + 0.7 - jump["confidence"] / 2
                     )
         return sorted(distances, key=lambda other: -1 if other == strip else distances[other])
-
-
-def _may_take(jump: np.void, position: Position) -> bool:
-    if jump["kind"] == JumpKind.REPEAT:
-        return position.repeated != jump["source"]
-    return jump["kind"] in (JumpKind.ENDING, JumpKind.LOOP) or position.returned == (jump["kind"] >= JumpKind.CODA)

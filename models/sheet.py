@@ -13,7 +13,7 @@ Record: TypeAlias = Any
 
 KNOTS = 33  # points kept along each staff
 SPACING_POWER = 1.3  # engravers give a longer note more room, but less than in proportion
-CONFIDENT = 0.5  # the confidence above which a point is taken to be right
+CONFIDENT = 0.5  # the chance above which a position or a point is taken to be right
 LINE_OVER_COLUMN = 100  # how much more it counts to be near a line than near a column in it
 DIGITS = 5  # of a point's x and y
 

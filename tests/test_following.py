@@ -166,6 +166,86 @@ def test_without_the_state_of_a_misread_key_the_cursor_would_leave():
     assert cursor(sheet, play(chords, range(240)), follower)[-1] == 89
 
 
+TWINS = CHORDS[:100] + CHORDS[200:260] + CHORDS[100:140] + CHORDS[200:260] + CHORDS[140:200]
+
+
+def test_confidence_is_a_half_between_two_printings_until_they_part():
+    sheet, played = sheet_of(TWINS), play(TWINS, range(208, 290))
+    follower = Follower(sheet)
+    cursor(sheet, played[:40], follower)
+    assert follower.position.state == State.FOLLOWING
+    assert follower.position.confidence == pytest.approx(0.5, abs=0.05)
+    assert cursor(sheet, played[40:], follower)[-1] == 289
+    assert follower.position.confidence > 0.95
+
+    undecided = align(sheet, performance_of(played[:40])).path
+    assert [(point["confidence"], point["fit"]) for point in undecided] == [pytest.approx((0.5, 1), abs=0.05)] * 40
+    assert min(point["confidence"] for point in align(sheet, performance_of(played)).path) > 0.95
+
+
+def test_a_reprise_that_is_reached_by_going_on_is_no_step_back():
+    """Even for a player who keeps restarting, who pauses before it, and whose reprise was read worse."""
+    reprise = [[pitch + (index % 7 == 6) for pitch in chord] for index, chord in enumerate(CHORDS[:48])]
+    sheet = sheet_of([*CHORDS[:80], *reprise, *CHORDS[200:]])
+    played = [chord for attempt in range(5) for chord in play(CHORDS, range(24), 10 * attempt)]
+    played += play(CHORDS, range(80), 50) + play(CHORDS, range(48), 77)
+    assert min(cursor(sheet, played)[-48:]) >= 79
+    assert min(point["column"] for point in align(sheet, performance_of(played)).path[-48:]) >= 79
+
+
+def test_a_player_who_keeps_restarting_is_found_sooner():
+    def chords_until_found(attempts):
+        order = [
+            *(column for attempt in range(attempts) for column in range(20 * attempt % 100, 20 * attempt % 100 + 16))
+        ]
+        order += [*range(100, 150), *range(124, 140)]
+        return int(np.argmax(np.equal(cursor(SHEET, play(CHORDS, order))[-16:], order[-16:])))
+
+    assert chords_until_found(8) < chords_until_found(0)
+
+
+@pytest.mark.parametrize("hint", [lambda follower: follower.look_at(0, 80), lambda follower: follower.move_to(8)])
+def test_a_hint_is_no_fence(hint):
+    follower = Follower(SHEET)
+    hint(follower)
+    assert cursor(SHEET, play(CHORDS, range(200, 230)), follower)[12:] == list(range(212, 230))
+    assert follower.position.settled
+
+
+def overheard(played, shift=0):
+    """As a transcriber reports it: some notes faint, and false onsets on their partials."""
+    rng, heard = random.Random(4), []
+    for chord in played:
+        true = [note._replace(pitch=note.pitch + shift, certainty=rng.choice([0.3, 0.9, 0.97, 0.97])) for note in chord]
+        false = true[-1]._replace(pitch=true[0].pitch + rng.choice([12, 19]), certainty=rng.choice([0.1, 0.2, 0.6]))
+        heard.append([*true, false])
+    return heard
+
+
+def test_a_faint_onset_that_the_page_expects_counts_for_more_than_a_partial():
+    follower = Follower(SHEET)
+    cursor(SHEET, play(CHORDS, range(31)), follower)
+    assert follower.hear(Note(9.02, CHORDS[30][0] + 19, certainty=0.8)).column == 30
+    assert follower.hear(Note(9.3, CHORDS[31][0], certainty=0.3)).column == 31
+
+
+def test_a_restart_is_found_through_false_onsets_that_go_on_in_the_pause():
+    talk = [[Note(30 + 0.2 * count, 50 + count % 5, certainty=0.15)] for count in range(15)]
+    found = cursor(SHEET, overheard(play(CHORDS, range(100))) + talk + overheard(play(CHORDS, range(60, 90), 33)))
+    assert set(found[100:115]) <= {99, 100}
+    assert np.abs(np.subtract(found[120:], range(65, 90))).max() <= 1
+
+
+@pytest.mark.parametrize("shift", [-1, 0, 1])
+def test_a_piano_that_is_a_semitone_out_is_noticed(shift):
+    played = overheard(play(CHORDS, range(120)), shift)
+    follower = Follower(SHEET)
+    assert np.abs(np.subtract(cursor(SHEET, played, follower)[30:], range(30, 120))).max() <= 1
+    assert follower.position.shift == shift
+    aligned = align(SHEET, performance_of(played))
+    assert (aligned.shift, aligned.path[0]["column"], aligned.path[-1]["column"]) == (shift, 0, 119)
+
+
 def test_following_can_be_held_to_one_piece():
     found = cursor(SHEET, play(CHORDS, range(200)), Follower(SHEET, within=range(80, 160)))
     assert found[90:160] == list(range(90, 160))

@@ -40,6 +40,8 @@ HYPOTHESIS = np.dtype(
         ("repeated", "i4"),  # the column from which a repeat was last taken
         ("jumped_from", "i4"),  # the source of the last written jump of any kind
         ("returned", "?"),  # a da capo or dal segno was taken
+        ("leaps", "i4"),  # that this path has made, its start among them
+        ("landed", "i4"),  # the column of the last
         # For the back-trace
         ("leapt", "?"),  # on this note
         ("head", "i4"),  # that this note was taken for
@@ -128,7 +130,7 @@ def prune(candidates: Candidates, old: Table, elsewhere: float, costs: Record) -
     beam = found[order]
     for row, hypothesis in enumerate(beam):
         paid = hypothesis.cost - old[hypothesis.parent].cost
-        gain = max(elsewhere - paid, -MOST_LOSS * elsewhere)
+        gain = max(elsewhere - paid, -MOST_LOSS * costs.elsewhere)
         evidence = min(max(hypothesis.evidence + gain, 0.0), MOST_EVIDENCE)
         hypothesis.evidence = 0.0 if hypothesis.leapt else evidence
         hypothesis.cost = totals[order[row]] - totals[order[0]]

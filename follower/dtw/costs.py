@@ -34,8 +34,13 @@ class Costs(NamedTuple):
     alternation: float = 1.8  # a trill or a tremolo goes on
     late: float = 1.5  # it belongs to the column before
     late_extra: float = 1.0  # the same, for a note that takes no head there
-    false_onset: float = 0.3  # a transcriber's faintest onset
-    certainty: float = 2.0  # times -log of the chance that an onset is false
+
+    # A transcriber's doubt
+    false_onset: float = 1.9  # dismissing an onset that is as likely true as false
+    certainty: float = 1.0  # times the log of its odds
+    partial: float = 0.5  # a bonus for that, if it lies on a partial of a printed note
+    unheard: float = 0.8  # the share of `missed` for a head that may only have gone unheard
+    faint: float = 0.4  # the certainty below which an onset is no sign of playing, unless the page expects it
 
     # Heads that no note explains
     missed: float = 1.1
@@ -63,8 +68,13 @@ class Costs(NamedTuple):
     doubtful_ending: float = 0.5  # times -log of its confidence, once its repeat has been taken
 
     # Leaps, which are not written
-    leap: float = 16.25
+    leap: float = 14.0
+    leap_misfit: float = 3.0  # times what a note has lately cost: the more slips, the less one says for a leap
+    habit_bonus: float = 7.0  # for a player who keeps restarting
     pause_bonus: float = 6.5
+    pause_factor: float = 2.0  # a pause begins at this many usual silences,
+    pause_margin: float = 0.2  # and these seconds more,
+    full_pause: float = 1.0  # and is a whole one after these further seconds
     leap_distance: float = 1.0  # times the log of the distance
     leap_forward: float = 1.0
     leap_mid_bar: float = 2.0
@@ -72,6 +82,7 @@ class Costs(NamedTuple):
     familiarity_bonus: float = 2.0
     opening_familiarity: float = 0.6  # against 1 for the place that was last restarted from
     hint_bonus: float = 2.0  # where the player has turned or pointed to
+    against_hint: float = 8.0  # the least that it costs to begin elsewhere
     start_elsewhere: float = 12.0  # than at the opening of a piece
     start_distance: float = 0.3  # the share of `leap_distance`, from the front of the book
     good_fit: float = 1.0  # a note that costs less sets off no search
@@ -83,7 +94,16 @@ class Costs(NamedTuple):
 
     # A note of music that is not on these pages
     elsewhere: float = 1.9
-    warming_up: float = 3.0
+    warming_up: float = 3.0  # before the player has begun
+    first_evidence: float = 3.0  # before a microphone moves the cursor at all
+    enough_evidence: float = 8.0  # at which a path is as likely as such music
+    settling_evidence: float = 16.0  # from which the view may go to it
+    habit_settling: float = 3.0  # less of it, for a player who keeps restarting
+    lost_note: float = 0.5  # how much more of each is wanted for every recent note that fitted nowhere
+
+    # The cursor
+    steadiness: float = 3.5  # by which a far window must be better before the cursor goes there
+    twin_steadiness: float = 10.0  # the same, where both have fitted for long
 
     beam: float = 24.0  # a hypothesis that costs this much more than the best is dropped
 

@@ -15,8 +15,12 @@ NEAR_SEEDS_BEHIND = 106  # of those
 FAR_SEEDS = 64  # in the rest of the book,
 FAR_RUN = 4  # after more than so many notes in a row have led up to one
 RUN_REACH = 2  # columns from one note of a run to the next
-RECENT_NOTES = 16
+LONGEST_RUN = 16
 NOTE_IN_A_RUN = 1.0  # what each is taken to cost
+
+MISFIT_MEMORY = 0.01
+HABIT_MEMORY = 0.002  # for each note
+HABIT_STEP = 0.5  # for each restart
 
 NEAR_COLUMNS = 30  # within which distance hardly counts
 FAR_COLUMNS = 1500  # beyond which it counts no more
@@ -34,11 +38,23 @@ LEAD = np.dtype(
 ORIGIN = np.dtype(
     [
         ("column", "i4"),  # from which leaps are measured, or NONE for the best hypothesis's
-        ("waiting", "f8"),  # the cost of taking every note so far for warming up
-        ("paid", "f8", RECENT_NOTES + 1),  # by the best hypothesis, for the last so many notes
+        ("hint", "f8"),  # the strength of the hint that is in force
+        ("misfit", "f8"),  # what a note has lately cost
+        ("habit", "f8"),  # from 0 to 1: how much the player has been restarting
+        # The rest are costs of being nowhere on the page, over that of the best hypothesis.
+        ("waiting", "f8"),  # the player has not begun
+        ("adrift", "f8"),  # they have leapt, and no note has fitted since
+        ("running", "f8", LONGEST_RUN + 1),  # they leapt so many notes ago, and every note has fitted
     ],
     align=True,
 )
+
+
+def first_origin() -> Table:
+    origin = np.zeros(1, ORIGIN)
+    origin["misfit"] = NOTE_IN_A_RUN
+    origin["adrift"] = origin["running"] = IMPOSSIBLE
+    return origin
 
 
 class Search(NamedTuple):
@@ -54,10 +70,12 @@ def leap(
     columns = reference.postings[reference.starts[note.pitch] : reference.starts[note.pitch + 1]]
     origin = best.column if search.origin.column == NONE else search.origin.column
     first_near = max(min(np.searchsorted(columns, origin) - NEAR_SEEDS_BEHIND, len(columns) - NEAR_SEEDS), 0)
-    leaving = IMPOSSIBLE if best.column == NONE else costs.leap - costs.pause_bonus * note.pause
+    leaving = _leaving_cost(search.origin, best, note, costs)
+    search.origin.running[0] = leaving
+    search.origin.adrift = min(search.origin.adrift, leaving)
     waiting = search.origin.waiting < costs.beam
     # A note that fits where the player was says nothing for a leap, unless a pause came before it.
-    doubted = candidates.tally.least > costs.good_fit or note.pause > 0 or waiting
+    doubted = candidates.tally.least > costs.good_fit or note.pause > 0 or search.origin.adrift < leaving or waiting
 
     far_seeds = 0
     for index in range(len(columns) - 1, -1, -1):  # backwards, so that a note does not lengthen its own run
@@ -67,27 +85,50 @@ def leap(
             continue
         lead = search.leads[column]
         target = reference.columns[column]
-        near = first_near <= index < first_near + NEAR_SEEDS or max(lead.hint, lead.practised, target.opening) > 0
+        near = (
+            first_near <= index < first_near + NEAR_SEEDS
+            or max(lead.hint, lead.practised, target.opening) > LEAST_FAMILIAR
+        )
         if not near and (run < FAR_RUN or far_seeds == FAR_SEEDS):
             continue
-        cost = leaving + _landing_cost(target, lead, column - origin, costs)
-        if waiting:
-            cost = min(cost, search.origin.waiting + _start_cost(target, lead, column, costs))
+        cost = search.origin.adrift
         if not near:  # it began some notes ago, and has been spared what they cost the best hypothesis
-            notes = min(run, RECENT_NOTES)
-            cost -= max(search.origin.paid[notes] - NOTE_IN_A_RUN * notes, 0.0)
+            cost = min(cost, search.origin.running[min(run, LONGEST_RUN)])
+        landing = _landing_cost(target, lead, column - origin, costs)
+        cost += landing
+        toll = costs.leap + landing  # in full, so that going on wins in the end if it fits as well
+        if waiting:
+            start = _start_cost(target, lead, column, search.origin, costs)
+            if search.origin.waiting + start < cost:
+                cost = search.origin.waiting + start
+                toll = start
         if cost < candidates.tally.limit:
             far_seeds += not near
-            _land(reference, candidates, best, note, costs, column, cost)
+            row = extend(candidates, best, column, False, cost, costs)
+            if row != NONE:
+                _land(candidates.hypotheses[row], reference, note, toll)
 
 
 @kernel
 def account(origin: Record, paid: float, note: Record, costs: Record) -> None:
     """The best hypothesis has `paid` for the note."""
-    for notes in range(RECENT_NOTES, 0, -1):
-        origin.paid[notes] = origin.paid[notes - 1] + paid
+    origin.adrift += min(costs.extra, note.dismissal) - paid
     if origin.waiting < costs.beam:
-        origin.waiting = max(origin.waiting + min(costs.warming_up, note.unprinted) - paid, -costs.leap)
+        origin.waiting += min(costs.warming_up, note.dismissal) - paid
+    if note.faint:
+        return
+    for notes in range(LONGEST_RUN, 0, -1):
+        origin.running[notes] = origin.running[notes - 1] + min(NOTE_IN_A_RUN, note.dismissal) - paid
+    origin.misfit += MISFIT_MEMORY * (min(paid, costs.extra) - origin.misfit)
+    origin.habit *= 1 - HABIT_MEMORY
+
+
+@kernel
+def _leaving_cost(origin: Record, best: Record, note: Record, costs: Record) -> float:
+    if best.column == NONE:
+        return IMPOSSIBLE
+    usual = costs.leap + costs.leap_misfit * origin.misfit - costs.habit_bonus * origin.habit
+    return usual - costs.pause_bonus * note.pause
 
 
 @kernel
@@ -95,24 +136,21 @@ def _lengthen_run(leads: Table, column: int, note: Record) -> int:
     """Count the note in at a column, and return how many notes in a row led up to it."""
     run = 0
     for earlier in range(max(column - RUN_REACH, 0), column + 1):
-        if leads[earlier].run_end == note.number - 1:
+        if leads[earlier].run_end == note.number:
             run = max(run, leads[earlier].run)
     leads[column].run = run + 1
-    leads[column].run_end = note.number
+    leads[column].run_end = note.number + 1
     return run
 
 
 @kernel
-def _land(
-    reference: Reference, candidates: Candidates, best: Record, note: Record, costs: Record, column: int, cost: float
-) -> None:
-    """The player has leapt from the best hypothesis to a column."""
-    row = extend(candidates, best, column, False, cost, costs)
-    if row == NONE:
-        return
-    child = candidates.hypotheses[row]
+def _land(child: Record, reference: Reference, note: Record, toll: float) -> None:
+    """The player has leapt from the best hypothesis, of which `child` is a copy in its new column."""
+    column = child.column
     child.leapt = True
-    child.toll += cost
+    child.leaps += 1
+    child.landed = column
+    child.toll += toll
     child.entered = note.time
     child.previous = NONE
     child.jumped_from = NONE
@@ -133,12 +171,13 @@ def _land(
 
 
 @kernel
-def _start_cost(target: Record, lead: Record, column: int, costs: Record) -> float:
-    """Of beginning to play at a column."""
+def _start_cost(target: Record, lead: Record, column: int, origin: Record, costs: Record) -> float:
+    """Of beginning to play at a column. A hint is only a price, so playing that fits elsewhere soon outweighs it."""
     entry = 0.0 if target.opening > 0 else target.entry
     if lead.hint > 0:
-        return entry - costs.hint_bonus * target.opening - costs.start_elsewhere * lead.hint
-    return entry + costs.start_elsewhere * (1 - target.opening) + costs.start_distance * _distance_cost(column, costs)
+        return entry + costs.hint_bonus * (1 - target.opening)
+    cost = entry + costs.start_elsewhere * (1 - target.opening) + costs.start_distance * _distance_cost(column, costs)
+    return max(cost, costs.against_hint * origin.hint)
 
 
 @kernel

@@ -14,6 +14,7 @@ from .beam import NONE
 from .costs import IMPOSSIBLE
 from .reference import NEIGHBOURING
 
+PARTIALS = (-12, 12, 19, 24, 28)  # semitones from a key to those that its sound may be taken for
 HAND_RETURNING = 2.0  # how much faster a hand counts as playing again than as resting
 
 
@@ -126,6 +127,16 @@ def unprinted(heads: Table, column: Record, played: int, note: Record, quick: bo
         else:
             best = min(best, costs.neighbour)
     return best
+
+
+@kernel
+def dismissal(heads: Table, column: Record, note: Record, costs: Record) -> float:
+    """The cost of taking the note for a false onset. Transcribers hear those most on the partials of true ones."""
+    if note.certainty < 1:
+        for rank in range(column.heads):
+            if note.pitch - heads[column.first_head + rank].pitch in PARTIALS:
+                return note.dismissal - costs.partial
+    return note.dismissal
 
 
 @kernel

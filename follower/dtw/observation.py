@@ -6,17 +6,16 @@ from ...models.compiling import kernel
 from ...models.performance import CHORD_SECONDS, PITCHES
 from ...models.sheet import Record, Table
 from ..bootleg import POSITIONS
+from .costs import IMPOSSIBLE
 from .reference import NEIGHBOURING
 
+TINY = 1e-6
 TRILL_SECONDS = 0.3  # within which a key is struck again
 BREAK_SECONDS = 6.0  # of silence, after which anything may come
 
 FIRST_SILENCE = 0.3  # seconds between chords, until some have been heard
 LONGEST_USUAL_SILENCE = 2.0
 SILENCE_MEMORY = 0.15
-PAUSE_FACTOR = 2.0  # a pause begins at this many usual silences,
-PAUSE_MARGIN = 0.2  # and these seconds more,
-FULL_PAUSE = 1.0  # and is a whole one after these further seconds
 
 RANGE_NOTES = 80  # the keys played lately are those within the range of this many notes
 LEAST_RANGE_NOTES = 3
@@ -31,13 +30,15 @@ OBSERVATION = np.dtype(
         ("certainty", "f8"),
         ("bootleg", "i1", POSITIONS),
         # How it looks
-        ("number", "i4"),  # counted from 1
+        ("faint", "?"),
+        ("dismissal", "f8"),  # the cost of taking it for a false onset
         ("silence", "f8"),  # seconds since the note before
         ("pause", "f8"),  # from 0 to 1: how far that silence is a stop
         ("unprinted", "f8"),  # the most that it costs if it takes no head
         ("lowest", "i4"),  # the range of the keys played lately, which shows a hand that plays alone
         ("highest", "i4"),
         # What is kept of the notes before
+        ("number", "i4"),  # of them. Faint ones are not kept
         ("last_time", "f8"),
         ("usual_silence", "f8"),
         ("struck", "f8", PITCHES),  # when each key last was
@@ -70,22 +71,24 @@ def observe(note: Record, time: float, pitch: int, certainty: float, bootleg: np
     for position in range(POSITIONS):
         note.bootleg[position] = bootleg[position]
 
-    note.number += 1
+    note.faint = certainty < costs.faint
+    note.dismissal = IMPOSSIBLE
+    if certainty < 1:
+        note.dismissal = costs.false_onset + costs.certainty * np.log(max(certainty, TINY) / (1 - certainty))
+    note.unprinted = costs.alternation if _alternates(note) else costs.extra
+
     note.silence = max(note.time - note.last_time, 0.0)
-    pause_begins = PAUSE_FACTOR * note.usual_silence + PAUSE_MARGIN
-    note.pause = ramp(note.silence, pause_begins, pause_begins + FULL_PAUSE)
-
-    as_false = costs.false_onset - costs.certainty * np.log(1.001 - note.certainty)
-    note.unprinted = min(costs.alternation if _alternates(note) else costs.extra, as_false)
-
-    _find_range(note)
+    pause_begins = costs.pause_factor * note.usual_silence + costs.pause_margin
+    note.pause = ramp(note.silence, pause_begins, pause_begins + costs.full_pause)
     if note.silence > BREAK_SECONDS:  # it may be the other hand now
         note.since_break = 0
+    _find_range(note)
 
 
 @kernel
 def remember(note: Record) -> None:
     """The note becomes one of those before."""
+    note.number += 1
     note.last_time = note.time
     note.struck[note.pitch] = note.time
     if note.silence > CHORD_SECONDS:

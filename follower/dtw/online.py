@@ -25,7 +25,8 @@ Sources
     Transcription" (2021).
 """
 
-from typing import NamedTuple
+from copy import copy
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -34,13 +35,16 @@ from ...models.performance import PITCHES, Note
 from ...models.sheet import Sheet, Table
 from ..bootleg import bootleg_column
 from .beam import HYPOTHESIS, MOST_CANDIDATES, NONE, SLOTS_PER_COLUMN, TALLY, Candidates, clear, first_beam, prune
-from .costs import Costs
-from .leaps import LEAD, ORIGIN, Search, account, leap
+from .costs import IMPOSSIBLE, Costs
+from .leaps import HABIT_STEP, LEAD, Search, account, first_origin, leap
 from .observation import BREAK_SECONDS, first_observation, observe, remember
 from .reference import Reference, reference_of
 from .transitions import advance, stay
 
 EVIDENCE_AFTER_A_BREAK = 11.0  # anything may come next, so the old path has to prove itself again
+RESTART_REACH = 4  # columns that may have been played before a restart is noticed
+PRACTISED = 0.9  # how familiar the last restart's columns are,
+PRACTISED_FADING = 0.7  # and what is left of that after each restart elsewhere
 
 
 class Workspace(NamedTuple):
@@ -55,6 +59,18 @@ class Workspace(NamedTuple):
     origin: Table
 
 
+def _new_workspace(costs: Costs, columns: int) -> Workspace:
+    return Workspace(
+        costs=costs.table(),
+        note=first_observation(),
+        candidates=np.zeros(MOST_CANDIDATES, HYPOTHESIS),
+        rows=np.zeros(SLOTS_PER_COLUMN * columns, np.int32),
+        tally=np.zeros(1, TALLY),
+        leads=np.zeros(columns, LEAD),
+        origin=first_origin(),
+    )
+
+
 class OnlineDTW:
     """`beam` holds the hypotheses after the notes so far, cheapest first. `within` holds them to some columns."""
 
@@ -62,28 +78,45 @@ class OnlineDTW:
         self._costs = costs or Costs()
         self.reference = reference_of(sheet, self._costs, within or range(len(sheet.columns)))
         self.beam = first_beam()
-        self._workspace = Workspace(
-            costs=self._costs.table(),
-            note=first_observation(),
-            candidates=np.zeros(MOST_CANDIDATES, HYPOTHESIS),
-            rows=np.zeros(SLOTS_PER_COLUMN * len(sheet.columns), np.int32),
-            tally=np.zeros(1, TALLY),
-            leads=np.zeros(len(sheet.columns), LEAD),
-            origin=np.zeros(1, ORIGIN),
-        )
+        self._workspace = _new_workspace(self._costs, len(sheet.columns))
 
-    @property
-    def leads(self) -> Table:
-        """For each column, what makes a leap to it likelier. The caller keeps `hint` and `practised`."""
-        return self._workspace.leads
+    def another(self) -> Self:
+        """A DTW that has heard nothing, on the same reference."""
+        other = copy(self)
+        other.beam = first_beam()
+        other._workspace = _new_workspace(self._costs, len(self._workspace.leads))
+        return other
 
-    def step(self, note: Note, origin: int = NONE) -> None:
-        """Take one note. Leaps are measured from the column `origin`, by default that of the best hypothesis."""
+    def step(self, note: Note, origin: int = NONE) -> float:
+        """Take one note, and return what it added to the least cost.
+
+        Leaps are measured from the column `origin`, by default that of the best hypothesis.
+        """
         if not 0 <= note.pitch < PITCHES:
             raise ValueError(f"A MIDI pitch is from 0 to {PITCHES - 1}, not {note.pitch}.")
         pitch = int(note.pitch)
         played = (float(note.time), pitch, float(note.certainty), bootleg_column(pitch))
-        self.beam = _step(self.reference, self._workspace, self.beam, origin, *played)
+        self.beam, paid = _step(self.reference, self._workspace, self.beam, origin, *played)
+        return paid
+
+    def hint(self, columns: slice, strength: float) -> None:
+        """The player has said that they are in these columns. It takes the place of any hint before."""
+        self._workspace.leads["hint"] = 0
+        self._workspace.leads["hint"][columns] = strength
+        self._workspace.origin["hint"] = strength
+
+    @property
+    def habit(self) -> float:
+        """From 0 to 1: how much the player has been restarting."""
+        return self._workspace.origin["habit"].item()
+
+    def note_start(self, column: int, *, again: bool) -> None:
+        """The player is known to have begun at this column. Leaps to it become likelier, and after a restart any."""
+        practised = self._workspace.leads["practised"]
+        practised *= PRACTISED_FADING
+        practised[max(column - RESTART_REACH, 0) : column + 1] = PRACTISED
+        if again:
+            self._workspace.origin["habit"] += HABIT_STEP * (1 - self.habit)
 
     def revise(self, sheet: Sheet, within: range) -> None:
         """Take other jumps and other bounds for the same columns, and keep the hypotheses that are within them."""
@@ -98,6 +131,7 @@ class OnlineDTW:
             kept["column"] = kept["previous"] = kept["repeated"] = NONE
             kept["evidence"] = 0
             self._workspace.origin["waiting"] = 0
+            self._workspace.origin["adrift"] = self._workspace.origin["running"] = IMPOSSIBLE
         kept["cost"] -= kept["cost"][0]
         kept["row"] = np.arange(len(kept))
         self.beam = kept
@@ -113,7 +147,7 @@ def _step(
     pitch: int,
     certainty: float,
     bootleg: np.ndarray,
-) -> Table:
+) -> tuple[Table, float]:
     costs = workspace.costs[0]
     note = workspace.note[0]
     candidates = Candidates(workspace.candidates, workspace.rows, workspace.tally[0])
@@ -128,10 +162,11 @@ def _step(
         if hypothesis.column != NONE and hypothesis.cost < candidates.tally.limit:
             stay(reference, candidates, hypothesis, note, costs)
             advance(reference, candidates, hypothesis, note, costs)
-    leap(reference, search, candidates, beam[0], note, costs)
-    remember(note)
-    if not candidates.tally.count:  # the player has not begun, and no column holds this pitch
-        account(search.origin, 0.0, note, costs)
-        return beam[:1].copy()
+    if not note.faint:
+        leap(reference, search, candidates, beam[0], note, costs)
+        remember(note)
+    if not candidates.tally.count:  # the player has not begun, and this note begins nothing
+        return beam[:1].copy(), min(costs.warming_up, note.dismissal)
     account(search.origin, candidates.tally.least, note, costs)
-    return prune(candidates, beam, min(costs.elsewhere, note.unprinted), costs)
+    elsewhere = min(costs.elsewhere, note.unprinted, note.dismissal)
+    return prune(candidates, beam, elsewhere, costs), candidates.tally.least

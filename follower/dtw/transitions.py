@@ -8,7 +8,7 @@ from ...models.compiling import kernel
 from ...models.sheet import Record
 from .beam import NONE, Candidates, extend
 from .jumps import jump_cost, passing_cost, take_jump
-from .matching import best_match, no_head, take, unplayed, unprinted
+from .matching import best_match, dismissal, no_head, take, unplayed, unprinted
 from .observation import ramp
 from .reference import Reference
 
@@ -68,7 +68,9 @@ def stay(reference: Reference, candidates: Candidates, hypothesis: Record, note:
         late_extra = unprinted(heads, previous, hypothesis.played_previous, note, quick, costs) + costs.late_extra
         extra = min(extra, late_extra)
 
-    extra = min(extra, note.unprinted * (UNPRINTED_SHARE + UNPRINTED_SLOPE * extra))
+    extra = min(
+        extra, note.unprinted * (UNPRINTED_SHARE + UNPRINTED_SLOPE * extra), dismissal(heads, column, note, costs)
+    )
     row = extend(candidates, hypothesis, hypothesis.column, True, hypothesis.cost + min(cost, extra), costs)
     if row == NONE or extra < cost:
         return
@@ -133,6 +135,8 @@ def _leave(
     played = 0 if skipped else hypothesis.played
     upper, lower = unplayed(reference.heads, reference.columns[column], played, note, costs)
     missed = upper * hypothesis.playing[0] + lower * hypothesis.playing[1]
+    if note.certainty < 1:
+        missed *= costs.unheard
     cost = costs.missed * min(missed, 1 + costs.missed_together * missed)
     if skipped:
         cost += costs.silent_column + costs.skipped_column * min(missed, 1.0)

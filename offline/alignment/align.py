@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ...follower.dtw.shifts import find_shift, unshifted
 from ...models.errors import LeafturnError
 from ...models.performance import CHORD_SECONDS, Note, Performance
 from ...models.sheet import CONFIDENT, DIGITS, Sheet
@@ -28,14 +29,16 @@ class Alignment:
 
     Attributes:
         path: A point for each chord: `time` in seconds, `page`, `x`, `y`, `column`, `piece` and `bar`. The default
-            method also gives `confidence`, from 0 to 1.
+            method also gives `fit`, how well the notes fit there, and `confidence`, that it is this printing of them.
         along: For each note, its distance from the start of the book, in lines.
         notes: The default method's column, head and confidence for each note.
+        shift: The semitones by which a recorded piano was found to sound above the page.
     """
 
     path: list[Point]
     along: np.ndarray
     notes: NotePath
+    shift: int
 
 
 def align(
@@ -62,16 +65,18 @@ def align(
     notes = performance.notes
     if not notes:
         raise WrongPieceError("No piano was heard in the performance. Check that the recording worked.")
+    shift = find_shift(sheet, notes)
+    notes = [unshifted(note, shift) for note in notes]
     traced = back_trace(sheet, notes)
-    sure = traced.confidence > CONFIDENT
+    sure = traced.fit > CONFIDENT
     _require_same_piece(sure)
     if method == "columns":
-        return Alignment(_path_of_columns(sheet, notes, traced), sheet.along()[traced.columns], traced)
+        return Alignment(_path_of_columns(sheet, notes, traced), sheet.along()[traced.columns], traced, shift)
 
     # The paper's strips were cut out by hand. Here they are those that the default method finds to be played.
     played = sheet.columns["strip"][traced.columns[sure]]
     along = _in_pixels(sheet, notes, method, document, range(int(played.min()), int(played.max()) + 1))
-    return Alignment(_path_along(sheet, notes, along), along, traced)
+    return Alignment(_path_along(sheet, notes, along), along, traced, shift)
 
 
 def _require_same_piece(sure: np.ndarray) -> None:
@@ -84,10 +89,11 @@ def _require_same_piece(sure: np.ndarray) -> None:
 
 def _path_of_columns(sheet: Sheet, notes: list[Note], traced: NotePath) -> list[Point]:
     path: list[Point] = []
-    for note, column, confidence in zip(notes, traced.columns.tolist(), traced.confidence.tolist()):
+    for note, column, fit, confidence in zip(notes, traced.columns.tolist(), traced.fit, traced.confidence):
         same_chord = path and note.time - path[-1]["time"] <= CHORD_SECONDS and column == path[-1]["column"]
         if not same_chord:
-            path.append({"time": note.time, **sheet.point(column), "confidence": round(confidence, 3)})
+            chances = {"confidence": round(float(confidence), 3), "fit": round(float(fit), 3)}
+            path.append({"time": note.time, **sheet.point(column), **chances})
     return path
 
 

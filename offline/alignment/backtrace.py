@@ -7,18 +7,21 @@ import numpy as np
 
 from ...follower.dtw.beam import NONE
 from ...follower.dtw.costs import Costs
+from ...follower.dtw.cursor import twin_share
 from ...follower.dtw.online import OnlineDTW
 from ...models.compiling import compiled
 from ...models.performance import Note
 from ...models.sheet import Sheet, Table
 
-CONTEXT = 20  # notes either side on which a note's confidence is judged
-CONVINCING = 0.62  # the share of those that are printed exactly, at which confidence is a half
+CONTEXT = 20  # notes either side on which a note's fit is judged
+CONVINCING = 0.62  # the share of those that are printed exactly, at which the fit is a half
 STEEPNESS = 15.0
 LEAP_NOTES = 4.0  # any music fits somewhere in short snatches, so each leap counts against so many notes round it
 
 # What the back-trace needs of a hypothesis.
 LINK = np.dtype([("column", "i4"), ("head", "i4"), ("parent", "i2"), ("leapt", "?")], align=True)
+# And of the best one after each note.
+BEST = np.dtype([("evidence", "f4"), ("twin_share", "f4")])
 
 
 class NotePath(NamedTuple):
@@ -26,29 +29,42 @@ class NotePath(NamedTuple):
 
     columns: np.ndarray  # where the player was
     heads: np.ndarray  # the row in the Sheet's heads that it was taken for, or -1
-    confidence: np.ndarray
+    fit: np.ndarray  # from 0 to 1: how well the notes round it fit the page
+    confidence: np.ndarray  # that, less the chance that it is another printing of the same passage
 
 
 def back_trace(sheet: Sheet, notes: Sequence[Note], costs: Costs | None = None) -> NotePath:
     if not notes:
-        return NotePath(np.zeros(0, int), np.zeros(0, int), np.zeros(0))
+        return NotePath(np.zeros(0, int), np.zeros(0, int), np.zeros(0), np.zeros(0))
     dtw = OnlineDTW(sheet, costs)
     lattice = []
-    for note in notes:
+    best = np.zeros(len(notes), BEST)
+    for index, note in enumerate(notes):
         dtw.step(note)
         lattice.append(_links(dtw.beam))
+        best[index] = (dtw.beam["evidence"][0], twin_share(dtw.beam, 0))
 
     path = np.zeros(len(notes), LINK)
     row = 0
     for index in reversed(range(len(notes))):
         link = path[index] = lattice[index][row]
+        if row:  # what was noted of the best hypothesis says nothing of this path
+            best[index] = (-1, 1)
         row = link["parent"]
 
     heads = np.where(path["head"] == NONE, NONE, dtw.reference.heads["row"][path["head"]])
-    return NotePath(np.maximum(path["column"], 0), heads, _confidence(sheet, notes, heads, path["leapt"]))
+    fit = _fit(sheet, notes, heads, path["leapt"])
+    return NotePath(np.maximum(path["column"], 0), heads, fit, fit * _twin_shares(best, path["leapt"]))
 
 
-def _confidence(sheet: Sheet, notes: Sequence[Note], heads: np.ndarray, leapt: np.ndarray) -> np.ndarray:
+def _twin_shares(best: Table, leapt: np.ndarray) -> np.ndarray:
+    """Each stretch between two leaps is judged at the last note at which its evidence was highest."""
+    stretches = [stretch for stretch in np.split(best, np.flatnonzero(leapt)) if len(stretch)]
+    shares = [stretch["twin_share"][::-1][stretch["evidence"][::-1].argmax()] for stretch in stretches]
+    return np.repeat(shares, [len(stretch) for stretch in stretches])
+
+
+def _fit(sheet: Sheet, notes: Sequence[Note], heads: np.ndarray, leapt: np.ndarray) -> np.ndarray:
     exact = (heads != NONE) & (sheet.heads["pitch"][heads] == [note.pitch for note in notes])
     weights = np.array([note.certainty for note in notes]) ** 2
     support = exact * weights

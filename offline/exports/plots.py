@@ -68,7 +68,7 @@ def plot_alignment(
 
 
 def _draw_path(axes: Axes, sheet: Sheet, performance: Performance, alignment: Alignment) -> None:
-    times, sure = np.array([note.time for note in performance.notes]), alignment.notes.confidence > CONFIDENT
+    times, sure = np.array([note.time for note in performance.notes]), alignment.notes.fit > CONFIDENT
     axes.plot(times[sure], alignment.along[sure], ".", markersize=2, label="placed")
     axes.plot(times[~sure], alignment.along[~sure], ".", color="0.75", markersize=2, label="unsure")
     pages, firsts = np.unique(sheet.strips["page"], return_index=True)
@@ -86,7 +86,7 @@ def _draw_page(
     axes.imshow(document.render(page, 1500), extent=(0, 1, 1, 0), aspect=1 / document.aspect(page), alpha=0.6)
     spots: dict[str, list[tuple[float, float]]] = {PRINTED: [], UNPRINTED: []}
     for index in np.flatnonzero(
-        (sheet.strips["page"][alignment.along.astype(int)] == page) & (alignment.notes.confidence > CONFIDENT)
+        (sheet.strips["page"][alignment.along.astype(int)] == page) & (alignment.notes.fit > CONFIDENT)
     ):
         place = alignment.along[index]
         pitch = performance.notes[index].pitch

@@ -35,7 +35,7 @@ class Review:
 
 
 def review(sheet: Sheet, path: list[Point]) -> Review:
-    points = [point for point in path if point.get("confidence", 1) > CONFIDENT]
+    points = [point for point in path if point.get("fit", 1) > CONFIDENT]
     columns = np.array([point["column"] for point in points], int)
     times = np.array([point["time"] for point in points])
     bars = sheet.columns["bar"][columns]
