@@ -1,6 +1,7 @@
 """The `leafturn` command. Each subcommand's work is in `commands`."""
 
 import argparse
+import atexit
 import gc
 import os
 import sys
@@ -103,6 +104,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if not words or words[0] not in (*COMMANDS, "-h", "--help", "--version"):
         words.insert(0, "follow")
     gc.set_threshold(OBJECTS_BETWEEN_SWEEPS)
+    atexit.register(gc.freeze)  # the sweeps of an exiting Python would slow every short command
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # its encoding may lack a name's letters

@@ -45,12 +45,10 @@ class App:
         for event in pygame.event.get():
             self.controls.handle(event)
             self._stale |= event.type != pygame.MOUSEMOTION
-        if (shape := self._room_for_music()) != self._shape:
-            self._shape = shape
-            self.controller.set_screen(SCREEN, shape)
-            self._stale = True
-        if failure := self.painter.take_failure():
-            self.send(PageFailed(failure))
+        if self._stale:  # a new size comes with an event, and a failed page with a wake
+            self._fit_shape()
+            if failure := self.painter.take_failure():
+                self.send(PageFailed(failure))
         now = time.perf_counter()
         self.controller.tick(now)
         self._take_snapshot(now)
@@ -70,6 +68,12 @@ class App:
             self.painter.take(snapshot, self.controller.document, now)
             self.display.adjust(title=snapshot.title, full_screen=snapshot.full_screen, awake=snapshot.awake)
             self._stale = True
+
+    def _fit_shape(self) -> None:
+        shape = self._room_for_music()
+        if shape != self._shape:
+            self._shape = shape
+            self.controller.set_screen(SCREEN, shape)
 
     def _room_for_music(self) -> Shape:
         area = music_area(self.display.surface.get_rect())

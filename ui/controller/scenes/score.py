@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from ....follower.position import Position, State
 from ....models.performance import Note
@@ -45,6 +46,12 @@ def _buttons(*, frozen: bool) -> tuple[Button, ...]:
 BUTTONS = {frozen: _buttons(frozen=frozen) for frozen in (False, True)}
 
 
+class LaidOut(NamedTuple):
+    inputs: tuple
+    music: Music
+    page_label: str
+
+
 class ScoreScene(Scene):
     def __init__(self, session: Session, document: Document, paths: Sequence[Path]) -> None:
         self._session = session
@@ -54,6 +61,7 @@ class ScoreScene(Scene):
         self._frozen = False
         self._picking: Picking | None = None
         self._page_failure = ""
+        self._laid_out: dict[str, LaidOut] = {}
         self.score.take_up_reading()
         session.trace(self.score.stand)
 
@@ -124,6 +132,7 @@ class ScoreScene(Scene):
 
     def fit_screens(self) -> None:
         self.score.pages.fit_screens()
+        self._laid_out.clear()
 
     def width_filled(self, screen: ScreenState) -> float:
         return self.score.pages.width_filled(screen)
@@ -132,15 +141,13 @@ class ScoreScene(Scene):
         self.score.close()
 
     def snapshot(self, screen: ScreenState) -> ScoreSnapshot:
-        music = self.score.pages.music(screen)
-        if self.score.ready:
-            music = music._replace(cursor=self._cursor(music), signs=self._signs(music))
+        laid_out = self._lay_out(screen)
         text, warning = self._status()
         following = self.score.stand.position.state == State.FOLLOWING
         return ScoreSnapshot(
-            music=music,
+            music=laid_out.music,
             status=Status(text, warning, lit=following, level=self._session.instrument.level),
-            page_label=self._page_label(screen),
+            page_label=laid_out.page_label,
             buttons=BUTTONS[self._frozen],
             buttons_shown=self._buttons_shown(screen),
         )
@@ -250,16 +257,33 @@ class ScoreScene(Scene):
 
     # The snapshot
 
-    def _cursor(self, music: Music) -> Cursor | None:
-        position = self.score.stand.position
+    def _lay_out(self, screen: ScreenState) -> LaidOut:
+        """An idle screen asks for the same again and again, so the last answer is kept with all that it came from."""
+        score = self.score
+        music = score.pages.music(screen)
+        position = score.stand.position
+        column = self._cursor_column()
+        picked = tuple(self._picking.picked) if self._picking else ()
+        inputs = (music, score.ready, position.column, position.state, column, picked, score.marks)
+        laid_out = self._laid_out.get(screen.name)
+        if laid_out is None or laid_out.inputs != inputs:
+            if score.ready:
+                music = music._replace(cursor=self._cursor(music, column), signs=self._signs(music))
+            laid_out = LaidOut(inputs, music, self._page_label(screen))
+            self._laid_out[screen.name] = laid_out
+        return laid_out
+
+    def _cursor_column(self) -> int | None:
+        """None while the cursor is hidden."""
         if self._picking:
-            column = self._picking.cursor
-        elif self._session.settings.cursor and not self._frozen:
-            column = position.column
-        else:
+            return self._picking.cursor
+        return self.score.stand.position.column if self._session.settings.cursor and not self._frozen else None
+
+    def _cursor(self, music: Music, column: int | None) -> Cursor | None:
+        score = self.score
+        if column is None or (box := score.pages.column_box(music, column)) is None:
             return None
-        box = self.score.pages.column_box(music, column)
-        return Cursor(box, int(self.score.sheet.point(column)["bar"]), position.state) if box else None
+        return Cursor(box, int(score.sheet.point(column)["bar"]), score.stand.position.state)
 
     def _signs(self, music: Music) -> tuple[Sign, ...]:
         ends = [

@@ -35,7 +35,7 @@ class OpenScore:
         self.pages = Pages(session, self.key, self._unmarked)
         self.pages.open_page(self._left_at.page if self._left_at else 0)
         self._opening_page = self.place().page
-        self._remembered = self.place()
+        self._remembered = (self.stand.position.column, self.stand.view)
         self.reading = session.host.read(document)
 
     @property
@@ -101,9 +101,9 @@ class OpenScore:
         raise LeafturnError("That take is gone.")
 
     def remember_new_place(self) -> None:
-        place = self.place()
-        if place != self._remembered:
-            self._remembered = place  # first, so that a full disk is reported once
+        present = (self.stand.position.column, self.stand.view)
+        if present != self._remembered:
+            self._remembered = present  # first, so that a full disk is reported once
             self._store_place()
 
     def close(self) -> None:
