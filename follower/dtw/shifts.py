@@ -27,7 +27,7 @@ class ShiftSearch:
         self.dtws = {shift: in_tune.another() if shift else in_tune for shift in SHIFTS}
         self.shift = 0
         self.decided = False
-        self._leads = dict.fromkeys(SHIFTS, 0.0)  # over the leader, in nats
+        self._leads: dict[int, float] = dict.fromkeys(SHIFTS, 0.0)  # over the leader, in nats
         self._lost_notes = 0
 
     @property

@@ -11,7 +11,7 @@ from ...models.errors import LeafturnError
 from ...models.performance import PLAYED, Performance
 from ..alignment.align import WrongPieceError
 from ..alignment.backtrace import back_trace
-from .matching import Matching, match, warped
+from .matching import Matching, match, shift_from, warped
 from .recording import Recording
 from .score import ScoreNotes, read_score_notes
 from .unfolding import passes, unfold
@@ -71,6 +71,8 @@ def align_notes(
     written = read_score_notes(Path(score))
     recording = Recording(Path(performance), Path(transcription) if transcription else None)
     notes, rows = written.notes, np.arange(len(written.notes))
+    if method != "seba":  # which needs no transcription
+        recording.retune(shift_from(notes, recording.heard.notes))
     if written.sheet and len(written.sheet.jumps):
         notes, rows = unfold(notes, passes(written.sheet, back_trace(written.sheet, recording.heard.notes)))
     method = method or ("matcher" if recording.is_midi else "eife" if transcription or recording.is_piano() else "seba")
@@ -92,13 +94,13 @@ def _by_frames(notes: np.ndarray, recording: Recording, method: str) -> list[Row
         start, end = heard.notes[0].time, max(heard.releases)
     span = [notes["onset"].min(), notes["offset"].max() + 1e-6]
     onsets, offsets = (np.interp(notes[name], span, [start, end]) for name in ("onset", "offset"))
-    stretched = frames.as_performance(notes["pitch"], onsets, offsets)
     if method == "seba":
+        stretched = frames.as_performance(notes["pitch"] + recording.shift, onsets, offsets)
         time_map, fit = frames.seba(stretched, recording.sound)
         if fit < LEAST_FIT:
             raise WrongPieceError("The performance is not of this score: their harmonies do not fit. Check both files.")
     else:
-        time_map = frames.tafe(stretched, recording.heard.surely_played())
+        time_map = frames.tafe(frames.as_performance(notes["pitch"], onsets, offsets), recording.heard.surely_played())
     return [{"onset": on, "offset": off, "status": "inferred"} for on, off in zip(time_map(onsets), time_map(offsets))]
 
 
@@ -130,7 +132,9 @@ def _by_notes(
 
         places, firsts = np.unique(notes["onset"], return_index=True)
         ends = np.maximum(warped(notes["offset"], places, expected[firsts]), expected + 0.03)
-        time_map, _ = frames.seba(frames.as_performance(notes["pitch"], expected, ends), recording.sound)
+        time_map, _ = frames.seba(
+            frames.as_performance(notes["pitch"] + recording.shift, expected, ends), recording.sound
+        )
         anchored = np.isin(notes["onset"], notes["onset"][partners >= 0])  # its chord's time is better than SEBA's
         onsets, offsets = np.where(anchored, expected, time_map(expected)), time_map(ends)
         for row in unheard:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...follower.dtw.costs import IMPOSSIBLE, Costs
+from ...follower.dtw.shifts import find_shift
 from ...models.compiling import compiled
 from ...models.notation import position_of
 from ...models.performance import PLAYED, Note
@@ -55,7 +56,7 @@ def match(score: np.ndarray, played: Sequence[Note]) -> Matching:
     times = np.array([note.time for note in played], float)
     pitches = np.array([note.pitch for note in played], int)
     certainty = np.array([note.certainty for note in played], float)
-    chords = np.cumsum(np.diff(score["onset"], prepend=score["onset"][0]) > SAME_CHORD)
+    chords = _chords(score)
     if not len(played):
         return Matching(np.full(len(score), -1), np.zeros(len(score), bool), score["onset"])
     heads = back_trace(_as_sheet(score, chords), played, STATED).heads
@@ -82,6 +83,16 @@ def match(score: np.ndarray, played: Sequence[Note]) -> Matching:
             partners[row], wrong[row] = np.where(near, interval + distance, np.inf).argmin(), True
             spare[partners[row]] = False
     return Matching(partners, wrong, expected)
+
+
+def shift_from(score: np.ndarray, played: Sequence[Note]) -> int:
+    """The semitones by which a transcribed performance sounds above the score."""
+    return find_shift(_as_sheet(score, _chords(score)), played, STATED)
+
+
+def _chords(score: np.ndarray) -> np.ndarray:
+    """Each note's chord, counted from 0."""
+    return np.cumsum(np.diff(score["onset"], prepend=score["onset"][0]) > SAME_CHORD)
 
 
 def _landmarks(partners: np.ndarray, times: np.ndarray, pitches: np.ndarray) -> np.ndarray:

@@ -1,10 +1,12 @@
 """A performance as notes and as sound, each made when a method first needs it."""
 
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
+from ...follower.dtw.shifts import unshifted
 from ...models.performance import Performance
 from ..performances.midi import is_midi
 from ..performances.reading import read_performance
@@ -17,7 +19,15 @@ ALONE = 0.25  # seconds before the next onset
 
 class Recording:
     def __init__(self, path: Path, transcription: Path | None) -> None:
-        self.path, self._transcription, self.is_midi = path, transcription, is_midi(path)
+        self.path = path
+        self.is_midi = is_midi(path)
+        self.shift = 0  # semitones by which `sound` is above the keys that were struck
+        self._transcription = transcription
+
+    def retune(self, shift: int) -> None:
+        """The piano sounds so many semitones above its keys, which `heard` gives from now on."""
+        self.shift = shift
+        self.heard = replace(self.heard, notes=[unshifted(note, shift) for note in self.heard.notes])
 
     @cached_property
     def heard(self) -> Performance:
