@@ -29,12 +29,12 @@ def choose_cursor(beam: Table, anchor: int, steadiness: float, twin_steadiness: 
         if not _is_favoured(hypothesis, anchor):
             cost += twin_steadiness if anchored and hypothesis.evidence > TWIN_EVIDENCE else steadiness
         chances[row] = np.exp(-cost)
-    best = chances.argmax()
+    best = int(chances.argmax())
     near = 0.0
     for row, hypothesis in enumerate(beam):
         if abs(hypothesis.column - beam[best].column) <= WINDOW:
             near += chances[row]
-    return int(best), near / chances.sum(), twin_share(beam, best)
+    return best, near / chances.sum(), twin_share(beam, best)
 
 
 @compiled(fastmath=True)
