@@ -23,6 +23,7 @@ ROUND = ("restarts", "concert", "restarts", "learner", "struggling", "one hand",
 KEYBOARD_DELAY = 0.1  # seconds that the cursor may take
 MICROPHONE_DELAY = 0.3
 NEAR_LINES = 1.5  # within which a view of one line is taken to show another
+FAR_BARS = 4
 FOUND_BY = range(2, 7)  # chords since a restart
 
 
@@ -31,6 +32,7 @@ class Sitting(NamedTuple):
     sheet: Sheet
     performance: Performance
     chords: np.ndarray  # for as long as the playing is of this sheet
+    first_printing: np.ndarray  # for each bar. Where nothing can tell two apart, luck must not steer the fit
 
 
 def read_pieces(scores: Path, count: int, work: Path) -> list[ScoreNotes]:
@@ -65,7 +67,19 @@ def sitting(pieces: Sequence[ScoreNotes], number: int, seconds: float, sounds: P
         after.rows[:, :2] += before.rows[:, 1].max()
         playing = Playing(np.concatenate([before.rows, after.rows]), before.chords)
     performance = _overheard(playing, sounds, rng) if sounds else playing.performance()
-    return Sitting(kind, as_scanned(piece.sheet, rng), performance, playing.chords)
+    return Sitting(kind, as_scanned(piece.sheet, rng), performance, playing.chords, _first_printings(piece.sheet))
+
+
+def _first_printings(sheet: Sheet) -> np.ndarray:
+    """For each bar, the first far away that has the same notes, or else itself."""
+    bar_of_head = sheet.columns["bar"][sheet.heads["column"]]
+    notes = [sheet.heads["pitch"][bar_of_head == bar].tobytes() for bar in range(len(sheet.bars))]
+    firsts = {}
+    printings = np.arange(len(notes))
+    for bar, own in enumerate(notes):
+        if bar - firsts.setdefault(own, bar) >= FAR_BARS:
+            printings[bar] = firsts[own]
+    return printings
 
 
 def _overheard(playing: Playing, sounds: Path, rng: np.random.Generator) -> Performance:
@@ -100,14 +114,15 @@ def _hits(one: Sitting, costs: Costs) -> dict[str, np.ndarray]:
     looks = one.chords["time"] + delay
     answers = np.searchsorted([known for _, known in heard], looks, "right")
     newest = one.chords["column"][np.searchsorted(np.maximum.accumulate(one.chords["time"]), looks) - 1]
-    bars = one.sheet.columns["bar"]
+    bars = one.first_printing[one.sheet.columns["bar"]]
     in_bar = (bars[cursor[answers]] == bars[one.chords["column"]]) | (bars[cursor[answers]] == bars[newest])
 
-    in_view = np.abs(along[shown[answers]] - along[newest]) < NEAR_LINES
+    near = np.abs(along[shown[answers]] - along[newest]) < NEAR_LINES
+    in_view = near | (bars[shown[answers]] == bars[newest])
     moved = np.abs(np.diff(along[shown[answers]], prepend=0)) >= NEAR_LINES
     return {
         f"{one.kind}: in bar": in_bar,
         f"{one.kind}: in view": in_view,
         "restarts: found": in_bar[np.isin(one.chords["since_restart"], FOUND_BY)],
-        "view: sent astray": moved & ~in_view,
+        "view: sent astray": moved & ~near,
     }
