@@ -212,6 +212,14 @@ def test_a_hint_is_no_fence(hint):
     assert follower.position.settled
 
 
+def test_a_loop_is_preferred_and_is_no_fence():
+    sheet = sheet_of(TWINS, [(235, 204, JumpKind.LOOP)])
+    order = [*range(204, 236)] * 3 + [*range(40, 70)]
+    found = cursor(sheet, play(TWINS, order))
+    assert found[2:96] == order[2:96]
+    assert found[102:] == order[102:]
+
+
 def overheard(played, shift=0):
     """As a transcriber reports it: some notes faint, and false onsets on their partials."""
     rng, heard = random.Random(4), []

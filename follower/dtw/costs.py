@@ -65,6 +65,7 @@ class Costs(NamedTuple):
     written_jump: float = 0.7
     written_jump_again: float = 5.0  # on a pass on which it is not due
     first_ending_again: float = 2.0
+    leaving_loop: float = 5.0  # going straight on at the end of a loop that the player marked
     doubtful_ending: float = 0.5  # times -log of its confidence, once its repeat has been taken
 
     # Leaps, which are not written

@@ -18,6 +18,8 @@ def jump_cost(jump: Record, hypothesis: Record, costs: Record) -> float:
 @kernel
 def passing_cost(jump: Record, hypothesis: Record, costs: Record) -> float:
     """Of going straight on. Any jump may be left out, but few play a first ending twice."""
+    if jump.kind == JumpKind.LOOP:
+        return costs.leaving_loop
     return costs.first_ending_again * jump.confidence if _is_second_ending(jump, hypothesis) else 0.0
 
 

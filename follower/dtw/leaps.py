@@ -85,10 +85,8 @@ def leap(
             continue
         lead = search.leads[column]
         target = reference.columns[column]
-        near = (
-            first_near <= index < first_near + NEAR_SEEDS
-            or max(lead.hint, lead.practised, target.opening) > LEAST_FAMILIAR
-        )
+        familiar = lead.hint > 0 or _familiarity(target, lead, costs) > LEAST_FAMILIAR
+        near = familiar or first_near <= index < first_near + NEAR_SEEDS
         if not near and (run < FAR_RUN or far_seeds == FAR_SEEDS):
             continue
         cost = search.origin.adrift
@@ -174,7 +172,7 @@ def _land(child: Record, reference: Reference, note: Record, toll: float) -> Non
 def _start_cost(target: Record, lead: Record, column: int, origin: Record, costs: Record) -> float:
     """Of beginning to play at a column. A hint is only a price, so playing that fits elsewhere soon outweighs it."""
     entry = 0.0 if target.opening > 0 else target.entry
-    if lead.hint > 0:
+    if lead.hint > 0 or target.looped:
         return entry + costs.hint_bonus * (1 - target.opening)
     cost = entry + costs.start_elsewhere * (1 - target.opening) + costs.start_distance * _distance_cost(column, costs)
     return max(cost, costs.against_hint * origin.hint)
@@ -186,11 +184,16 @@ def _landing_cost(target: Record, lead: Record, distance: int, costs: Record) ->
     if lead.hint > 0:
         return target.entry - costs.hint_bonus * lead.hint
     cost = _distance_cost(distance, costs) + (costs.leap_forward if distance > 0 else 0.0)
-    # A place that was practised, or a piece's opening, is likely from anywhere, but less so than a step back.
-    familiarity = max(lead.practised, costs.opening_familiarity * target.opening)
+    familiarity = _familiarity(target, lead, costs)
     if familiarity > LEAST_FAMILIAR:
         cost = min(cost, costs.leap_to_familiar - costs.familiarity_bonus * familiarity)
     return target.entry + cost
+
+
+@kernel
+def _familiarity(target: Record, lead: Record, costs: Record) -> float:
+    """From 0 to 1. A loop, a practised passage or a piece's opening is likely from anywhere."""
+    return 1.0 if target.looped else max(lead.practised, costs.opening_familiarity * target.opening)
 
 
 @kernel

@@ -17,7 +17,7 @@ from ...models.notation import (
     position_of,
 )
 from ...models.performance import PITCHES
-from ...models.sheet import Hand, Sheet, Table, length_of_gap
+from ...models.sheet import Hand, JumpKind, Sheet, Table, length_of_gap
 from ..bootleg import MOST_ACCIDENTAL, POSITIONS
 from .costs import Costs
 
@@ -62,6 +62,7 @@ REFERENCE_COLUMN = np.dtype(
         ("grace", "f4"),  # the chance that it holds only grace notes
         ("entry", "f4"),  # the cost of starting here and not at a barline
         ("opening", "f4"),  # the chance that a piece starts here
+        ("looped", "?"),  # within a loop that the player marked
         ("restruck", "u1", KEY_BYTES),  # the keys that a tremolo or a trill may strike again and again
     ],
     align=True,
@@ -143,6 +144,8 @@ def _columns(sheet: Sheet, printed: Table, jumps: Table, costs: Costs) -> Table:
         opening = columns[piece["column"] :][:OPENING]
         opening["entry"][:UPBEAT] = 0
         opening["opening"] = (1 + piece["confidence"]) / 2 * (1 - OPENING_FADING * np.arange(len(opening)))
+    for loop in jumps[jumps["kind"] == JumpKind.LOOP]:
+        columns["looped"][loop["target"] : loop["source"] + 1] = True
     return columns
 
 
