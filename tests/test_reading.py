@@ -10,7 +10,7 @@ from leafturn.models.detector.inference import choose_device
 from leafturn.models.detector.symbols import Kind, symbol
 from leafturn.models.sheet import Hand, JumpKind
 from leafturn.offline import LeafturnError, open_document, read_sheet
-from leafturn.offline.omr.detection.systems import recentre
+from leafturn.offline.omr.detection.ownership import recentre
 from leafturn.offline.omr.leaf import STAFF
 
 FILLER = [some_bar(seed) for seed in range(100, 108)]

@@ -3,11 +3,15 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import ndimage
 
 from ...models.detector.symbols import Kind, Symbols, of_kind
 from ...models.sheet import KNOTS, Record, Table
 from .detection.deskew import GRID
+
+OUTER_LINE = 4  # steps from a staff's middle line to its top or bottom one
+UNSTATED = -1  # a pitch that the file does not give
 
 STAFF = np.dtype(
     [
@@ -21,6 +25,12 @@ STAFF = np.dtype(
 )
 
 
+def new_staff(
+    *, left: float, right: float, space: float, middle: ArrayLike, system: int = 0, optional: bool = False
+) -> Record:
+    return np.array([(left, right, space, middle, system, optional)], STAFF)[0]
+
+
 @dataclass
 class Leaf:
     """Everything is in straightened pixels; `grid` leads back to the page."""
@@ -31,11 +41,13 @@ class Leaf:
     bounds: np.ndarray  # (systems, 2): the heights between which each system's ink lies
     symbols: Symbols
     owners: np.ndarray  # each symbol's row in `staves`
-    pitches: np.ndarray  # each symbol's MIDI pitch where the file states it, else -1
+    pitches: np.ndarray  # each symbol's MIDI pitch where the file states it, else UNSTATED
 
     def to_page(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """From straightened pixels to fractions of the page."""
         cells = np.stack(np.broadcast_arrays(y, x)) / GRID - 0.5
-        across, down = (ndimage.map_coordinates(self.grid[..., i], cells, order=1, mode="nearest") for i in (0, 1))
+        across = ndimage.map_coordinates(self.grid[..., 0], cells, order=1, mode="nearest")
+        down = ndimage.map_coordinates(self.grid[..., 1], cells, order=1, mode="nearest")
         return np.clip(across, 0, 1), np.clip(down, 0, 1)
 
 
@@ -57,11 +69,17 @@ class Line:
         """The rows of the staves that the pianist plays."""
         return np.flatnonzero(~self.staves["optional"])
 
+    @property
+    def left(self) -> np.float32:
+        """Where the piano's staves begin."""
+        return self.staves["left"][self.piano].min()
+
     def on_staff(self, staff: int, first: Kind, last: Kind | None = None) -> Symbols:
         return of_kind(self.symbols[self.owners == staff], first, last)
 
 
 def lines_of(leaf: Leaf) -> list[Line]:
+    """Its systems, from the top down."""
     order = np.argsort(leaf.symbols["x"], kind="stable")
     lines = []
     for system in range(len(leaf.bounds)):
@@ -73,8 +91,14 @@ def lines_of(leaf: Leaf) -> list[Line]:
 
 
 def middle_at(staff: Record, x: np.ndarray) -> np.ndarray:
+    """The height of the middle line at each x."""
     return np.interp(x, np.linspace(staff["left"], staff["right"], KNOTS), staff["middle"])
 
 
 def steps_above_middle(staff: Record, symbols: Symbols) -> np.ndarray:
     return 2 * (middle_at(staff, symbols["x"]) - symbols["y"]) / staff["space"]
+
+
+def alongside(staff: Record, symbols: Symbols) -> np.ndarray:
+    """Which symbols lie between a staff's ends, or just beyond them, at any height."""
+    return (symbols["x"] > staff["left"] - staff["space"]) & (symbols["x"] < staff["right"] + 2 * staff["space"])

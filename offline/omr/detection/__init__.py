@@ -1,1 +1,1 @@
-"""OMR on pixels: deskew a page, find its staves, and detect its symbols."""
+"""OMR on pixels: deskew, staff detection, symbol detection and system detection, which `scanning` runs in turn."""

@@ -15,15 +15,17 @@ import numpy as np
 from ....models.detector.symbols import SPACE, SYMBOL, WEIGHTS, Symbols
 from ....models.errors import LeafturnError
 from ...scores.pages.document import Document
-from ..leaf import STAFF, Leaf
-from . import systems
-from .deskew import Straightened, halves, ink_of, staff_space, straighten
+from ..leaf import STAFF, UNSTATED, Leaf
+from . import ownership, systems
+from .deskew import Straightened, straighten
+from .ink import halves, ink_of, staff_space
 from .staves import find_staves
 
 if TYPE_CHECKING:
     from ....models.detector.inference import Detector
 
 PIXELS = 3_600_000  # gives an ordinary page a staff space of about 13 pixels
+LEAST_HEIGHT = 16  # pixels
 FINER = 1.6  # how much larger small print is rendered
 MOST_STRAIGHTENED = 16_000_000  # pixels, or ten ordinary pages; finer ruling is a picture or a sheet of thumbnails
 WORKERS = min(os.cpu_count() or 1, 8)
@@ -50,7 +52,7 @@ class Half:
 
 def page_ink(document: Document, page: int) -> tuple[np.ndarray, float | None]:
     """A page's ink, and its staff space in pixels if it has one."""
-    height = max(round((PIXELS / document.aspect(page)) ** 0.5), 16)
+    height = max(round((PIXELS / document.aspect(page)) ** 0.5), LEAST_HEIGHT)
     ink = ink_of(np.asarray(document.render(page, height, for_reading=True)))
     space = staff_space(ink)
     if space is not None and space < SPACE:
@@ -73,16 +75,11 @@ def scan_pages(
     detector = None
     with ThreadPoolExecutor(WORKERS) as pool:
         deskewed = _ahead(pool, partial(_halves, document), pages)
-        if not all(map(detected, pages[:1])):
+        if len(pages) and not detected(pages[0]):
             detector = _detector(device, weights)  # torch takes a second, which the threads use
         while batch := dict(islice(deskewed, detector.batch_size if detector else 1)):
             detections = {page: detected(page) for page in batch}
-            wanted = {
-                (page, index): half.picture.ink
-                for page, page_halves in batch.items()
-                for index, half in enumerate(page_halves)
-                if len(half.staves) and not len(detections[page].get(index, NOTHING))
-            }
+            wanted = _undetected(batch, detections)
             if wanted:
                 detector = detector or _detector(device, weights)
                 for (page, index), symbols in zip(wanted, detector.detect(list(wanted.values()))):
@@ -91,6 +88,16 @@ def scan_pages(
                 found = detections[page]
                 leaves = [_leaf(half, found.setdefault(index, NOTHING)) for index, half in enumerate(page_halves)]
                 yield Scan(page, found, leaves)
+
+
+def _undetected(batch: dict[int, list[Half]], detections: dict[int, Detections]) -> dict[tuple[int, int], np.ndarray]:
+    """The ink of each leaf that has staves and no symbols yet, by its page and its half."""
+    return {
+        (page, index): half.picture.ink
+        for page, page_halves in batch.items()
+        for index, half in enumerate(page_halves)
+        if len(half.staves) and not len(detections[page].get(index, NOTHING))
+    }
 
 
 def _ahead(
@@ -122,17 +129,26 @@ def _halves(document: Document, page: int) -> list[Half]:
     if space is None or ink.size * (SPACE / space) ** 2 > MOST_STRAIGHTENED:
         blank = Straightened(np.zeros((1, 1), np.float32), np.zeros((1, 1, 2), np.float32))
         return [Half(np.array([0.0, 1.0]), blank, np.zeros(0, STAFF))]
-    pictures = {span: straighten(ink, space, *span) for span in halves(ink, space)}
-    return [
-        Half(np.array(span) / ink.shape[1], picture, find_staves(picture.ink)) for span, picture in pictures.items()
-    ]
+    found = []
+    for left, right in halves(ink, space):
+        picture = straighten(ink, space, left, right)
+        span = np.array([left, right]) / ink.shape[1]
+        found.append(Half(span, picture, find_staves(picture.ink)))
+    return found
 
 
 def _leaf(half: Half, symbols: Symbols) -> Leaf:
     ink = half.picture.ink
-    staves = systems.with_music(half.staves, symbols)
-    systems.recentre(staves, symbols)
+    staves = ownership.with_music(half.staves, symbols)
+    ownership.recentre(staves, symbols)
     systems.group(staves, ink, symbols)
-    symbols, owners = systems.assign(staves, ink, symbols)
-    bounds = systems.ink_bounds(staves, ink)
-    return Leaf(half.span, half.picture.grid, staves, bounds, symbols, owners, np.full(len(symbols), -1))
+    symbols, owners = ownership.assign(staves, ink, symbols)
+    return Leaf(
+        span=half.span,
+        grid=half.picture.grid,
+        staves=staves,
+        bounds=systems.ink_bounds(staves, ink),
+        symbols=symbols,
+        owners=owners,
+        pitches=np.full(len(symbols), UNSTATED),
+    )

@@ -1,4 +1,10 @@
-"""Find staves with comb filters, slice by slice, so that what bend is left does no harm."""
+"""Staff detection with comb filters, slice by slice, so that what bend is left does no harm.
+
+A comb of five teeth is tried at every height of every vertical slice, and a Viterbi search joins its responses into
+tracks from left to right. The best tracks are back-traced and fitted, one at a time.
+"""
+
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -6,105 +12,189 @@ from scipy import ndimage
 
 from ....models.compiling import compiled
 from ....models.detector.symbols import SPACE
-from ....models.sheet import KNOTS
-from ..leaf import STAFF
-from .deskew import ridges
+from ....models.sheet import KNOTS, Record, Table
+from ..leaf import STAFF, new_staff
+from .ink import ridges
 
-SLICE = 4 * SPACE
+SLICE = 4 * SPACE  # pixels wide
+LEAST_SLICES = 3
 COMB_SPACES = SPACE * np.arange(0.58, 1.5, 0.025)
+TEETH = np.arange(-2, 3)  # the five lines, in staff spaces below the middle one
+
+FAINTEST_LINE = 0.05  # mean ink across a slice
+DARK_PERCENTILE = 75  # of a page's lines
+FAIRLY_DARK = 0.5  # of that
+
+# A track's score is in lines met.
 LINES_TO_GO_ON = 2.6  # a slice in which a comb meets fewer lines counts against its track
+WORST_SLICE = -1.5
+BEND_COST = 0.2  # of moving a pixel up or down between slices
 LEAST_SCORE = 2.5
-TEETH = np.arange(-2, 3)
+CLEARANCE = 5.5  # staff spaces from a staff's middle line, within which no other has its own
+
+NEARBY = np.arange(-2, 3)  # pixels round a tooth, in which its line is sought
+WEAKEST_LINE = 0.4  # of the median of a staff's five
+SMOOTHING = 0.8  # slices
+PAPER_PERCENTILE = 25  # of the ink between the lines
+MOST_INK_BETWEEN = 0.17  # of the lines' own
+STILL_INKED = 0.3  # of the lines' usual ink
+LONGEST_BREAK = 2 * SPACE  # pixels, in a staff's lines
 
 
-def find_staves(ink: np.ndarray) -> np.ndarray:
+class Track(NamedTuple):
+    """A comb's way across the page."""
+
+    slices: np.ndarray
+    middles: np.ndarray  # the pixel row of the middle tooth in each
+    space: float
+
+
+def find_staves(ink: np.ndarray) -> Table:
     """A STAFF table for a straightened picture, from the top down, with no systems given yet."""
-    height, count = ink.shape[0], ink.shape[1] // SLICE
-    if count < 3:
+    height, width = ink.shape
+    count = width // SLICE
+    if count < LEAST_SLICES:
         return np.zeros(0, STAFF)
-    profile = ridges(ink, 3)[:, : count * SLICE].reshape(height, count, SLICE).mean(2)
-    peaks = profile[(profile > 0.05) & (profile == ndimage.maximum_filter1d(profile, SPACE - 1, axis=0))]
+    profile = ridges(ink)[:, : count * SLICE].reshape(height, count, SLICE).mean(2)
+    peaks = profile[(profile > FAINTEST_LINE) & (profile == ndimage.maximum_filter1d(profile, SPACE - 1, axis=0))]
     if not len(peaks):
         return np.zeros(0, STAFF)
     # A line counts in full once it is fairly dark, so that four heavy lines lose to five faint ones.
-    lines = np.tanh(profile / (0.5 * np.percentile(peaks, 75))).astype(np.float32)
-    scores, moves = _track(lines, COMB_SPACES)
-    best, combs = scores.max(0), scores.argmax(0)
+    lines = np.tanh(profile / (FAIRLY_DARK * np.percentile(peaks, DARK_PERCENTILE))).astype(np.float32)
+    staves = _best_staves(ink, profile, lines)
+    return np.array(sorted(staves, key=lambda staff: staff["middle"].mean()), STAFF)
+
+
+def _best_staves(ink: np.ndarray, profile: np.ndarray, lines: np.ndarray) -> list[Record]:
+    """Take the best track and clear the room round it, until no good one is left."""
+    scores, moves = _viterbi(lines, COMB_SPACES)
+    best = scores.max(0)
+    combs = scores.argmax(0)
     taken = np.zeros(best.shape, bool)
     staves = []
     while best.max() > LEAST_SCORE:
-        last, row = (int(index) for index in np.unravel_index(best.argmax(), best.shape))
-        comb, rows = combs[last, row], [row]
-        while (at := last - len(rows) + 1) > 0 and scores[comb, at - 1, rows[-1] + moves[comb, at, rows[-1]]] > 0:
-            rows.append(rows[-1] + int(moves[comb, at, rows[-1]]))
-        slices, middles = np.arange(last - len(rows) + 1, last + 1), np.array(rows[::-1])
-        space = float(COMB_SPACES[comb])
-        staff = None if taken[slices, middles].any() else _fit(ink, profile, lines, slices, middles, space)
-        reach = round(space * (1 if staff is None else 5.5))
-        for index, middle in zip(slices, middles):
-            best[index, max(middle - reach, 0) : middle + reach + 1] = 0
-            taken[index, max(middle - reach, 0) : middle + reach + 1] |= staff is not None
+        last_slice, last_row = np.unravel_index(best.argmax(), best.shape)
+        comb = combs[last_slice, last_row]
+        track = _back_trace(scores[comb], moves[comb], int(last_slice), int(last_row), float(COMB_SPACES[comb]))
+        is_free = not taken[track.slices, track.middles].any()
+        staff = _fit(ink, profile, track) if is_free and _has_five_lines(lines, track) else None
+        reach = round(track.space * (1 if staff is None else CLEARANCE))
+        for index, middle in zip(track.slices, track.middles):
+            around = slice(max(middle - reach, 0), middle + reach + 1)
+            best[index, around] = 0
+            taken[index, around] |= staff is not None
         if staff is not None:
             staves.append(staff)
-    return np.array(sorted(staves, key=lambda staff: np.mean(staff[3])), STAFF)
+    return staves
 
 
-def _fit(
-    ink: np.ndarray, profile: np.ndarray, lines: np.ndarray, slices: np.ndarray, middles: np.ndarray, space: float
-) -> tuple | None:
-    """Refine a track to fractions of a pixel and find its ends; None if it is not five lines."""
-    rows = np.rint(middles[:, None] + TEETH * space).astype(int)[..., None] + np.arange(-2, 3)
-    rows = rows.clip(0, len(profile) - 1)
-    seen = lines[rows[..., 1:4], slices[:, None, None]].max(2).mean(0)
-    if len(slices) < 2 or seen.min() < 0.4 * np.median(seen):
+def _back_trace(scores: np.ndarray, moves: np.ndarray, last_slice: int, last_row: int, space: float) -> Track:
+    """One comb's track, back to where its score began."""
+    rows = [last_row]
+    first_slice = last_slice
+    while first_slice > 0:
+        row = rows[-1] + int(moves[first_slice, rows[-1]])
+        if not scores[first_slice - 1, row] > 0:
+            break
+        rows.append(row)
+        first_slice -= 1
+    return Track(slices=np.arange(first_slice, last_slice + 1), middles=np.array(rows[::-1]), space=space)
+
+
+def _rows_near_teeth(track: Track, height: int) -> np.ndarray:
+    """Pixel rows, as (slices, TEETH, NEARBY)."""
+    teeth = np.rint(track.middles[:, None] + TEETH * track.space).astype(int)
+    return (teeth[..., None] + NEARBY).clip(0, height - 1)
+
+
+def _has_five_lines(lines: np.ndarray, track: Track) -> bool:
+    if len(track.slices) < 2:
+        return False
+    within_a_pixel = _rows_near_teeth(track, len(lines))[..., 1:-1]
+    seen = lines[within_a_pixel, track.slices[:, None, None]].max(2).mean(0)
+    return bool(seen.min() >= WEAKEST_LINE * np.median(seen))
+
+
+def _fit(ink: np.ndarray, profile: np.ndarray, track: Track) -> Record | None:
+    """The staff on a track, or None if that runs through a picture and not over paper."""
+    height, width = ink.shape
+    centres, space = _refined(profile, track)
+    xs = np.arange(width)
+    middle = np.interp(xs, (track.slices + 0.5) * SLICE, centres)
+
+    on_lines = (middle + TEETH[:, None] * space).astype(int).clip(1, height - 2)
+    line_ink = np.maximum.reduce([ink[on_lines + side, xs] for side in (-1, 0, 1)])
+    darkness = np.sort(line_ink, axis=0)[len(TEETH) // 2]  # the median of the five
+    tracked = slice(track.slices[0] * SLICE, (track.slices[-1] + 1) * SLICE)
+    usual_darkness = np.median(darkness[tracked])
+
+    between_lines = (middle + (TEETH[1:, None] - 0.5) * space).astype(int).clip(0, height - 1)
+    if np.percentile(ink[between_lines, xs][:, tracked], PAPER_PERCENTILE) > MOST_INK_BETWEEN * usual_darkness:
         return None
-    weights = profile[rows, slices[:, None, None]] ** 2 + 1e-6
-    heights, strengths = (weights * rows).sum(2) / weights.sum(2) + 0.5, weights.sum(2)
-    space = float(np.polyfit(TEETH, np.average(heights - middles[:, None], 0, strengths), 1)[0])
+    left, right = _ends(darkness > STILL_INKED * usual_darkness, track)
+    knots = np.interp(np.linspace(left, right, KNOTS), xs, middle)
+    return new_staff(left=left, right=right, space=space, middle=knots)
+
+
+def _refined(profile: np.ndarray, track: Track) -> tuple[np.ndarray, float]:
+    """The middle line's height in each slice, and the staff space, to fractions of a pixel."""
+    rows = _rows_near_teeth(track, len(profile))
+    weights = profile[rows, track.slices[:, None, None]] ** 2 + 1e-6
+    strengths = weights.sum(2)
+    heights = (weights * rows).sum(2) / strengths + 0.5
+    offsets = np.average(heights - track.middles[:, None], 0, strengths)
+    space = float(np.polyfit(TEETH, offsets, 1)[0])
     centres = np.average(heights - TEETH * space, 1, strengths)
-    centres = ndimage.gaussian_filter1d(ndimage.median_filter(centres, 3, mode="nearest"), 0.8, mode="nearest")
-    xs = np.arange(ink.shape[1])
-    along = np.interp(xs, (slices + 0.5) * SLICE, centres)
-    rows = (along + TEETH[:, None] * space).astype(int).clip(1, len(ink) - 2)
-    darkness = np.sort(np.maximum.reduce([ink[rows + side, xs] for side in (-1, 0, 1)]), axis=0)[2]
-    tracked = slice(slices[0] * SLICE, (slices[-1] + 1) * SLICE)
-    between = ink[(along + (TEETH[1:, None] - 0.5) * space).astype(int).clip(0, len(ink) - 1), xs]
-    if np.percentile(between[:, tracked], 25) > 0.17 * np.median(darkness[tracked]):
-        return None  # a picture, not paper
-    inked = darkness > 0.3 * np.median(darkness[tracked])
-    inked = cv2.morphologyEx(inked.astype(np.uint8)[None], cv2.MORPH_CLOSE, np.ones((1, 3), np.uint8))[0]
-    inked = cv2.morphologyEx(inked[None], cv2.MORPH_OPEN, np.ones((1, SPACE + 1), np.uint8))[0]
-    left, right = (slices[0] + 1) * SLICE, slices[-1] * SLICE
-    while inked[max(left - 2 * SPACE, 0) : left].any():  # clefs and keys hide the lines from the comb
+    centres = ndimage.median_filter(centres, 3, mode="nearest")
+    return ndimage.gaussian_filter1d(centres, SMOOTHING, mode="nearest"), space
+
+
+def _ends(inked: np.ndarray, track: Track) -> tuple[int, int]:
+    """How far the lines go on beyond a track. Clefs and keys hide them from the comb."""
+    mended = cv2.morphologyEx(inked.astype(np.uint8)[None], cv2.MORPH_CLOSE, np.ones((1, 3), np.uint8))
+    long_runs = cv2.morphologyEx(mended, cv2.MORPH_OPEN, np.ones((1, SPACE + 1), np.uint8))[0]
+    left = (track.slices[0] + 1) * SLICE
+    while long_runs[max(left - LONGEST_BREAK, 0) : left].any():
         left -= 1
-    while inked[right : right + 2 * SPACE].any():
+    right = track.slices[-1] * SLICE
+    while long_runs[right : right + LONGEST_BREAK].any():
         right += 1
-    return left, right, space, np.interp(np.linspace(left, right, KNOTS), xs, along), 0, False
+    return left, right
 
 
 @compiled(nogil=True)
-def _track(lines: np.ndarray, spaces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each comb, slice and row, the score of the best track that ends there, and its last move."""
+def _viterbi(lines: np.ndarray, spaces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each comb, slice and pixel row, the score of the best track that ends there, and its last move."""
     height, count = lines.shape
     scores = np.zeros((len(spaces), count, height), np.float32)
     moves = np.zeros(scores.shape, np.int16)
     for index in range(count):
-        column = lines[:, index].copy()
+        in_slice = lines[:, index].copy()
         for comb, space in enumerate(spaces):
             edge = int(2 * space) + 2
-            response = np.zeros(max(height - 2 * edge, 0), np.float32)
-            for half in range(-4, 5):
-                place = edge + half * space / 2
-                first, part = int(place), np.float32(place - int(place))
-                sign = np.float32(-1 if half % 2 else 1)  # paper is wanted between the teeth
-                for row in range(len(response)):
-                    response[row] += sign * (column[first + row] * (1 - part) + column[first + row + 1] * part)
+            response = _comb_response(in_slice, space, edge)
             for row in range(edge, height - edge):
                 before = 0.0
                 if index:
                     for move in (0, -1, 1):
-                        if scores[comb, index - 1, row + move] - 0.2 * abs(move) > before:
-                            before = scores[comb, index - 1, row + move] - 0.2 * abs(move)
+                        reached = scores[comb, index - 1, row + move] - BEND_COST * abs(move)
+                        if reached > before:
+                            before = reached
                             moves[comb, index, row] = move
-                scores[comb, index, row] = max(before + max(response[row - edge] - LINES_TO_GO_ON, -1.5), 0)
+                gain = max(response[row - edge] - LINES_TO_GO_ON, WORST_SLICE)
+                scores[comb, index, row] = max(before + gain, 0)
     return scores, moves
+
+
+@compiled(nogil=True)
+def _comb_response(lines: np.ndarray, space: float, edge: int) -> np.ndarray:
+    """The lines that a comb meets, less those between its teeth, at each height but the `edge` rows at either end."""
+    response = np.zeros(max(len(lines) - 2 * edge, 0), np.float32)
+    for step in range(-4, 5):
+        height = edge + step * space / 2
+        first = int(height)
+        part = np.float32(height - first)
+        sign = np.float32(-1 if step % 2 else 1)
+        for row in range(len(response)):
+            response[row] += sign * (lines[first + row] * (1 - part) + lines[first + row + 1] * part)
+    return response

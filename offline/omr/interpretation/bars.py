@@ -7,7 +7,30 @@ from enum import Enum, auto
 import numpy as np
 
 from ....models.detector.symbols import Kind, Symbols, of_kind
+from ....models.sheet import CONFIDENT, Record
 from ..leaf import Line, steps_above_middle
+
+CENTRED = 2  # steps from a staff's middle line, within which these signs are found
+MEAN_WEIGHT = 0.6  # in a sign's confidence: that of its mean over the staves
+WEAKEST_WEIGHT = 0.4  # and that of its weakest staff
+
+# Confidences.
+LEAST_BARLINE = 0.33
+PLAIN = 0.1  # that a barline is double or heavy, below which it is plain
+CLOSING = 0.25  # the same, above which it can close a section
+DOTS_AT_PLAIN_BARLINE = 0.4  # the share of their confidence that they keep
+MISPLACED = 0.3  # the same, for a sign that is not where it belongs
+
+# In staff spaces.
+ONE_SIGN = 1.2  # across, between the parts of a sign on different staves
+CLEF_WIDTH = 3
+LONGEST_TAIL = 14  # of empty staff after the last barline, that is not a bar
+DOTS_REACH = 2.5
+BAR_BEFORE_NOTE = 2  # where a line's first bar is taken to start
+ENDING_INSET = 1.5  # from a barline to its ending's number
+ENDING_REACH = 5
+BACKWARD_WEIGHT = 3  # of the distance to a barline that lies before a closing sign
+NOT_CLOSING_COST = 25
 
 
 class Mark(Enum):
@@ -36,63 +59,87 @@ class Barline:
     def note(self, mark: Mark, confidence: float) -> None:
         self.marks[mark] = max(self.marks[mark], float(confidence))
 
+    @property
+    def closing(self) -> float:
+        """The confidence that it is heavy or double."""
+        return max(self.marks[Mark.HEAVY], self.marks[Mark.DOUBLE])
+
 
 def read_barlines(line: Line) -> list[Barline]:
     """From left to right; the first is the line's start and the last is its end."""
-    piano, space = line.staves[line.piano], line.space
-    barlines = [Barline(float(piano["left"].min()))]
-    for signs, strength in _across_staves(line, Kind.BARLINE, Kind.HEAVY_BARLINE):
-        if strength > 0.33 and signs["x"].mean() > barlines[0].x + 3 * space:
-            barlines.append(Barline(float(np.average(signs["x"], weights=signs["confidence"]))))
-            for kind, mark in ((Kind.DOUBLE_BARLINE, Mark.DOUBLE), (Kind.HEAVY_BARLINE, Mark.HEAVY)):
-                barlines[-1].note(mark, min(of_kind(signs, kind)["confidence"].sum() / len(piano), 1))
-    right = float(piano["right"].max())
-    heads = of_kind(line.symbols[line.symbols["confidence"] > 0.5], Kind.FILLED, Kind.WHOLE)
-    if len(barlines) == 1 or (heads["x"] > barlines[-1].x).any() or right - barlines[-1].x > 14 * space:
+    barlines = _printed_barlines(line)
+    heads = of_kind(line.symbols[line.symbols["confidence"] > CONFIDENT], Kind.FILLED, Kind.WHOLE)
+    right = float(line.staves["right"][line.piano].max())
+    last = barlines[-1].x
+    if len(barlines) == 1 or (heads["x"] > last).any() or right - last > LONGEST_TAIL * line.space:
         barlines.append(Barline(right))
-    for dots, strength in _across_staves(line, Kind.REPEAT_DOTS, Kind.REPEAT_DOTS):
-        x = float(dots["x"].mean())
-        nearest = min(barlines, key=lambda barline: abs(barline.x - x))
-        if abs(nearest.x - x) < 2.5 * space:
-            plain = max(nearest.marks[Mark.HEAVY], nearest.marks[Mark.DOUBLE]) < 0.1
-            nearest.note(Mark.REPEAT_END if x < nearest.x else Mark.REPEAT_START, strength * (0.4 if plain else 1))
+
+    _attach_repeat_dots(line, barlines)
     first_note = heads["x"].min(initial=barlines[1].x)
-    for meters, strength in _across_staves(line, Kind.METER, Kind.METER):
+    for meters, confidence in _across_staves(line, Kind.METER, Kind.METER):
         if meters["x"].mean() < first_note:
-            barlines[0].note(Mark.OPENING_METER, strength)
+            barlines[0].note(Mark.OPENING_METER, confidence)
     for sign in of_kind(line.symbols, Kind.FIRST_ENDING, Kind.FINE):
-        _attach(sign, barlines, first_note, space)
+        _attach_sign(sign, barlines, first_note, line.space)
+    return barlines
+
+
+def _printed_barlines(line: Line) -> list[Barline]:
+    """The line's start, and the barlines after its clef."""
+    start = float(line.left)
+    barlines = [Barline(start)]
+    for signs, confidence in _across_staves(line, Kind.BARLINE, Kind.HEAVY_BARLINE):
+        if confidence > LEAST_BARLINE and signs["x"].mean() > start + CLEF_WIDTH * line.space:
+            barline = Barline(float(np.average(signs["x"], weights=signs["confidence"])))
+            for kind, mark in ((Kind.DOUBLE_BARLINE, Mark.DOUBLE), (Kind.HEAVY_BARLINE, Mark.HEAVY)):
+                barline.note(mark, min(of_kind(signs, kind)["confidence"].sum() / len(line.piano), 1))
+            barlines.append(barline)
     return barlines
 
 
 def _across_staves(line: Line, first: Kind, last: Kind) -> list[tuple[Symbols, float]]:
-    """Signs that stand one above the other, and the share of the piano's staves on which they were seen."""
+    """Signs that stand one above the other, and the confidence that they are on all the piano's staves."""
     on_staves = []
     for staff in line.piano:
         signs = line.on_staff(staff, first, last)
-        on_staves.append(signs[np.abs(steps_above_middle(line.staves[staff], signs)) < 2])
+        on_staves.append(signs[np.abs(steps_above_middle(line.staves[staff], signs)) < CENTRED])
     signs = np.concatenate(on_staves)
+    if not len(signs):
+        return []
     staves = np.repeat(np.arange(len(on_staves)), [len(part) for part in on_staves])
     order = np.argsort(signs["x"])
-    clusters = np.split(order, np.flatnonzero(np.diff(signs["x"][order]) > 1.2 * line.space) + 1)
-    shares = [np.bincount(staves[rows], signs["confidence"][rows], len(on_staves)).clip(max=1) for rows in clusters]
-    # A stem can pass for a barline on one staff, but seldom on all.
-    return [
-        (signs[rows], float(0.6 * share.mean() + 0.4 * share.min()))
-        for rows, share in zip(clusters, shares)
-        if len(rows)
-    ]
+    breaks = np.flatnonzero(np.diff(signs["x"][order]) > ONE_SIGN * line.space) + 1
+    found = []
+    for rows in np.split(order, breaks):
+        by_staff = np.bincount(staves[rows], signs["confidence"][rows], len(on_staves)).clip(max=1)
+        # A stem can pass for a barline on one staff, but seldom on all.
+        confidence = float(MEAN_WEIGHT * by_staff.mean() + WEAKEST_WEIGHT * by_staff.min())
+        found.append((signs[rows], confidence))
+    return found
 
 
-def _attach(sign: np.void, barlines: list[Barline], first_note: float, space: float) -> None:
-    mark, confidence = Mark[Kind(sign["kind"]).name], sign["confidence"]
+def _attach_repeat_dots(line: Line, barlines: list[Barline]) -> None:
+    for dots, confidence in _across_staves(line, Kind.REPEAT_DOTS, Kind.REPEAT_DOTS):
+        x = float(dots["x"].mean())
+        nearest = min(barlines, key=lambda barline: abs(barline.x - x))
+        if abs(nearest.x - x) < DOTS_REACH * line.space:
+            if nearest.closing < PLAIN:
+                confidence *= DOTS_AT_PLAIN_BARLINE
+            nearest.note(Mark.REPEAT_END if x < nearest.x else Mark.REPEAT_START, confidence)
+
+
+def _attach_sign(sign: Record, barlines: list[Barline], first_note: float, space: float) -> None:
+    """Note an ending's number, a segno, a coda, a da capo or the like at the barline that it belongs to."""
+    mark = Mark[Kind(sign["kind"]).name]
     offsets = (np.array([barline.x for barline in barlines]) - sign["x"]) / space
     if mark in (Mark.DA_CAPO, Mark.DAL_SEGNO, Mark.FINE):  # these end at a closing barline
-        closing = np.array([max(b.marks[Mark.HEAVY], b.marks[Mark.DOUBLE]) > 0.25 for b in barlines])
-        costs = np.where(offsets < 0, -3 * offsets, offsets) + 25 * ~closing
-        confidence *= 1 if closing[costs.argmin()] else 0.3
+        closing = np.array([barline.closing > CLOSING for barline in barlines])
+        costs = np.where(offsets < 0, -BACKWARD_WEIGHT * offsets, offsets) + NOT_CLOSING_COST * ~closing
+        well_placed = closing[costs.argmin()]
     else:
-        offsets[0] = min((first_note - sign["x"]) / space - 2, 0)  # a line's first bar starts after its clef
-        costs = np.abs(offsets + (0 if mark in (Mark.SEGNO, Mark.CODA) else 1.5))
-        confidence *= 1 if costs.min() < 5 or mark in (Mark.SEGNO, Mark.CODA) else 0.3
+        offsets[0] = min((first_note - sign["x"]) / space - BAR_BEFORE_NOTE, 0)  # the first bar starts after the clef
+        is_ending = mark in (Mark.FIRST_ENDING, Mark.SECOND_ENDING)
+        costs = np.abs(offsets + ENDING_INSET if is_ending else offsets)
+        well_placed = not is_ending or costs.min() < ENDING_REACH
+    confidence = sign["confidence"] if well_placed else sign["confidence"] * MISPLACED
     barlines[int(costs.argmin())].note(mark, confidence)

@@ -3,42 +3,74 @@
 import numpy as np
 
 from ....models.detector.symbols import Kind, Trait, of_kind
+from ....models.sheet import CONFIDENT, Table
 from ..leaf import Line
 
-TOGETHER = 0.62  # staff spaces between heads that still stand in one column
+# In staff spaces.
+TOGETHER = 0.62  # between heads that still stand in one column
+WHOLE_SHIFT = 0.15  # wide heads are lined up with narrow ones by their left edges as often as by their centres
+LEAST_ASIDE = 0.5  # by which a head is set aside to avoid a collision
+MOST_ASIDE_IN_SECOND = 1.3
+MOST_ASIDE = 2.1
+
+# The detector's chance that a head is struck with the one on its left.
+MAY_JOIN = 0.1  # enough where the two are a second apart
+DOES_JOIN = 0.55
+WIDEST_COLLISION = 7  # steps
+DISPLACED_WEIGHT = 0.01  # of such a head, in its column's x
 
 
-def group_columns(line: Line, heads: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def group_columns(line: Line, heads: Table) -> tuple[np.ndarray, np.ndarray]:
     """Each head's column, counted from the line's start, and each column's x."""
-    # Wide heads are lined up with narrow ones by their left edges as often as by their centres.
-    xs = (heads["x"] - np.where(heads["kind"] == Kind.WHOLE, 0.15 * line.space, 0)) / line.space
-    columns, start = np.zeros(len(heads), int), 0
-    order = np.argsort(xs, kind="stable")
-    for place in range(1, len(order)):
-        apart = xs[order[place]] - xs[order[start:place]].mean() > TOGETHER
-        start = place if apart else start
-        columns[order[place]] = columns[order[place - 1]] + apart
+    shifts = np.where(heads["kind"] == Kind.WHOLE, WHOLE_SHIFT * line.space, 0)
+    xs = (heads["x"] - shifts) / line.space
+    columns = _cluster(xs)
+
     joins_left = of_kind(line.symbols, Kind.FILLED, Kind.WHOLE)["traits"][:, Trait.JOINS_LEFT]
     displaced = np.zeros(len(heads), bool)
-    for row in np.flatnonzero(joins_left > 0.1).tolist():
+    for row in np.flatnonzero(joins_left > MAY_JOIN).tolist():
         _join_second(row, float(joins_left[row]), heads, xs, columns, displaced)
+
     _, columns = np.unique(columns, return_inverse=True)
-    weights = heads["confidence"] * np.where(displaced, 0.01, 1)
+    weights = heads["confidence"] * np.where(displaced, DISPLACED_WEIGHT, 1)
     return columns, np.bincount(columns, weights * heads["x"]) / np.bincount(columns, weights)
 
 
+def _cluster(xs: np.ndarray) -> np.ndarray:
+    """From left to right, a head opens a new column when it is too far from the mean of the last one."""
+    columns = np.zeros(len(xs), int)
+    order = np.argsort(xs, kind="stable")
+    column = 0
+    start = 0
+    for index in range(1, len(order)):
+        if xs[order[index]] - xs[order[start:index]].mean() > TOGETHER:
+            column += 1
+            start = index
+        columns[order[index]] = column
+    return columns
+
+
 def _join_second(
-    row: int, chance: float, heads: np.ndarray, xs: np.ndarray, columns: np.ndarray, displaced: np.ndarray
+    row: int, chance: float, heads: Table, xs: np.ndarray, columns: np.ndarray, displaced: np.ndarray
 ) -> None:
-    """Put a head that was set aside to avoid a collision into one column with its neighbour."""
-    own_staff, left = heads["staff"] == heads["staff"][row], xs[row] - xs
+    """Put a head that was set aside into one column with its neighbour. Updates `columns` and `displaced`."""
+    own_staff = heads["staff"] == heads["staff"][row]
+    aside = xs[row] - xs
     intervals = np.abs(heads["step"] - heads["step"][row])
-    touching = (intervals == 1) & (left < 1.3) & (heads["small"] < 0.5)
-    beside = own_staff & (left > 0.5) & (touching | ((chance > 0.55) & (left < 2.1) & (intervals < 8)))
-    if not beside.any():
+    touching = (intervals == 1) & (aside < MOST_ASIDE_IN_SECOND) & (heads["small"] < CONFIDENT)
+    colliding = (chance > DOES_JOIN) & (aside < MOST_ASIDE) & (intervals <= WIDEST_COLLISION)
+    neighbours = own_staff & (aside > LEAST_ASIDE) & (touching | colliding)
+    if not neighbours.any():
         return
-    here, there = columns[row], columns[beside].max()
-    if (~own_staff & (columns == here)).any() and not (~own_staff & (columns == there)).any():
-        here, there = there, here  # the other staff shows which of the two is in line
-    moved = own_staff & (columns == here) & (here != there)
-    columns[moved], displaced[moved] = there, True
+    own_column = columns[row]
+    left_column = columns[neighbours].max()
+    if own_column == left_column:
+        return
+    other_staves = columns[~own_staff]  # these show which of the two is in line
+    if own_column in other_staves and left_column not in other_staves:
+        moved = own_staff & (columns == left_column)
+        columns[moved] = own_column
+    else:
+        moved = own_staff & (columns == own_column)
+        columns[moved] = left_column
+    displaced[moved] = True

@@ -3,92 +3,152 @@
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from ....models.sheet import JUMP, PIECE, JumpKind
+from ....models.sheet import JUMP, PIECE, JumpKind, Table
 from .bars import Mark
 
 # The marks that stand just before each column; one past the last column stands for the end.
 Marks = dict[int, defaultdict[Mark, float]]
-Jump = tuple[int, int, JumpKind, float]  # the column that is left out, and the one played in its place
 
-LEAST_KEPT, SEEN, SURE = 0.05, 0.15, 0.45
+# Levels of confidence in a mark or a jump.
+LEAST_KEPT = 0.05
+SEEN = 0.15
+CLEAR = 0.25
+DIVIDING = 0.3  # from which a heavy barline or a time signature is a sign of a new piece
+SURE = 0.45
+
+LEAST_PIECE_SIGNS = 2
+PIECE_SIGN = 0.3  # the confidence that each sign adds
+
 LONGEST_ENDING = 12  # in bars
+ENDINGS_IMPLY_REPEAT = 0.6  # of the confidence in the second ending
+ENDING_LENGTHS = (0.6, 0.3, 0.2, 0.2)  # the confidence that a first ending lasts one bar, two bars, and so on
+
+# How strongly each mark suggests that a repeat goes back to it.
+BACK_TO_REPEAT_END = 0.8
+BACK_TO_HEAVY = 0.3
+HINT_GAIN = 1.5  # on those two, and on a repeat's start
+BACK_TO_DOUBLE = 0.1
+
+# The share of its confidence that a da capo with no Fine gives to each start.
+TO_PIECE_BEFORE = 0.8
+TO_OWN_PIECE = 0.6
 
 
-def read_pieces(marks: Marks, count: int) -> np.ndarray:
+class Jump(NamedTuple):
+    instead_of: int  # the column that is left out
+    target: int  # the one played in its stead
+    kind: JumpKind
+    confidence: float
+
+
+def read_pieces(marks: Marks, count: int) -> Table:
+    """The PIECE table of a score with `count` columns."""
     pieces = [(0, 1.0)]
     for column, here in sorted(marks.items()):
-        closed = here[Mark.HEAVY] > 0.3
+        closed = here[Mark.HEAVY] > DIVIDING
         final = closed and here[Mark.REPEAT_END] < SEEN and here[Mark.REPEAT_START] < SEEN
-        signs = (here[Mark.OPENING_METER] > 0.3) + (here[Mark.INDENT] > 0)
-        if 0 < column < count and (signs + closed >= 2):
-            pieces.append((column, min(0.3 * (signs + closed + final), 1.0)))
+        signs = sum([closed, here[Mark.OPENING_METER] > DIVIDING, here[Mark.INDENT] > 0])
+        if 0 < column < count and signs >= LEAST_PIECE_SIGNS:
+            pieces.append((column, min(PIECE_SIGN * (signs + final), 1.0)))
     return np.array(pieces, PIECE)
 
 
-def read_jumps(marks: Marks, pieces: np.ndarray, count: int) -> np.ndarray:
-    best: dict[tuple[int, int], tuple[float, JumpKind]] = {}
-    columns, starts = sorted(marks), [int(start) for start in pieces["column"]]
+def read_jumps(marks: Marks, pieces: Table, count: int) -> Table:
+    """The JUMP table of a score with `count` columns. Of the jumps between two columns, the surest is kept."""
+    best: dict[tuple[int, int], Jump] = {}
+    for jump in _candidates(marks, pieces, count):
+        leads_elsewhere = jump.instead_of > 0 and jump.target != jump.instead_of and jump.target < count
+        ends = (jump.instead_of - 1, jump.target)
+        to_beat = best[ends].confidence if ends in best else LEAST_KEPT
+        if leads_elsewhere and jump.confidence > to_beat:
+            best[ends] = jump
+    rows = [(source, target, jump.kind, jump.confidence) for (source, target), jump in sorted(best.items())]
+    return np.array(rows, JUMP)
+
+
+def _candidates(marks: Marks, pieces: Table, count: int) -> Iterator[Jump]:
+    columns = sorted(marks)
+    starts = pieces["column"].tolist()
 
     def between(first: int, last: int) -> Marks:
         return {column: marks[column] for column in columns[bisect_left(columns, first) : bisect_right(columns, last)]}
 
-    for index, (start, end) in enumerate(zip(starts, [*starts[1:], count])):
-        before = starts[max(index - 1, 0)]
-        returns = _returns(between(before, end), before, start, end)
-        for place, target, kind, confidence in (*_repeats(between(start, end), start), *returns):
-            if place > 0 and place != target < count and confidence > best.get((place - 1, target), (LEAST_KEPT,))[0]:
-                best[place - 1, target] = (confidence, kind)
-    return np.array([(*ends, kind, confidence) for ends, (confidence, kind) in sorted(best.items())], JUMP)
+    for index, (start, end) in enumerate(pairwise([*starts, count])):
+        start_before = starts[max(index - 1, 0)]
+        yield from _repeats(between(start, end), start)
+        yield from _returns(between(start_before, end), start_before, start, end)
 
 
 def _repeats(marks: Marks, start: int) -> Iterator[Jump]:
+    """The repeats and endings of the piece that begins at `start`."""
     columns = list(marks)
     for index, end in enumerate(columns):
-        endings = columns[max(index - LONGEST_ENDING, 0) : index]
-        first = max(endings, key=lambda column: marks[column][Mark.FIRST_ENDING], default=start)
-        has_first = first > start and marks[first][Mark.FIRST_ENDING] > SEEN
-        has_first &= not any(marks[c][Mark.REPEAT_END] > SURE for c in endings if c > first)
-        second = marks[end][Mark.SECOND_ENDING]
-        confidence = max(marks[end][Mark.REPEAT_END], 0.6 * second * has_first)
+        bars_before = columns[max(index - LONGEST_ENDING, 0) : index]
+        first_ending = _first_ending(marks, bars_before, start)
+        second_ending = marks[end][Mark.SECOND_ENDING]
+        confidence = marks[end][Mark.REPEAT_END]
+        if first_ending is not None:
+            confidence = max(confidence, ENDINGS_IMPLY_REPEAT * second_ending)
         if confidence < SEEN or end == start:
             continue
-        left = confidence  # shared out among the places it could go back to, nearest first
-        for column in columns[:index][::-1]:
-            here = defaultdict(float, {mark: chance for mark, chance in marks[column].items() if chance > 0.25})
-            hint = max(here[Mark.REPEAT_START], 0.8 * here[Mark.REPEAT_END], 0.3 * here[Mark.HEAVY])
-            chance = 1.0 if column == start else min(max(1.5 * hint, 0.1 * here[Mark.DOUBLE]), 1.0)
-            yield end, column, JumpKind.REPEAT, left * chance
-            left *= 1 - chance
-            if left < LEAST_KEPT:
+
+        unshared = confidence  # shared out among the columns that it could go back to, nearest first
+        for column in reversed(columns[:index]):
+            chance = 1.0 if column == start else _chance_of_repeat_start(marks[column])
+            yield Jump(end, column, JumpKind.REPEAT, unshared * chance)
+            unshared *= 1 - chance
+            if unshared < LEAST_KEPT:
                 break
-        if has_first:
-            yield first, end, JumpKind.ENDING, max(marks[first][Mark.FIRST_ENDING], second)
-        elif second > SEEN:  # the first ending's number was not read, so its length is a guess
-            for column, share in zip(endings[:0:-1], (0.6, 0.3, 0.2, 0.2)):
-                yield column, end, JumpKind.ENDING, share * second
+
+        if first_ending is not None:
+            yield Jump(first_ending, end, JumpKind.ENDING, max(marks[first_ending][Mark.FIRST_ENDING], second_ending))
+        elif second_ending > SEEN:  # the first ending's number was not read, so its length is a guess
+            for column, share in zip(reversed(bars_before[1:]), ENDING_LENGTHS):
+                yield Jump(column, end, JumpKind.ENDING, share * second_ending)
 
 
-def _returns(marks: Marks, before: int, start: int, end: int) -> Iterator[Jump]:
+def _first_ending(marks: Marks, bars: list[int], start: int) -> int | None:
+    """The one of `bars` that opens a first ending, if no repeat sign closes it within them."""
+    first = max(bars, key=lambda column: marks[column][Mark.FIRST_ENDING], default=start)
+    is_seen = first > start and marks[first][Mark.FIRST_ENDING] > SEEN
+    is_closed = any(marks[column][Mark.REPEAT_END] > SURE for column in bars if column > first)
+    return first if is_seen and not is_closed else None
+
+
+def _chance_of_repeat_start(marks: defaultdict[Mark, float]) -> float:
+    clear = defaultdict(float, {mark: confidence for mark, confidence in marks.items() if confidence > CLEAR})
+    hint = max(clear[Mark.REPEAT_START], BACK_TO_REPEAT_END * clear[Mark.REPEAT_END], BACK_TO_HEAVY * clear[Mark.HEAVY])
+    return min(max(HINT_GAIN * hint, BACK_TO_DOUBLE * clear[Mark.DOUBLE]), 1.0)
+
+
+def _returns(marks: Marks, start_before: int, start: int, end: int) -> Iterator[Jump]:
     """Da capo and dal segno. A trio is printed like a new piece, so they may lead into the piece before."""
 
     def having(mark: Mark, first: int, last: int) -> list[int]:
-        return [column for column, here in marks.items() if first <= column <= last and here[mark] > 0.25]
+        return [column for column, here in marks.items() if first <= column <= last and here[mark] > CLEAR]
 
-    for place in sorted({*having(Mark.DA_CAPO, start + 1, end), *having(Mark.DAL_SEGNO, start + 1, end)}):
-        confidence = max(marks[place][Mark.DA_CAPO], marks[place][Mark.DAL_SEGNO])
-        segnos = having(Mark.SEGNO, before, place - 1)
-        if segnos and marks[place][Mark.DAL_SEGNO] > 0.25:
-            targets, kind = {segnos[-1]: confidence}, JumpKind.DAL_SEGNO
-        elif having(Mark.FINE, start + 1, place - 1):
-            targets, kind = {start: confidence}, JumpKind.DA_CAPO
+    for column in sorted({*having(Mark.DA_CAPO, start + 1, end), *having(Mark.DAL_SEGNO, start + 1, end)}):
+        confidence = max(marks[column][Mark.DA_CAPO], marks[column][Mark.DAL_SEGNO])
+        segnos = having(Mark.SEGNO, start_before, column - 1)
+        kind = JumpKind.DA_CAPO
+        if segnos and marks[column][Mark.DAL_SEGNO] > CLEAR:
+            kind = JumpKind.DAL_SEGNO
+            targets = {segnos[-1]: confidence}
+        elif having(Mark.FINE, start + 1, column - 1):
+            targets = {start: confidence}
         else:
-            targets, kind = {before: 0.8 * confidence, start: 0.6 * confidence}, JumpKind.DA_CAPO
-        yield from ((place, target, kind, chance) for target, chance in targets.items())
+            targets = {start_before: TO_PIECE_BEFORE * confidence, start: TO_OWN_PIECE * confidence}
+        for target, chance in targets.items():
+            yield Jump(column, target, kind, chance)
+
         first = min(targets) + 1
-        for fine in having(Mark.FINE, first, place - 1):
-            yield fine, place, JumpKind.FINE, marks[fine][Mark.FINE]
-        for sign in having(Mark.CODA, first, place - 1):
-            yield sign, [*having(Mark.CODA, place, end), place][0], JumpKind.CODA, marks[sign][Mark.CODA]
+        for fine in having(Mark.FINE, first, column - 1):
+            yield Jump(fine, column, JumpKind.FINE, marks[fine][Mark.FINE])
+        coda = min(having(Mark.CODA, column, end), default=column)
+        for sign in having(Mark.CODA, first, column - 1):
+            yield Jump(sign, coda, JumpKind.CODA, marks[sign][Mark.CODA])

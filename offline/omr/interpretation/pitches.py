@@ -1,18 +1,54 @@
 """Each notehead's pitch, and whether it is struck or tied over."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ....models.detector.symbols import Kind, Symbols, Trait, of_kind
 from ....models.notation import KEY_ACCIDENTALS, LETTERS, MOST_FIFTHS, OCTAVE, natural_pitch
-from ....models.sheet import HEAD, Hand
-from ..leaf import Line, steps_above_middle
+from ....models.sheet import CONFIDENT, HEAD, Hand, Record, Table
+from ..leaf import OUTER_LINE, Line, steps_above_middle
 from .clefs import Clefs, octave_shifts
+from .keys import Key
+
+STEP_SPREAD = 0.17  # steps: the standard deviation of a head's measured height, on the staff
+LEDGER_SPREAD = 0.045  # more for each step beyond it
+PARITY_FLOOR = 0.01  # added to the detector's chance that a head is on a line, or in a space
 
 ALTERATIONS = {Kind.SHARP: 1, Kind.FLAT: -1, Kind.NATURAL: 0, Kind.DOUBLE_SHARP: 2, Kind.DOUBLE_FLAT: -2}
-LINE_WIDTH = 10_000  # in pixels, more than any line has
+# From an accidental to its head, in staff spaces.
+NEAREST_ACCIDENTAL = 0.5
+FARTHEST_ACCIDENTAL = 5
+ACCIDENTAL_RISE = 0.45
+RISE_WEIGHT = 8  # of a distance up or down, against one across
+# The confidence that an accidental needs.
+SINGLE_NEEDS = 0.25
+DOUBLE_NEEDS = 0.6
+DOUBLE_AGAINST_KEY_NEEDS = 0.97
 
-# The last head on each line or space of a hand's staff: its x, its chance of starting a tie, and its pitch.
-Ties = dict[tuple[int, int], tuple[float, float, int]]
+LINE_WIDTH = 10_000  # in pixels, more than any line has
+UNISON = 1.3  # staff spaces within which two heads on one step sound together
+BOTH_ENDS_WEIGHT = 0.7  # in the chance of a tie: that of seeing both its ends
+END_WEIGHT = 0.3  # and that of seeing its end
+END_ALONE_WEIGHT = 0.2  # where no head came before on that step
+LARGEST_ALTERATION = 2  # semitones
+
+# From an ornament's sign to its head, in staff spaces.
+ORNAMENT_LEFT = 4
+ORNAMENT_RIGHT = 1.5
+ORNAMENT_ACROSS_WEIGHT = 2
+HEAD_ABOVE_COST = 3
+FARTHEST_ORNAMENT = 14
+
+
+class LastHead(NamedTuple):
+    x: float
+    tie_out: float  # its chance of starting a tie
+    pitch: int
+
+
+Ties = dict[tuple[int, int], LastHead]  # by hand and step
+NO_HEAD = LastHead(x=-np.inf, tie_out=0.0, pitch=0)
 
 
 def hand_of(line: Line, staff: int) -> Hand:
@@ -21,87 +57,125 @@ def hand_of(line: Line, staff: int) -> Hand:
     return Hand.LOWER if staff == line.piano[-1] and len(line.piano) > 1 else Hand.UPPER
 
 
-def read_heads(
-    line: Line, clefs: list[Clefs], keys: list[tuple[float, int]], barlines: np.ndarray, ties: Ties
-) -> np.ndarray:
+def read_heads(line: Line, clefs: list[Clefs], keys: list[Key], barlines: np.ndarray, ties: Ties) -> Table:
     """A HEAD row, in the leaf's pixels, for each notehead of the line in turn. Updates `ties`."""
     is_head = line.symbols["kind"] <= Kind.WHOLE
-    symbols, known = line.symbols[is_head], line.pitches[is_head]
-    heads = np.zeros(len(symbols), HEAD)
-    for name in ("kind", "x", "y", "width", "height", "confidence"):
-        heads[name] = symbols[name]
-    heads["staff"], heads["small"] = line.owners[is_head], symbols["traits"][:, Trait.SMALL]
-    for staff in range(len(line.staves)):
-        rows = np.flatnonzero(heads["staff"] == staff)
-        heads["hand"][rows] = hand_of(line, staff)
-        heads["step"][rows] = _steps(line.staves[staff], symbols[rows])
-        heads["clef"][rows] = clefs[staff].at(heads["x"][rows])
-    heads["key"] = np.array([key for _, key in keys])[np.searchsorted([x for x, _ in keys], heads["x"]) - 1]
-    accidentals = _accidentals(line, heads)
-    positions = heads["step"] + heads["clef"]
-    bars = np.searchsorted(barlines, heads["x"])
-    heads["pitch"] = natural_pitch(positions)
-    for staff in range(len(line.staves)):
-        rows = heads["staff"] == staff
-        heads["pitch"][rows] += OCTAVE * octave_shifts(line, staff, heads["x"][rows])
-    in_force: dict[tuple[int, int, int], int] = {}
-    for row, head in enumerate(heads):
-        scope = (head["staff"], bars[row], positions[row])
-        if row in accidentals:
-            in_force[scope] = accidentals[row]
-        head["marked"] = scope in in_force
-        head["pitch"] += in_force.get(scope, KEY_ACCIDENTALS[head["key"] + MOST_FIFTHS, positions[row] % LETTERS])
-        _tie(head, symbols["traits"][row], ties, line.space)
-    heads["pitch"] = np.where(known >= 0, known, heads["pitch"])
-    heads["tied"] = np.where(known >= 0, symbols["traits"][:, Trait.TIE_IN], heads["tied"])
-    for place, (x, chance, pitch) in list(ties.items()):  # only a tie from this line can reach the next
-        ties[place] = (-LINE_WIDTH, chance * (x > 0), pitch)
+    symbols = line.symbols[is_head]
+    heads = _natural_heads(line, symbols, line.owners[is_head], clefs)
+    key_in_force = np.searchsorted([key.x for key in keys], heads["x"]) - 1
+    heads["key"] = np.array([key.sharps for key in keys])[key_in_force]
+    _alter(line, heads, barlines)
+    for head, traits in zip(heads, symbols["traits"]):
+        _tie(head, traits, ties, line.space)
+    _carry_ties_over(ties)
+
+    stated = line.pitches[is_head]
+    heads["pitch"] = np.where(stated >= 0, stated, heads["pitch"])
+    heads["tied"] = np.where(stated >= 0, symbols["traits"][:, Trait.TIE_IN], heads["tied"])
     _mark_ornaments(line, heads)
     return heads
 
 
-def _steps(staff: np.void, heads: Symbols) -> np.ndarray:
+def _natural_heads(line: Line, symbols: Symbols, owners: np.ndarray, clefs: list[Clefs]) -> Table:
+    """The heads on their staves, with the pitches that they would have with no key and no accidental."""
+    heads = np.zeros(len(symbols), HEAD)
+    for name in ("kind", "x", "y", "width", "height", "confidence"):
+        heads[name] = symbols[name]
+    heads["staff"] = owners
+    heads["small"] = symbols["traits"][:, Trait.SMALL]
+    octaves = np.zeros(len(heads), int)
+    for staff in range(len(line.staves)):
+        rows = np.flatnonzero(owners == staff)
+        heads["hand"][rows] = hand_of(line, staff)
+        heads["step"][rows] = _steps(line.staves[staff], symbols[rows])
+        heads["clef"][rows] = clefs[staff].at(heads["x"][rows])
+        octaves[rows] = octave_shifts(line, staff, heads["x"][rows])
+    heads["pitch"] = natural_pitch(heads["step"] + heads["clef"]) + OCTAVE * octaves
+    return heads
+
+
+def _steps(staff: Record, heads: Symbols) -> np.ndarray:
+    """The likeliest step of each head, by its height and by whether the detector sees a line through it."""
     measured = steps_above_middle(staff, heads)[:, None]
     candidates = np.rint(measured) + np.array([-1, 0, 1])
-    spread = 0.17 + 0.045 * np.maximum(np.abs(measured) - 4, 0)
+    spread = STEP_SPREAD + LEDGER_SPREAD * np.maximum(np.abs(measured) - OUTER_LINE, 0)
     on_line = heads["traits"][:, Trait.ON_LINE, None]
     parity = np.where(candidates % 2 == 0, on_line, 1 - on_line)
-    costs = (candidates - measured) ** 2 / (2 * spread**2) - np.log(parity + 0.01)
+    costs = (candidates - measured) ** 2 / (2 * spread**2) - np.log(parity + PARITY_FLOOR)
     return candidates[np.arange(len(heads)), costs.argmin(1)]
 
 
-def _accidentals(line: Line, heads: np.ndarray) -> dict[int, int]:
-    """The alteration printed before each head that has one."""
+def _alter(line: Line, heads: Table, barlines: np.ndarray) -> None:
+    """Apply the key, or an accidental, which holds for its position on its staff until the barline."""
+    accidentals = _accidentals(line, heads)
+    positions = heads["step"] + heads["clef"]
+    bars = np.searchsorted(barlines, heads["x"])
+    alterations = KEY_ACCIDENTALS[heads["key"] + MOST_FIFTHS, positions % LETTERS]
+    in_force: dict[tuple[int, int, int], int] = {}
+    for row, scope in enumerate(zip(heads["staff"], bars, positions)):
+        if row in accidentals:
+            in_force[scope] = accidentals[row]
+        if scope in in_force:
+            heads["marked"][row] = 1
+            alterations[row] = in_force[scope]
+    heads["pitch"] += alterations
+
+
+def _accidentals(line: Line, heads: Table) -> dict[int, int]:
+    """The alteration printed before each head that has one, by the head's row."""
+    if not len(heads):
+        return {}
     signs = of_kind(line.symbols, Kind.SHARP, Kind.DOUBLE_FLAT)
-    strengths = signs["confidence"] * (1 - signs["traits"][:, Trait.IN_KEY])
+    confidences = signs["confidence"] * (1 - signs["traits"][:, Trait.IN_KEY])
     found = {}
-    for index in np.argsort(strengths) if len(heads) else []:  # the surest is written last
+    for index in np.argsort(confidences):  # the surest is written last
         sign = signs[index]
-        across, down = (heads["x"] - sign["x"]) / line.space, np.abs(heads["y"] - sign["y"]) / line.space
-        costs = np.where((across > 0.5) & (across < 5) & (down < 0.45), across + 8 * down, np.inf)
-        row, alteration = int(costs.argmin()), ALTERATIONS[Kind(int(sign["kind"]))]
-        # A fingering beside a head can pass for a double sharp, which hardly occurs outside the sharp keys.
-        needed = 0.25 if abs(alteration) < 2 else 0.6 if alteration * heads["key"][row] > 0 else 0.97
-        if strengths[index] > needed and np.isfinite(costs[row]):
+        across = (heads["x"] - sign["x"]) / line.space
+        rise = np.abs(heads["y"] - sign["y"]) / line.space
+        in_reach = (across > NEAREST_ACCIDENTAL) & (across < FARTHEST_ACCIDENTAL) & (rise < ACCIDENTAL_RISE)
+        row = int(np.where(in_reach, across + RISE_WEIGHT * rise, np.inf).argmin())
+        alteration = ALTERATIONS[Kind(int(sign["kind"]))]
+        if in_reach[row] and confidences[index] > _confidence_needed(alteration, heads["key"][row]):
             found[row] = alteration
     return found
 
 
-def _tie(head: np.void, traits: np.ndarray, ties: Ties, space: float) -> None:
-    place = (int(head["hand"]), int(head["step"]))
-    x, started, pitch = ties.get(place, (-np.inf, 0.0, 0))
-    if head["x"] - x < 1.3 * space:  # a unison
-        started = 0.0
-    ended = float(traits[Trait.TIE_IN])
-    head["tied"] = 0.7 * np.sqrt(started * ended) + 0.3 * ended if np.isfinite(x) else 0.2 * ended
-    if head["tied"] > 0.5 and abs(head["pitch"] - pitch) <= 2:
-        head["pitch"] = pitch  # an accidental is not printed again after the barline
-    ties[place] = (float(head["x"]), float(traits[Trait.TIE_OUT]), int(head["pitch"]))
+def _confidence_needed(alteration: int, key: int) -> float:
+    """A fingering beside a head can pass for a double sharp, which hardly occurs outside the sharp keys."""
+    if abs(alteration) < 2:
+        return SINGLE_NEEDS
+    return DOUBLE_NEEDS if alteration * key > 0 else DOUBLE_AGAINST_KEY_NEEDS
 
 
-def _mark_ornaments(line: Line, heads: np.ndarray) -> None:
-    for sign in of_kind(line.symbols, Kind.TRILL) if len(heads) else []:
-        across, down = (heads["x"] - sign["x"]) / line.space, (heads["y"] - sign["y"]) / line.space
-        costs = np.where((across > -4) & (across < 1.5), 2 * np.abs(across) + np.abs(down) + 3 * (down < 0), np.inf)
-        if costs.min() < 14:
+def _tie(head: Record, traits: np.ndarray, ties: Ties, space: float) -> None:
+    """Set a head's chance of being tied from the last one on its step, and make it the last."""
+    hand_and_step = (int(head["hand"]), int(head["step"]))
+    last = ties.get(hand_and_step, NO_HEAD)
+    tie_in = float(traits[Trait.TIE_IN])
+    if last is NO_HEAD:
+        head["tied"] = END_ALONE_WEIGHT * tie_in
+    else:
+        tie_out = 0.0 if head["x"] - last.x < UNISON * space else last.tie_out
+        head["tied"] = BOTH_ENDS_WEIGHT * np.sqrt(tie_out * tie_in) + END_WEIGHT * tie_in
+    if head["tied"] > CONFIDENT and abs(head["pitch"] - last.pitch) <= LARGEST_ALTERATION:
+        head["pitch"] = last.pitch  # an accidental is not printed again after the barline
+    ties[hand_and_step] = LastHead(float(head["x"]), float(traits[Trait.TIE_OUT]), int(head["pitch"]))
+
+
+def _carry_ties_over(ties: Ties) -> None:
+    """Move the last heads to before the next line's start. Only a tie from this line can reach it."""
+    for hand_and_step, last in ties.items():
+        on_this_line = last.x > 0
+        ties[hand_and_step] = LastHead(-LINE_WIDTH, last.tie_out if on_this_line else 0.0, last.pitch)
+
+
+def _mark_ornaments(line: Line, heads: Table) -> None:
+    if not len(heads):
+        return
+    for sign in of_kind(line.symbols, Kind.TRILL):
+        across = (heads["x"] - sign["x"]) / line.space
+        down = (heads["y"] - sign["y"]) / line.space
+        costs = ORNAMENT_ACROSS_WEIGHT * np.abs(across) + np.abs(down) + HEAD_ABOVE_COST * (down < 0)
+        costs = np.where((across > -ORNAMENT_LEFT) & (across < ORNAMENT_RIGHT), costs, np.inf)
+        if costs.min() < FARTHEST_ORNAMENT:
             heads["ornament"][costs.argmin()] = sign["confidence"]

@@ -15,7 +15,7 @@ from leafturn.models.notation import natural_pitch
 from leafturn.models.performance import Performance
 from leafturn.models.sheet import Sheet
 from leafturn.offline.alignment.backtrace import NotePath, back_trace
-from leafturn.offline.omr.detection.deskew import ink_of
+from leafturn.offline.omr.detection.ink import ink_of
 from leafturn.offline.omr.detection.scanning import scan_pages
 from leafturn.offline.omr.interpretation.assemble import assemble
 from leafturn.offline.omr.leaf import Leaf

@@ -1,0 +1,106 @@
+"""Staves against symbols: which staves hold music, where each really lies, and which one owns each symbol."""
+
+import numpy as np
+
+from ....models.detector.symbols import Kind, Symbols, Trait, of_kind
+from ....models.sheet import CONFIDENT, Record, Table
+from ..leaf import alongside, middle_at, steps_above_middle
+from .systems import SEEN
+
+LEDGER_STEPS = (6, 8, 10, 12)  # the first ledger lines, from the middle line
+LEAST_HEADS = 3  # on a staff with no clef
+SURE_CLEF = 0.7  # the confidence that one clef on a leaf of music reaches
+
+MARK_STEPS = {Kind.G_CLEF: -2, Kind.F_CLEF: 2, Kind.BARLINE: 0, Kind.METER: 0}  # where these stand on their staff
+LEAST_MARKS = 2
+LARGEST_ERROR = 3  # steps: a mark that is further out says nothing of this staff
+LINE_OUT = 1.2  # steps of error from which a staff is moved by a line
+
+# A symbol goes to the staff where it costs least. Costs are in steps from the middle line.
+FARTHEST_STEP = 24
+OFF_STAFF = 5.5  # steps from which a head needs a ledger line
+SIDE_WEIGHT = 3  # for each nat by which the detector doubts that a head is on this side of its staff
+SIDE_FLOOR = 0.02  # added to that chance
+NO_LEDGER_COST = 8
+TRILL_BELOW_COST = 3
+SIGN_BELOW_COST = 7
+NO_LEDGER_CONFIDENCE = 0.3  # the share of its confidence that such a head keeps
+
+LEDGER_WINDOW = np.arange(-3, 4)  # pixels, across and down, in which a ledger line is sought
+LEDGER_INK = 0.15
+BEYOND_LEDGER = 0.7  # steps: a head so far past a ledger line must have it
+
+
+def with_music(staves: Table, symbols: Symbols) -> Table:
+    """Drop what only looked like a staff: ruled paper, a hatched picture, a run of ledger lines."""
+    sure = symbols[symbols["confidence"] > CONFIDENT]
+    clef_confidence = np.zeros(len(staves), np.float32)
+    has_bars = np.zeros(len(staves), bool)
+    for row, staff in enumerate(staves):
+        on_it = sure[alongside(staff, sure) & (np.abs(steps_above_middle(staff, sure)) < LEDGER_STEPS[0])]
+        clefs = of_kind(on_it, Kind.G_CLEF, Kind.C_CLEF)
+        heads = of_kind(on_it, Kind.FILLED, Kind.WHOLE)
+        barlines = of_kind(on_it, Kind.BARLINE, Kind.HEAVY_BARLINE)
+        clef_confidence[row] = clefs["confidence"].max(initial=0)
+        has_bars[row] = len(heads) >= LEAST_HEADS and len(barlines) > 0
+    leaf_is_music = clef_confidence.max(initial=0) > SURE_CLEF
+    return staves[((clef_confidence > 0) | has_bars) & leaf_is_music]
+
+
+def recentre(staves: Table, symbols: Symbols) -> None:
+    """Where beams hide an outer line and ledger lines run along the other, a comb fits one line too far.
+
+    The detector's clefs and barlines show it.
+    """
+    marks = symbols[np.isin(symbols["kind"], list(MARK_STEPS)) & (symbols["confidence"] > SEEN)]
+    expected = [MARK_STEPS[kind] for kind in marks["kind"]]
+    for staff in staves:
+        errors = steps_above_middle(staff, marks) - expected
+        errors = errors[alongside(staff, marks) & (np.abs(errors) < LARGEST_ERROR)]
+        if len(errors) >= LEAST_MARKS and abs(np.median(errors)) > LINE_OUT:
+            staff["middle"] -= np.sign(np.median(errors)) * staff["space"]
+
+
+def assign(staves: Table, ink: np.ndarray, symbols: Symbols) -> tuple[Symbols, np.ndarray]:
+    """The symbols that belong to a staff, and its row. A head that lacks its ledger lines loses confidence."""
+    if not len(staves):
+        return symbols[:0], np.zeros(0, int)
+    steps = np.array([steps_above_middle(staff, symbols) for staff in staves])
+    ledgered = np.array([_has_ledgers(staff, ink, symbols["x"], own) for staff, own in zip(staves, steps)])
+    beside = np.array([alongside(staff, symbols) for staff in staves])
+    costs = _costs(symbols, steps, ledgered)
+    costs[~beside | (np.abs(steps) > FARTHEST_STEP)] = np.inf
+
+    owners = costs.argmin(0)
+    every = np.arange(len(symbols))
+    symbols = symbols.copy()
+    symbols["confidence"][(symbols["kind"] <= Kind.WHOLE) & ~ledgered[owners, every]] *= NO_LEDGER_CONFIDENCE
+    owned = np.isfinite(costs[owners, every])
+    return symbols[owned], owners[owned]
+
+
+def _costs(symbols: Symbols, steps: np.ndarray, ledgered: np.ndarray) -> np.ndarray:
+    """Of giving each symbol to each staff. Like `steps` and `ledgered`, it is (staves, symbols)."""
+    kinds = symbols["kind"]
+    traits = symbols["traits"]
+    on_this_side = np.where(steps > 0, traits[:, Trait.ABOVE_STAFF], traits[:, Trait.BELOW_STAFF])
+    off_staff_cost = -SIDE_WEIGHT * np.log(on_this_side + SIDE_FLOOR) + NO_LEDGER_COST * ~ledgered
+    is_head_off_staff = (kinds <= Kind.WHOLE) & (np.abs(steps) > OFF_STAFF)
+    costs = np.abs(steps) + np.where(is_head_off_staff, off_staff_cost, 0)
+
+    belongs_above = (kinds >= Kind.TRILL) & (kinds <= Kind.CODA)
+    below_cost = np.where(kinds == Kind.TRILL, TRILL_BELOW_COST, SIGN_BELOW_COST)
+    return costs + np.where(belongs_above & (steps < 0), below_cost, 0)
+
+
+def _has_ledgers(staff: Record, ink: np.ndarray, xs: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    """Whether the first ledger lines that a head at each x and step would need are there."""
+    height, width = ink.shape
+    pixel_columns = (xs[:, None, None] + LEDGER_WINDOW).astype(int).clip(0, width - 1)
+    missing = np.zeros(len(xs), bool)
+    for ledger in LEDGER_STEPS:
+        ys = middle_at(staff, xs) - np.sign(steps) * ledger / 2 * staff["space"]
+        pixel_rows = (ys[:, None, None] + LEDGER_WINDOW[:, None]).astype(int).clip(0, height - 1)
+        darkest_row = ink[pixel_rows, pixel_columns].mean(2).max(1)
+        missing |= (np.abs(steps) > ledger + BEYOND_LEDGER) & (darkest_row < LEDGER_INK)
+    return ~missing
