@@ -6,7 +6,14 @@ import numpy as np
 
 from ...models.compiling import compiled
 
-STEPS = ((1, 1), (1, 2), (2, 1))
+STEPS = ((1, 1), (1, 2), (2, 1))  # down and across
+DIAGONAL = 0  # these index STEPS
+WIDE = 1
+TALL = 2
+DIAGONAL_WEIGHT = 2
+LONG_WEIGHT = 3
+KEPT_ROWS = 3  # of the totals, in a ring
+PADDING = 2  # cells before each of them
 
 
 def block_dtw(blocks: Iterable[np.ndarray], shape: tuple[int, int]) -> tuple[float, np.ndarray]:
@@ -19,7 +26,7 @@ def block_dtw(blocks: Iterable[np.ndarray], shape: tuple[int, int]) -> tuple[flo
     if min(shape) < 1 or max(shape) - 1 > 2 * (min(shape) - 1):
         raise ValueError(f"No path of these steps crosses a matrix of shape {shape}.")
     choices = np.empty(shape, np.uint8)
-    totals = np.full((3, columns + 2), np.inf)  # the last three rows, after two cells of padding
+    totals = np.full((KEPT_ROWS, PADDING + columns), np.inf)
     first = 0
     for block in blocks:
         if block.shape[1:] != (columns,) or first + len(block) > rows:
@@ -28,23 +35,39 @@ def block_dtw(blocks: Iterable[np.ndarray], shape: tuple[int, int]) -> tuple[flo
         first += len(block)
     if first != rows:
         raise ValueError(f"The blocks have {first} rows, not {rows}.")
-    path = [(rows - 1, columns - 1)]
-    while path[-1] != (0, 0):
-        down, across = STEPS[choices[path[-1]]]
-        path.append((path[-1][0] - down, path[-1][1] - across))
-    return float(totals[(rows - 1) % 3, -1]), np.array(path[::-1])
+    return float(totals[(rows - 1) % KEPT_ROWS, -1]), _back_trace(choices)
+
+
+def _back_trace(choices: np.ndarray) -> np.ndarray:
+    row = choices.shape[0] - 1
+    column = choices.shape[1] - 1
+    path = [(row, column)]
+    while row or column:
+        down, across = STEPS[choices[row, column]]
+        row -= down
+        column -= across
+        path.append((row, column))
+    return np.array(path[::-1])
 
 
 @compiled(nogil=True)
 def _accumulate(block: np.ndarray, first: int, totals: np.ndarray, choices: np.ndarray) -> None:
     # No step stays in its row, so a row's cells are independent and the loop compiles to vector code.
     for row in range(first, first + len(block)):
-        costs, chosen, total = block[row - first], choices[row], totals[row % 3, 2:]
-        diagonal, wide, tall = totals[(row + 2) % 3, 1:], totals[(row + 2) % 3], totals[(row + 1) % 3, 1:]
+        costs = block[row - first]
+        chosen = choices[row]
+        total = totals[row % KEPT_ROWS, PADDING:]
+        # The totals where each step starts, lined up with the cell where it ends.
+        before_diagonal = totals[(row - 1) % KEPT_ROWS, PADDING - 1 :]
+        before_wide = totals[(row - 1) % KEPT_ROWS, PADDING - 2 :]
+        before_tall = totals[(row - 2) % KEPT_ROWS, PADDING - 1 :]
         for column in range(len(costs)):
             cost = costs[column]
-            one, two, three = diagonal[column] + 2 * cost, wide[column] + 3 * cost, tall[column] + 3 * cost
-            best = min(one, two, three)
-            total[column], chosen[column] = best, 0 if best == one else 1 if best == two else 2
+            diagonal = before_diagonal[column] + DIAGONAL_WEIGHT * cost
+            wide = before_wide[column] + LONG_WEIGHT * cost
+            tall = before_tall[column] + LONG_WEIGHT * cost
+            best = min(diagonal, wide, tall)
+            total[column] = best
+            chosen[column] = DIAGONAL if best == diagonal else WIDE if best == wide else TALL
         if row == 0:
             total[0] = costs[0]

@@ -1,5 +1,6 @@
 """When each note of a symbolic score was played, and which were left out or added."""
 
+from collections import Counter
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -9,18 +10,19 @@ import numpy as np
 
 from ...models.errors import LeafturnError
 from ...models.performance import PLAYED, Performance
+from ...models.sheet import Sheet, Table
 from ..alignment.align import WrongPieceError
 from ..alignment.backtrace import back_trace
-from .matching import Matching, match, shift_from, warped
+from .matching import Matching, match, shift_from
 from .recording import Recording
-from .score import ScoreNotes, read_score_notes
+from .score import read_score_notes
 from .unfolding import passes, unfold
+from .unheard import inferred_times, unheard_rows
 
 METHODS = ("matcher", "eife", "tafe", "seba")
 LEAST_SHARE = 0.5  # of the played notes that are in the score, if it is the same piece
 LEAST_FIT = 0.3  # the same, for SEBA: other pieces reach 0.28, and the right one about 0.6
-CLEAR_RECORDING = 0.97  # where this share of the notes is heard, one that is not was not played
-PARTIALS = (12, 19, 24, 28)  # a note this far above another in its chord may be hidden by it
+DIGITS = 6  # of a time: a microsecond
 
 Row = dict[str, Any]
 
@@ -70,38 +72,77 @@ def align_notes(
         raise LeafturnError(f"There is no method '{method}' for aligning to notes. Choose from {', '.join(METHODS)}.")
     written = read_score_notes(Path(score))
     recording = Recording(Path(performance), Path(transcription) if transcription else None)
-    notes, rows = written.notes, np.arange(len(written.notes))
+    sheet = written.sheet
     if method != "seba":  # which needs no transcription
-        recording.retune(shift_from(notes, recording.heard.notes))
-    if written.sheet and len(written.sheet.jumps):
-        notes, rows = unfold(notes, passes(written.sheet, back_trace(written.sheet, recording.heard.notes)))
-    method = method or ("matcher" if recording.is_midi else "eife" if transcription or recording.is_piano() else "seba")
+        recording.retune(shift_from(written.notes, recording.heard.notes))
+
+    notes = written.notes
+    rows = np.arange(len(notes))
+    if sheet and len(sheet.jumps):
+        notes, rows = unfold(notes, passes(sheet, back_trace(sheet, recording.heard.notes)))
+
+    method = method or _default_method(recording, is_transcribed=bool(transcription))
     if method in ("matcher", "eife"):
-        timed, extra = _by_notes(notes, recording, match(notes, recording.heard.notes), infer=method == "eife")
+        timed, extra = _by_notes(notes, recording, infer=method == "eife")
     else:
-        timed, extra = _by_frames(notes, recording, method), []
-    return _result(method, written, notes, rows, timed, extra)
+        timed = _by_seba(notes, recording) if method == "seba" else _by_tafe(notes, recording)
+        extra = []
+    listed = _listed(notes, written.notes["onset"][rows], timed)
+    path = _plain(_path(sheet, notes, listed)) if sheet else None
+    return NoteAlignment(method, notes=_plain(listed), extra=_plain(extra), path=path)
 
 
-def _by_frames(notes: np.ndarray, recording: Recording, method: str) -> list[Row]:
+def _default_method(recording: Recording, *, is_transcribed: bool) -> str:
+    if recording.is_midi:
+        return "matcher"
+    return "eife" if is_transcribed or recording.is_piano() else "seba"
+
+
+def _by_notes(notes: Table, recording: Recording, *, infer: bool) -> tuple[list[Row], list[Row]]:
+    """The times and status of each score note, and the extra notes."""
+    heard = recording.heard
+    matching = match(notes, heard.notes)
+    _require_same_piece(heard, matching)
+    timed = [_as_played(heard, partner, wrong) for partner, wrong in zip(matching.partners, matching.wrong)]
+    if infer and len(unheard := unheard_rows(notes, matching)):
+        onsets, offsets = inferred_times(notes, recording, matching)
+        for row, onset, offset in zip(unheard, onsets[unheard], offsets[unheard]):
+            timed[row] = _inferred(onset, offset)
+
+    used = set(matching.partners.tolist())
+    extra = [
+        {"onset": note.time, "offset": release, "pitch": note.pitch, "velocity": note.velocity}
+        for index, (note, release) in enumerate(zip(heard.notes, heard.releases))
+        if index not in used and note.certainty >= PLAYED
+    ]
+    return timed, extra
+
+
+def _by_seba(notes: Table, recording: Recording) -> list[Row]:
+    from . import features, frames
+
+    onsets, offsets = _stretched(notes, *features.sounding_span(recording.sound))
+    score = frames.as_performance(notes["pitch"] + recording.shift, onsets, offsets)
+    time_map, fit = frames.seba(score, recording.sound)
+    if fit < LEAST_FIT:
+        raise WrongPieceError("The performance is not of this score: their harmonies do not fit. Check both files.")
+    return [_inferred(onset, offset) for onset, offset in zip(time_map(onsets), time_map(offsets))]
+
+
+def _by_tafe(notes: Table, recording: Recording) -> list[Row]:
     from . import frames
 
-    if method == "seba":
-        start, end = frames.sounding_span(recording.sound)
-    else:
-        heard = recording.heard.surely_played()
-        _require_same_piece(recording.heard, match(notes, recording.heard.notes))
-        start, end = heard.notes[0].time, max(heard.releases)
+    _require_same_piece(recording.heard, match(notes, recording.heard.notes))
+    heard = recording.heard.surely_played()
+    onsets, offsets = _stretched(notes, heard.notes[0].time, max(heard.releases))
+    time_map = frames.tafe(frames.as_performance(notes["pitch"], onsets, offsets), heard)
+    return [_inferred(onset, offset) for onset, offset in zip(time_map(onsets), time_map(offsets))]
+
+
+def _stretched(notes: Table, start: float, end: float) -> tuple[np.ndarray, np.ndarray]:
+    """The notes' onsets and offsets, at the even tempo that fills the time from `start` to `end`."""
     span = [notes["onset"].min(), notes["offset"].max() + 1e-6]
-    onsets, offsets = (np.interp(notes[name], span, [start, end]) for name in ("onset", "offset"))
-    if method == "seba":
-        stretched = frames.as_performance(notes["pitch"] + recording.shift, onsets, offsets)
-        time_map, fit = frames.seba(stretched, recording.sound)
-        if fit < LEAST_FIT:
-            raise WrongPieceError("The performance is not of this score: their harmonies do not fit. Check both files.")
-    else:
-        time_map = frames.tafe(frames.as_performance(notes["pitch"], onsets, offsets), recording.heard.surely_played())
-    return [{"onset": on, "offset": off, "status": "inferred"} for on, off in zip(time_map(onsets), time_map(offsets))]
+    return np.interp(notes["onset"], span, [start, end]), np.interp(notes["offset"], span, [start, end])
 
 
 def _require_same_piece(heard: Performance, matching: Matching) -> None:
@@ -114,80 +155,58 @@ def _require_same_piece(heard: Performance, matching: Matching) -> None:
         )
 
 
-def _by_notes(
-    notes: np.ndarray, recording: Recording, matching: Matching, *, infer: bool
-) -> tuple[list[Row], list[Row]]:
-    heard, (partners, wrong, expected) = recording.heard, matching
-    _require_same_piece(heard, matching)
-    played = [
-        {"onset": note.time, "offset": release, "pitch": note.pitch, "velocity": note.velocity}
-        for note, release in zip(heard.notes, heard.releases)
-    ]
-    timed: list[Row] = [{"onset": None, "offset": None, "status": "missing"} for _ in notes]
-    for row in np.flatnonzero(partners >= 0):
-        timed[row] = {**played[partners[row]], "status": "wrong" if wrong[row] else "matched"}
-        timed[row]["played_pitch"] = timed[row].pop("pitch")
-    if infer and len(unheard := _unheard(notes, matching)):
-        from . import frames
-
-        places, firsts = np.unique(notes["onset"], return_index=True)
-        ends = np.maximum(warped(notes["offset"], places, expected[firsts]), expected + 0.03)
-        time_map, _ = frames.seba(
-            frames.as_performance(notes["pitch"] + recording.shift, expected, ends), recording.sound
-        )
-        anchored = np.isin(notes["onset"], notes["onset"][partners >= 0])  # its chord's time is better than SEBA's
-        onsets, offsets = np.where(anchored, expected, time_map(expected)), time_map(ends)
-        for row in unheard:
-            timed[row] = {"onset": onsets[row], "offset": max(offsets[row], onsets[row] + 0.03), "status": "inferred"}
-    used = set(partners.tolist())
-    return timed, [
-        row for index, row in enumerate(played) if index not in used and heard.notes[index].certainty >= PLAYED
-    ]
+def _as_played(heard: Performance, partner: int, wrong: bool) -> Row:
+    if partner < 0:
+        return {"onset": None, "offset": None, "status": "missing"}
+    note = heard.notes[partner]
+    return {
+        "onset": note.time,
+        "offset": heard.releases[partner],
+        "velocity": note.velocity,
+        "status": "wrong" if wrong else "matched",
+        "played_pitch": note.pitch,
+    }
 
 
-def _unheard(notes: np.ndarray, matching: Matching) -> np.ndarray:
-    """The unmatched notes that were probably played all the same."""
-    paired = matching.partners >= 0
-    first, last = notes["onset"][paired][[0, -1]]
-    inside = (notes["onset"] >= first - 2) & (notes["onset"] <= last + 2)
-    places, firsts = np.unique(notes["onset"], return_index=True)
-    pace = np.gradient(matching.expected[firsts], places) if len(places) > 1 else np.ones(1)
-    had_time = (pace > 0.2 * np.median(pace))[np.searchsorted(places, notes["onset"])]  # not so in a cut
-    rows = np.flatnonzero(~paired & inside & (had_time | np.isin(notes["onset"], notes["onset"][paired])))
-    if paired[inside & had_time].mean() < CLEAR_RECORDING:
-        return rows
-    chords = (notes["pitch"][paired & (notes["onset"] == notes["onset"][row])] for row in rows)
-    hidden = [np.isin(np.abs(notes["pitch"][row] - chord), PARTIALS).any() for row, chord in zip(rows, chords)]
-    return rows[np.array(hidden, bool)]
+def _inferred(onset: float, offset: float) -> Row:
+    return {"onset": onset, "offset": offset, "status": "inferred"}
 
 
-def _result(
-    method: str, written: ScoreNotes, notes: np.ndarray, rows: np.ndarray, timed: list[Row], extra: list[Row]
-) -> NoteAlignment:
-    listed, seen, chords = [], {}, {}
-    for note, original, times in zip(notes, written.notes[rows], timed):
-        seen[note["name"]] = seen.get(note["name"], 0) + 1
-        listed.append(
-            {"id": note["name"], "pass": seen[note["name"]], "pitch": note["pitch"], "score_onset": original["onset"]}
-        )
-        listed[-1] |= {"beat": note["beat"], "beats": note["beats"], **times}
-        if written.sheet and times["onset"] is not None:
-            chords.setdefault((note["column"], seen[note["name"]]), []).append(times["onset"])
-    path = None
-    if sheet := written.sheet:
-        path = [
-            {"time": time, **sheet.point(int(column))}
-            for time, column in sorted((min(v), k[0]) for k, v in chords.items())
-        ]
-    return NoteAlignment(method, _plain(listed), _plain(extra), path and _plain(path))
+def _listed(notes: Table, score_onsets: np.ndarray, timed: list[Row]) -> list[Row]:
+    """Each note as it is written, and as it was played. `score_onsets` are those before unfolding."""
+    listed = []
+    passes_of: Counter[str] = Counter()
+    for note, score_onset, times in zip(notes, score_onsets, timed):
+        passes_of[note["name"]] += 1
+        written = {
+            "id": note["name"],
+            "pass": passes_of[note["name"]],
+            "pitch": note["pitch"],
+            "score_onset": score_onset,
+            "beat": note["beat"],
+            "beats": note["beats"],
+        }
+        listed.append(written | times)
+    return listed
+
+
+def _path(sheet: Sheet, notes: Table, listed: list[Row]) -> list[Row]:
+    """A point for each pass through a column, at the time of its first note."""
+    starts: dict[tuple[int, int], float] = {}
+    for column, note in zip(notes["column"].tolist(), listed):
+        if note["onset"] is not None:
+            chord = (column, note["pass"])
+            starts[chord] = min(starts.get(chord, np.inf), note["onset"])
+    in_order = sorted((time, column) for (column, _), time in starts.items())
+    return [{"time": time, **sheet.point(column)} for time, column in in_order]
 
 
 def _plain(rows: list[Row]) -> list[Row]:
-    """Python's own numbers, to a microsecond."""
-    return [
-        {
-            key: round(float(v), 6) if isinstance(v, float) else int(v) if isinstance(v, np.integer) else v
-            for key, v in row.items()
-        }
-        for row in rows
-    ]
+    """With Python's own numbers in place of NumPy's."""
+    return [{key: _plain_value(value) for key, value in row.items()} for row in rows]
+
+
+def _plain_value(value: object) -> object:
+    if isinstance(value, float):
+        return round(float(value), DIGITS)
+    return int(value) if isinstance(value, np.integer) else value

@@ -1,6 +1,6 @@
 """Which played note is which score note.
 
-The follower's hidden Markov model, which knows missing, extra and wrong notes and any order within a chord,
+The follower's hidden Markov model (HMM), which knows missing, extra and wrong notes and any order within a chord,
 finds the way through. Then the notes of each pitch are paired again, against the times that their neighbours predict.
 """
 
@@ -16,8 +16,9 @@ from ...follower.dtw.shifts import find_shift
 from ...models.compiling import compiled
 from ...models.notation import position_of
 from ...models.performance import PLAYED, Note
-from ...models.sheet import COLUMN, HEAD, PIECE, Sheet, gap_of_length
+from ...models.sheet import COLUMN, HEAD, PIECE, Sheet, Table, gap_of_length
 from ..alignment.backtrace import back_trace
+from .timing import Prediction, landmarks, predict
 
 SAME_CHORD = 0.002  # seconds, in the score
 SHORTEST = 1e-3  # seconds
@@ -39,9 +40,18 @@ STATED = Costs(
     forgetting=0.0,
     beam=32.0,
 )
+
+ROUNDS = 2  # of pairing and predicting again
 SKIP = 4.5  # the cost of leaving a note unpaired
-ROUNDS = 2
-REPEATED, LANDMARK_GAP = 0.45, 1.5  # seconds
+TIMING_WEIGHT = 1.6  # on the log of 1 + the square of a note's distance from its expected time, in spreads
+DOUBT_WEIGHT = 1.5  # on the log of a played note's certainty
+LOYALTY = 0.5  # the gain in keeping a pair that was a landmark
+
+WRONG_NOTE_SECONDS = 0.06  # from its expected time, that a wrong note may always be
+WRONG_NOTE_SEMITONES = 2
+
+# The played notes, as a table.
+STRUCK = np.dtype([("time", "f8"), ("pitch", "i8"), ("certainty", "f8")])
 
 
 class Matching(NamedTuple):
@@ -52,61 +62,86 @@ class Matching(NamedTuple):
     expected: np.ndarray  # its time, as its neighbours predict it
 
 
-def match(score: np.ndarray, played: Sequence[Note]) -> Matching:
-    times = np.array([note.time for note in played], float)
-    pitches = np.array([note.pitch for note in played], int)
-    certainty = np.array([note.certainty for note in played], float)
-    chords = _chords(score)
+def match(score: Table, played: Sequence[Note]) -> Matching:
+    """Pair a SCORE_NOTE table, in playing order, with the notes that were played."""
+    none_wrong = np.zeros(len(score), bool)
     if not len(played):
-        return Matching(np.full(len(score), -1), np.zeros(len(score), bool), score["onset"])
-    heads = back_trace(_as_sheet(score, chords), played, STATED).heads
-    rows = np.flatnonzero((heads >= 0) & (score["pitch"][heads] == pitches))
-    rows = rows[_longest_rising(chords[heads[rows]])]
-    partners = np.full(len(score), -1)
-    partners[heads[rows]] = rows
-    expected, spread = _predict(score, chords, _landmarks(partners, times, pitches), times)
-    for _ in range(ROUNDS if len(rows) else 0):
-        previous = _landmarks(partners, times, pitches)
-        for pitch in np.unique(score["pitch"]):
-            written, struck = np.flatnonzero(score["pitch"] == pitch), np.flatnonzero(pitches == pitch)
-            written, twins = np.unique(chords[written], return_index=True)[1], written  # a unison is one key
-            firsts = twins[written]
-            pairs = _pair(expected[firsts], spread[firsts], previous[firsts], struck, times[struck], certainty[struck])
-            partners[twins] = pairs[np.searchsorted(chords[firsts], chords[twins])]
-        expected, spread = _predict(score, chords, partners, times)
-    wrong = np.zeros(len(score), bool)
-    spare = (certainty >= PLAYED) & ~np.isin(np.arange(len(times)), partners)
-    for row in np.flatnonzero(partners < 0) if len(rows) else []:
-        interval, distance = np.abs(pitches - score["pitch"][row]), np.abs(times - expected[row])
-        near = spare & (distance < max(spread[row], 0.06)) & (interval > 0) & (interval <= 2)
-        if near.any():
-            partners[row], wrong[row] = np.where(near, interval + distance, np.inf).argmin(), True
-            spare[partners[row]] = False
-    return Matching(partners, wrong, expected)
+        return Matching(partners=np.full(len(score), -1), wrong=none_wrong, expected=score["onset"])
+    struck: Table = np.array([(note.time, note.pitch, note.certainty) for note in played], STRUCK)
+    times = struck["time"]
+    chords = _chords(score)
+
+    partners = _partners_by_hmm(score, chords, played, struck["pitch"])
+    prediction = predict(score, chords, landmarks(partners, times, struck["pitch"]), times)
+    if not (partners >= 0).any():
+        return Matching(partners, wrong=none_wrong, expected=prediction.expected)
+    for _ in range(ROUNDS):
+        partners = _partners_by_pitch(score, chords, struck, prediction, landmarks(partners, times, struck["pitch"]))
+        prediction = predict(score, chords, partners, times)
+    wrong = _pair_wrong_notes(score, struck, prediction, partners)
+    return Matching(partners, wrong, prediction.expected)
 
 
-def shift_from(score: np.ndarray, played: Sequence[Note]) -> int:
+def shift_from(score: Table, played: Sequence[Note]) -> int:
     """The semitones by which a transcribed performance sounds above the score."""
     return find_shift(_as_sheet(score, _chords(score)), played, STATED)
 
 
-def _chords(score: np.ndarray) -> np.ndarray:
+def _chords(score: Table) -> np.ndarray:
     """Each note's chord, counted from 0."""
     return np.cumsum(np.diff(score["onset"], prepend=score["onset"][0]) > SAME_CHORD)
 
 
-def _landmarks(partners: np.ndarray, times: np.ndarray, pitches: np.ndarray) -> np.ndarray:
-    """`partners` without the notes of trills and tremolos, which may be a turn out, where others are near."""
-    order = np.lexsort((times, pitches))
-    quick = (np.diff(pitches[order]) == 0) & (np.diff(times[order]) < REPEATED)
-    alone = np.ones(len(times) + 1, bool)
-    alone[order[1:][quick]] = alone[order[:-1][quick]] = alone[-1] = False
-    marks = np.r_[-np.inf, np.sort(times[partners[alone[partners]]]), np.inf]
-    gaps = np.diff(marks)[np.searchsorted(marks, np.append(times, 0)[partners]) - 1]
-    return np.where(alone[partners] | (gaps > LANDMARK_GAP), partners, -1)
+def _partners_by_hmm(score: Table, chords: np.ndarray, played: Sequence[Note], pitches: np.ndarray) -> np.ndarray:
+    """The pairs on the Viterbi path that have the same pitch and keep the score's order."""
+    heads = back_trace(_as_sheet(score, chords), played, STATED).heads
+    exact = np.flatnonzero((heads >= 0) & (score["pitch"][heads] == pitches))
+    in_order = exact[_longest_rising(chords[heads[exact]])]
+    partners = np.full(len(score), -1)
+    partners[heads[in_order]] = in_order
+    return partners
 
 
-def _as_sheet(score: np.ndarray, chords: np.ndarray) -> Sheet:
+def _partners_by_pitch(
+    score: Table, chords: np.ndarray, struck: Table, prediction: Prediction, previous: np.ndarray
+) -> np.ndarray:
+    """Pair the notes of each pitch anew, against their predicted times."""
+    partners = np.full(len(score), -1)
+    for pitch in np.unique(score["pitch"]):
+        written = np.flatnonzero(score["pitch"] == pitch)
+        _, firsts, key_of_note = np.unique(chords[written], return_index=True, return_inverse=True)
+        keys = written[firsts]  # a unison is one key
+        candidates = np.flatnonzero(struck["pitch"] == pitch)
+        pairs = _pair(
+            expected=prediction.expected[keys],
+            spread=prediction.spread[keys],
+            previous=previous[keys],
+            candidates=candidates,
+            times=struck["time"][candidates],
+            certainty=struck["certainty"][candidates],
+        )
+        partners[written] = pairs[key_of_note]
+    return partners
+
+
+def _pair_wrong_notes(score: Table, struck: Table, prediction: Prediction, partners: np.ndarray) -> np.ndarray:
+    """Give unpaired score notes a spare played note that is near in time and pitch, and say which got one."""
+    wrong = np.zeros(len(score), bool)
+    spare = (struck["certainty"] >= PLAYED) & ~np.isin(np.arange(len(struck)), partners)
+    for row in np.flatnonzero(partners < 0):
+        semitones = np.abs(struck["pitch"] - score["pitch"][row])
+        seconds = np.abs(struck["time"] - prediction.expected[row])
+        in_time = seconds < max(prediction.spread[row], WRONG_NOTE_SECONDS)
+        near = spare & in_time & (semitones > 0) & (semitones <= WRONG_NOTE_SEMITONES)
+        if near.any():
+            partners[row] = np.where(near, semitones + seconds, np.inf).argmin()
+            wrong[row] = True
+            spare[partners[row]] = False
+    return wrong
+
+
+def _as_sheet(score: Table, chords: np.ndarray) -> Sheet:
+    """What the follower needs of a Sheet, with a column for each chord."""
     heads = np.zeros(len(score), HEAD)
     heads["column"] = chords
     heads["pitch"] = score["pitch"]
@@ -122,40 +157,20 @@ def _as_sheet(score: np.ndarray, chords: np.ndarray) -> Sheet:
 
 
 def _longest_rising(values: np.ndarray) -> np.ndarray:
-    """The places of a longest subsequence that never falls."""
-    tails, ends, before = [], [], []
-    for place, value in enumerate(values.tolist()):
-        length = bisect_right(tails, value)
-        before.append(ends[length - 1] if length else -1)
-        tails[length : length + 1], ends[length : length + 1] = [value], [place]
-    chain = ends[-1:]
-    while chain and before[chain[-1]] >= 0:
-        chain.append(before[chain[-1]])
+    """The indices of a longest subsequence that never falls."""
+    # For each length, the lowest value on which such a subsequence ends, and its index.
+    last_values: list[int] = []
+    last_indices: list[int] = []
+    predecessors = []
+    for index, value in enumerate(values.tolist()):
+        length = bisect_right(last_values, value)
+        predecessors.append(last_indices[length - 1] if length else -1)
+        last_values[length : length + 1] = [value]  # replaces one, or adds one at the end
+        last_indices[length : length + 1] = [index]
+    chain = last_indices[-1:]
+    while chain and predecessors[chain[-1]] >= 0:
+        chain.append(predecessors[chain[-1]])
     return np.array(chain[::-1], int)
-
-
-def _predict(
-    score: np.ndarray, chords: np.ndarray, partners: np.ndarray, times: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each score note's time, from the others of its chord or else from the chords around; and how loose that is."""
-    onsets, paired = score["onset"], np.flatnonzero(partners >= 0)
-    if not len(paired):
-        return onsets.copy(), np.ones(len(score))
-    paired = paired[np.lexsort((times[partners[paired]], chords[paired]))]
-    known, firsts, counts = np.unique(chords[paired], return_index=True, return_counts=True)
-    places = onsets[paired[firsts]]
-    moments = (times[partners[paired[firsts + (counts - 1) // 2]]] + times[partners[paired[firsts + counts // 2]]]) / 2
-    moments = (np.maximum.accumulate(moments) + np.minimum.accumulate(moments[::-1])[::-1]) / 2
-    expected = warped(onsets, places, moments)
-    after = np.searchsorted(known, chords, "right").clip(max=len(known) - 1)
-    before = (np.searchsorted(known, chords) - 1).clip(min=0)
-    return expected, np.clip(0.15 * (moments[after] - moments[before]), 0.04, 0.5)
-
-
-def warped(onsets: np.ndarray, places: np.ndarray, moments: np.ndarray) -> np.ndarray:
-    """Interpolate between anchors, and go on beyond them at the overall tempo."""
-    pace = np.ptp(moments) / np.ptp(places) if np.ptp(places) else 1.0
-    return np.maximum(np.interp(onsets, places, moments) + pace * (onsets - onsets.clip(places[0], places[-1])), 0)
 
 
 @compiled()
@@ -163,25 +178,35 @@ def _pair(
     expected: np.ndarray,
     spread: np.ndarray,
     previous: np.ndarray,
-    struck: np.ndarray,
+    candidates: np.ndarray,
     times: np.ndarray,
     certainty: np.ndarray,
 ) -> np.ndarray:
-    """The cheapest pairing of one pitch's score notes with its played notes that keeps both in order."""
+    """The cheapest pairing of one pitch's score notes with its played notes that keeps both in order.
+
+    The first three arrays are of the score notes, and the others of the played ones. Returns each score note's
+    entry in `candidates`, or -1.
+    """
+    # gains[written, played] is the best gain among the first so many notes of each.
     gains = np.zeros((len(expected) + 1, len(times) + 1), np.float32)
-    for row in range(len(expected)):
-        for column in range(len(times)):
-            miss = (times[column] - expected[row]) / spread[row]
-            cost = 1.6 * np.log1p(miss**2) - 1.5 * np.log(certainty[column])
-            gain = 2 * SKIP - cost + 0.5 * (previous[row] == struck[column])
-            gains[row + 1, column + 1] = max(gains[row, column] + gain, gains[row, column + 1], gains[row + 1, column])
-    pairs, row, column = np.full(len(expected), -1), len(expected), len(times)
-    while row and column:
-        if gains[row, column] == gains[row, column - 1]:
-            column -= 1
-        elif gains[row, column] == gains[row - 1, column]:
-            row -= 1
+    for written in range(len(expected)):
+        for played in range(len(times)):
+            miss = (times[played] - expected[written]) / spread[written]
+            cost = TIMING_WEIGHT * np.log1p(miss**2) - DOUBT_WEIGHT * np.log(certainty[played])
+            gain = 2 * SKIP - cost + LOYALTY * (previous[written] == candidates[played])
+            if_paired = gains[written, played] + gain
+            gains[written + 1, played + 1] = max(if_paired, gains[written, played + 1], gains[written + 1, played])
+
+    pairs = np.full(len(expected), -1)
+    written = len(expected)
+    played = len(times)
+    while written and played:  # the back-trace
+        if gains[written, played] == gains[written, played - 1]:
+            played -= 1
+        elif gains[written, played] == gains[written - 1, played]:
+            written -= 1
         else:
-            row, column = row - 1, column - 1
-            pairs[row] = struck[column]
+            written -= 1
+            played -= 1
+            pairs[written] = candidates[played]
     return pairs

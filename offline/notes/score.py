@@ -2,18 +2,25 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ...models.detector.symbols import Kind, Trait
 from ...models.errors import LeafturnError, require_file
-from ...models.sheet import Sheet
+from ...models.performance import PITCHES
+from ...models.sheet import Record, Sheet, Table
 from ..files.kinds import SYMBOLIC
 from ..performances.midi import is_midi, read_midi
 from ..scores.reading import read_sheet
 
+if TYPE_CHECKING:
+    from ..scores.symbolic.engraving import Engraving
+
+MIDI_BEATS_A_SECOND = 2  # MIDI's default tempo
+
 # `onset` and `offset` are in the score's seconds, and `beat` and `beats` in quarter notes. `column` is the note's
-# place in the Sheet, or -1.
+# row in the Sheet's columns, or -1.
 SCORE_NOTE = np.dtype(
     [
         ("pitch", "i4"),
@@ -31,7 +38,7 @@ SCORE_NOTE = np.dtype(
 
 @dataclass(frozen=True)
 class ScoreNotes:
-    notes: np.ndarray  # in order of onset, then of pitch
+    notes: Table  # in order of onset, then of pitch
     sheet: Sheet | None  # None for MIDI, which is not engraved
 
 
@@ -43,45 +50,82 @@ def read_score_notes(path: Path) -> ScoreNotes:
     require_file(path)
     if not is_symbolic(path):
         raise LeafturnError(f"{path} does not state its notes. This method needs MIDI, MusicXML, MXL, MEI or kern.")
-    if is_midi(path):
-        midi = read_midi(path, unisons=True)
-        notes = np.zeros(len(midi.notes), SCORE_NOTE)
-        notes["pitch"] = [note.pitch for note in midi.notes]
-        notes["onset"] = [note.time for note in midi.notes]
-        notes["offset"], notes["column"] = midi.releases, -1
-        notes["beat"], notes["beats"] = 2 * notes["onset"], 2 * (notes["offset"] - notes["onset"])  # a quarter is 0.5 s
-        notes = notes[np.lexsort((notes["pitch"], notes["onset"]))]
-        notes["name"] = [f"n{index + 1}" for index in range(len(notes))]
-        return ScoreNotes(notes, None)
-    notes, sheet = _engraved_notes(path)
-    return ScoreNotes(notes[np.lexsort((notes["pitch"], notes["onset"]))], sheet)
+    return _midi_notes(path) if is_midi(path) else _engraved_notes(path)
 
 
-def _engraved_notes(path: Path) -> tuple[np.ndarray, Sheet]:
+def _in_order(notes: Table) -> Table:
+    return notes[np.lexsort((notes["pitch"], notes["onset"]))]
+
+
+def _midi_notes(path: Path) -> ScoreNotes:
+    midi = read_midi(path, unisons=True)
+    notes: Table = np.zeros(len(midi.notes), SCORE_NOTE)
+    notes["pitch"] = [note.pitch for note in midi.notes]
+    notes["onset"] = [note.time for note in midi.notes]
+    notes["offset"] = midi.releases
+    notes["beat"] = MIDI_BEATS_A_SECOND * notes["onset"]
+    notes["beats"] = MIDI_BEATS_A_SECOND * (notes["offset"] - notes["onset"])
+    notes["column"] = -1
+    notes = _in_order(notes)
+    notes["name"] = [f"n{index + 1}" for index in range(len(notes))]
+    return ScoreNotes(notes, sheet=None)
+
+
+def _engraved_notes(path: Path) -> ScoreNotes:
     from ..scores.symbolic.engraving import Engraving
 
     engraving = Engraving(path)
-    sheet, notation = read_sheet(engraving), engraving.notation
-    starts, ends = (
-        {name: event for event in notation.timemap for name in event.get(side, [])} for side in ("on", "off")
-    )
-    rows, held = [], {}
-    for page, systems in enumerate(engraving.systems):
-        heads = sheet.heads[sheet.strips["page"][sheet.columns["strip"][sheet.heads["column"]]] == page]
-        drawn = [pair for system in systems for pair in zip(system.names, system.rows) if pair[1]["kind"] <= Kind.WHOLE]
-        for name, row in sorted(
-            (pair for pair in drawn if pair[0] in starts and pair[0] in ends),
-            key=lambda pair: starts[pair[0]]["qstamp"],
-        ):
-            x, y = engraving.on_page(row["x"], row["y"])
-            head, start, end = heads[np.hypot(heads["x"] - x, heads["y"] - y).argmin()], starts[name], ends[name]
-            pitch = stated if (stated := notation.pitch(name)) >= 0 else int(head["pitch"])
-            if row["traits"][Trait.TIE_IN] and pitch in held:
-                first = held[pitch]
-                first[2], first[4] = end["tstamp"] / 1000, end["qstamp"] - first[3]
-            elif 0 <= pitch < 128:
-                times = [start["tstamp"] / 1000, end["tstamp"] / 1000, start["qstamp"], end["qstamp"] - start["qstamp"]]
-                rows.append([pitch, *times, notation.is_grace(name), head["ornament"] > 0, head["column"], name])
-                if row["traits"][Trait.TIE_OUT]:
-                    held[pitch] = rows[-1]
-    return np.array([tuple(row) for row in rows], SCORE_NOTE), sheet
+    sheet = read_sheet(engraving)
+    notation = engraving.notation
+    # Verovio's events, in which `tstamp` is in milliseconds and `qstamp` in quarter notes.
+    starts = {name: event for event in notation.timemap for name in event.get("on", [])}
+    ends = {name: event for event in notation.timemap for name in event.get("off", [])}
+    timed = starts.keys() & ends.keys()
+
+    notes = []
+    tied_over: dict[int, Record] = {}  # by pitch
+    for page in range(len(engraving)):
+        on_page = _drawn_heads(engraving, sheet, page, timed)
+        for drawn in sorted(on_page, key=lambda drawn: starts[drawn.name]["qstamp"]):
+            stated = notation.pitch(drawn.name)
+            pitch = stated if stated >= 0 else int(drawn.head["pitch"])
+            if drawn.traits[Trait.TIE_IN] and pitch in tied_over:
+                note = tied_over[pitch]
+            elif 0 <= pitch < PITCHES:
+                note = np.zeros(1, SCORE_NOTE)[0]
+                note["pitch"] = pitch
+                note["onset"] = starts[drawn.name]["tstamp"] / 1000
+                note["beat"] = starts[drawn.name]["qstamp"]
+                note["grace"] = notation.is_grace(drawn.name)
+                note["ornament"] = drawn.head["ornament"] > 0
+                note["column"] = drawn.head["column"]
+                note["name"] = drawn.name
+                notes.append(note)
+                if drawn.traits[Trait.TIE_OUT]:
+                    tied_over[pitch] = note
+            else:
+                continue
+            note["offset"] = ends[drawn.name]["tstamp"] / 1000
+            note["beats"] = ends[drawn.name]["qstamp"] - note["beat"]
+    return ScoreNotes(_in_order(np.array([note.item() for note in notes], SCORE_NOTE)), sheet)
+
+
+@dataclass
+class _DrawnHead:
+    name: str  # its MEI id
+    traits: np.ndarray
+    head: Record  # the nearest of the Sheet's heads
+
+
+def _drawn_heads(engraving: "Engraving", sheet: Sheet, page: int, names: set[str]) -> list[_DrawnHead]:
+    """The noteheads of one page that have one of these names."""
+    strip_of_head = sheet.columns["strip"][sheet.heads["column"]]
+    heads = sheet.heads[sheet.strips["page"][strip_of_head] == page]
+    drawn = []
+    for system in engraving.systems[page]:
+        for name, symbol in zip(system.names, system.rows):
+            if symbol["kind"] <= Kind.WHOLE and name in names:
+                x, y = engraving.on_page(symbol["x"], symbol["y"])
+                nearest = heads[np.hypot(heads["x"] - x, heads["y"] - y).argmin()]
+                drawn.append(_DrawnHead(name, symbol["traits"], nearest))
+    return drawn
