@@ -4,10 +4,11 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ..models.performance import Note, Performance
-from ..models.sheet import Sheet
-from .layout.view import Screen, View
+from ..models.sheet import DIGITS, Sheet
+from .layout.paged import PagedScreen
+from .layout.view import Band, Layout, Screen, View
 from .position import Follower, Position
-from .turner import Turner
+from .turner import USUAL_LEAD, Turner
 
 Point = dict[str, Any]
 LONG_AGO = -float("inf")  # the time of a turn that following may undo at once
@@ -32,7 +33,8 @@ class Stand:
         self.sheet = sheet
         self._within = within
         self._follower = Follower(sheet, within=within) if len(sheet.columns) else None
-        self._turners = {ONLY_SCREEN: Turner(sheet, screen or Screen(sheet))}
+        self._turners = {ONLY_SCREEN: Turner(sheet, screen or PagedScreen(sheet))}
+        self._lead = USUAL_LEAD
         self._traced: tuple | None = None
 
     @property
@@ -43,18 +45,18 @@ class Stand:
     @property
     def view(self) -> View:
         """The bands of pages on the first screen, from its top down. Their edges are fractions of the page."""
-        return self.view_on(None)
+        return self.layout_on(None).view
 
-    def view_on(self, screen: str | None) -> View:
-        """The bands of pages on one screen.
+    def layout_on(self, screen: str | None) -> Layout:
+        """What one screen shows.
 
         Args:
             screen: A name given to `set_screens`, or None for the first screen.
 
         Returns:
-            The bands, from the top of the screen down.
+            Its view, the lines that show whole, and its inset if it has one.
         """
-        return self._turner(screen).view
+        return self._turner(screen).layout
 
     def hear(self, note: Note, time: float | None = None) -> None:
         """Follow one played note, and turn whichever screens are due.
@@ -148,10 +150,23 @@ class Stand:
         first = self._turner(None)
         turners = {}
         for name, screen in screens.items():
-            old = self._turners.get(name)
-            unchanged = old is not None and old.screen.is_like(screen)
-            turners[name] = old if unchanged else self._turner_after(old or first, screen)
+            model = self._turners.get(name, first)
+            turner = self._turners.get(name) or Turner(self.sheet, screen, self._lead)
+            if turner is not model or not turner.screen.is_like(screen):
+                cursor_shows = self._follower is not None and model.shows(self.position.column)
+                turner.refit(screen, min(model.leaves()), self.position.column if cursor_shows else None)
+            turners[name] = turner
         self._turners = turners or self._turners
+
+    def set_lead(self, seconds: float) -> None:
+        """Say how early to turn.
+
+        Args:
+            seconds: For which a line is on screen before it is played, at the player's tempo.
+        """
+        self._lead = seconds
+        for turner in self._turners.values():
+            turner.lead = seconds
 
     def trace_point(self, time: float) -> Point | None:
         """The next point of the trace, for the first screen.
@@ -172,19 +187,11 @@ class Stand:
             **self.sheet.point(position.column),
             "state": str(position.state),
             "confidence": round(position.confidence, 3),
-            "visible": [{name: round(value, 5) for name, value in band._asdict().items()} for band in self.view],
+            "visible": [_traced_band(band) for band in self.view],
         }
 
     def _turner(self, screen: str | None) -> Turner:
         return next(iter(self._turners.values())) if screen is None else self._turners[screen]
-
-    def _turner_after(self, old: Turner, screen: Screen) -> Turner:
-        """A turner for another layout, on the same leaf and with the line being played still on screen."""
-        turner = Turner(self.sheet, screen)
-        turner.open_at(min(old.leaves()), LONG_AGO)
-        if self._follower and old.shows(self.position.column):
-            turner.bring_into_view(self.position.column)
-        return turner
 
     def _after_hand_turn(self, turned: Turner, columns: range, time: float, browsing: bool) -> None:
         for turner in self._turners.values():
@@ -192,6 +199,11 @@ class Stand:
                 turner.go_along(min(turned.leaves()), columns, time)
         if self._follower and columns and not browsing:
             self._follower.look_at(columns.start, columns.stop)
+
+
+def _traced_band(band: Band) -> dict[str, float]:
+    traced = {name: round(value, DIGITS) for name, value in band._asdict().items() if name != "inset"}
+    return {**traced, "inset": True} if band.inset else traced
 
 
 def replay(sheet: Sheet, performance: Performance) -> Iterator[Point]:

@@ -1,63 +1,104 @@
-"""A position and the time go in, a view comes out."""
+"""A position and the time go in, a view comes out.
 
+1. The line being played is never hidden. Only what is finished is replaced.
+2. Every line stands where it stands on its page. The screens in `layout` see to that.
+3. The lead is in seconds at the player's tempo. A page stays until its room is needed.
+4. Where the music can go two ways, the likelier gets the ordinary turn, and the other an inset.
+5. When the follower is unsure, the view holds still.
+6. The player's own turn or click wins at once.
+"""
+
+from bisect import bisect_left
 from collections import deque
-
-import numpy as np
+from typing import NamedTuple
 
 from ..models.sheet import Sheet
-from .dtw.jumps import is_due
-from .layout.view import Layout, Screen, View
+from .layout.view import Layout, Need, Screen
 from .position import Position, State
+from .ways import Ways
 
-LEAD = 4.0  # seconds for which a line is on screen before it is played
-LEAST_LEAD, MOST_LEAD = 0.6, 2.0  # in lines
-LINGER = 0.4  # of a line, for which what was just played or could have been jumped to stays
-PACE_SECONDS = 8.0
+USUAL_LEAD = 4.0  # seconds for which a line is on screen before it is played
+SLOWEST_PACE = 0.15  # lines a second. Outside these the pace is not believed
+FASTEST_PACE = 0.5
+PACE_SECONDS = 8.0  # over which it is measured
+LEAST_PACE_SECONDS = 1.0
+LEAST_COLUMNS_AHEAD = 3  # the last notes of a line can be long, or followed by rests
+DOUBTED_COLUMNS = 3  # of the less likely way, which are played before the likelier is given up
+INSET_PRACTISED = 0.6  # of an inset's line, which may be practised there before the rest of its page is needed
+LINGER = 0.4  # lines of playing, for which a line stays after it was last needed
+STEP_BACK = -0.15  # lines. A move between these two is playing on, and any other is a jump or a leap
+STEP_ON = 0.6
+LONGEST_PRACTICE = 4  # lines by which a player may go back and be expected to come the same way again
 HAND_TURN_SECONDS = 4.0  # for which nothing undoes a turn by hand
-LONGEST_LOOP = 4  # in lines
-LIKELY_JUMP = 0.25
+FROM_MEMORY = 2  # lines that a player may finish after turning early
+
+
+class Progress(NamedTuple):
+    time: float
+    played: float  # lines in all, not counting jumps and leaps
 
 
 class Turner:
-    """Decides what is on screen. It replaces only what is finished, and holds still when unsure."""
+    """Decides what is on one screen.
 
-    def __init__(self, sheet: Sheet, screen: Screen | None = None) -> None:
-        self.screen = screen or Screen(sheet)
+    Attributes:
+        layout: What is on it now.
+        lead: Seconds for which a line is on screen before it is played.
+    """
+
+    def __init__(self, sheet: Sheet, screen: Screen, lead: float = USUAL_LEAD) -> None:
+        self.screen = screen
+        self.lead = lead
         self._strip_of: list[int] = sheet.columns["strip"].tolist()
-        self._along = sheet.along()
-        self.revise(sheet)
-        self._layout, self.view = self.screen.open_at(self.screen.leaf_of[self._strip_of[0]] if self._strip_of else 0)
-        self._last: Position | None = None
-        self._trail: deque[tuple[float, float]] = deque()  # recent times and places, for the pace
-        self._loop, self._tried = range(0), ()
+        self._ways = Ways(sheet)
+        self.layout = screen.open_at(screen.leaf_of[self._strip_of[0]] if self._strip_of else 0)
+        self._followed: Position | None = None  # the last position that was acted on
+        self._progress: deque[Progress] = deque()
+        self._played = 0.0
+        self._needed_at: dict[int, float] = {}  # for each strip, how much had been played when it was last needed
+        self._practised = range(0)  # the strips from where the player went back to, to where they were
         self._turned_by_hand: float | None = None
 
     def revise(self, sheet: Sheet) -> None:
         """Take other jumps, on the same pages. The view stays."""
-        self._jumps = sheet.jumps[sheet.jumps["confidence"] >= LIKELY_JUMP]
-        self._jump_places = self._along[self._jumps["source"]]
+        self._ways.revise(sheet)
 
-    def update(self, position: Position, time: float) -> View:
-        if self._turned_by_hand is not None and time < self._turned_by_hand + HAND_TURN_SECONDS:
-            return self.view
-        if position is self._last:
-            return self.view
-        self._last, strip = position, self._strip_of[position.column]
-        if position.state != State.FOLLOWING or not (position.settled or strip in self._layout):
-            return self.view
-        if self._turned_by_hand is not None and 0 < min(self._layout, default=-1) - strip <= 2:
-            return self.view  # the player turned early, and is finishing the page from memory
+    def refit(self, screen: Screen, leaf: int, column: int | None) -> None:
+        """Take another screen, and open it at this leaf. The column, if there is one, stays in view."""
+        self.screen = screen
+        self.layout = screen.open_at(leaf)
+        self._forget_the_way()
+        if column is not None:
+            self._place(column)
+
+    def update(self, position: Position, time: float) -> None:
+        """Turn, if it is due."""
+        if position.state != State.FOLLOWING or (self._followed and position.column == self._followed.column):
+            return
+        strip = self._strip_of[position.column]
+        if self._defers_to_hand(strip, time):
+            return
+        if not position.settled and not self.layout.shows(strip):
+            self._offer(Need(strip, position.column))
+            return
         self._turned_by_hand = None
-        self._track(float(self._along[position.column]), time)
-        self._turn(position, strip)
-        return self.view
+        new_line = self._followed is None or strip != self._strip_of[self._followed.column]
+        self._track(position, time)
+        if self._reads_inset(position.column):
+            return
+        needs = self._ways.ahead(position, self._reach(position.column))
+        for need in needs:
+            self._needed_at[need.strip] = self._played
+        if new_line or self.layout.inset or not all(need.strip in self.layout.strips for need in needs):
+            self.layout = self.screen.arrange(self.layout, needs, self._spared())
 
     def turn_by_hand(self, direction: int, time: float) -> range:
         """Turn forward (1) or back (-1). Returns the columns now on screen."""
-        return self._show(*self.screen.turned(self.view, direction), time)
+        return self._show(self.screen.turned(self.layout, direction), time)
 
     def open_at(self, leaf: int, time: float) -> range:
-        return self._show(*self.screen.open_at(leaf), time)
+        """Turn by hand to any leaf. Returns the columns now on screen."""
+        return self._show(self.screen.open_at(leaf), time)
 
     def go_along(self, leaf: int, columns: range, time: float) -> None:
         """Another screen was turned by hand to this leaf and these columns. Turn too, unless their start shows."""
@@ -69,66 +110,90 @@ class Turner:
             self._turned_by_hand = time
 
     def leaves(self) -> list[int]:
-        """Those on screen, wholly or in part."""
-        return [self.screen.leaf_showing(band) for band in self.view]
+        """Those on screen, wholly or in part, apart from the inset's."""
+        return [self.screen.leaf_showing(band) for band in self.layout.view if not band.inset]
 
     def shows(self, column: int) -> bool:
-        return self._strip_of[column] in self._layout
+        return self.layout.shows(self._strip_of[column])
 
     def bring_into_view(self, column: int) -> None:
         """The player has said where they are."""
         self._turned_by_hand = None
-        if (strip := self._strip_of[column]) not in self._layout:
-            self._layout = self.screen.arrange({}, [strip], [])
-            self.view = self.screen.bands(self._layout)
+        self._forget_the_way()
+        self._place(column)
 
-    def _show(self, layout: Layout, view: View, time: float) -> range:
-        self._layout, self.view = layout, view
-        self._turned_by_hand, self._loop = time, range(0)
-        return range(*np.searchsorted(self._strip_of, [min(layout, default=0), max(layout, default=-1) + 1]))
+    def _place(self, column: int) -> None:
+        strip = self._strip_of[column]
+        if strip not in self.layout.strips:
+            self.layout = self.screen.arrange(self.layout, [Need(strip, column)], spared=())
 
-    def _track(self, place: float, time: float) -> None:
-        last = self._trail[-1][1] if self._trail else place
-        if -LONGEST_LOOP < place - last < -0.15:
-            self._loop = range(int(place), int(last) + 1)
-        elif not self._loop.start <= place < self._loop.stop + LINGER:
-            self._loop = range(0)
-        if not -0.15 < place - last < 0.6:
-            self._trail = deque((moment, spot + place - last) for moment, spot in self._trail)
-        self._trail.append((time, place))
-        while self._trail[0][0] < time - PACE_SECONDS and len(self._trail) > 2:
-            self._trail.popleft()
+    def _show(self, layout: Layout, time: float) -> range:
+        self.layout = layout
+        self._turned_by_hand = time
+        self._forget_the_way()
+        first = bisect_left(self._strip_of, min(layout.strips, default=0))
+        end = bisect_left(self._strip_of, max(layout.strips, default=-1) + 1)
+        return range(first, end)
 
-    def _turn(self, position: Position, strip: int) -> None:
-        (then, before), (now, place) = self._trail[0], self._trail[-1]
-        lead = min(max(LEAD * (place - before) / max(now - then, 1.0), LEAST_LEAD), MOST_LEAD)
-        # The last notes of a line can be long, or followed by rests.
-        lead = max(lead, min(float(self._along[min(position.column + 3, len(self._along) - 1)]) - place, MOST_LEAD))
-        needed = self._ahead(position, place, place + lead)
-        hidden = any(later not in self._layout for later in self.screen.upcoming(strip))
-        missing = any(wanted not in self._layout for wanted in needed)
-        if not missing and not hidden:
+    def _defers_to_hand(self, strip: int, time: float) -> bool:
+        if self._turned_by_hand is None:
+            return False
+        finishing_from_memory = 0 < min(self.layout.strips, default=-1) - strip <= FROM_MEMORY
+        return finishing_from_memory or time < self._turned_by_hand + HAND_TURN_SECONDS
+
+    def _offer(self, need: Need) -> None:
+        """The player may have gone back a little. Show that line too, if that hides nothing they would else need."""
+        if self._followed is None or not 0 < self._strip_of[self._followed.column] - need.strip <= LONGEST_PRACTICE:
             return
-        just_played = [strip - 1] if missing or place - strip < LINGER else []
-        spared = [*self._ahead(position, place - LINGER, place + lead + 1), *self._loop, *just_played]
-        if (self._layout, needed, spared) == self._tried:
-            return
-        self._tried = (self._layout, needed, spared)
-        layout = self.screen.arrange(self._layout, needed, spared)
-        gained = layout.keys() - self._layout.keys()
-        if gained & set(needed) or (gained and all(later in layout for later in self.screen.upcoming(strip))):
-            self._layout, self.view = layout, self.screen.bands(layout)
+        kept = [strip for strip in self._spared() if strip in self.layout.strips]
+        layout = self.screen.arrange(self.layout, [need], kept)
+        if all(strip in layout.strips for strip in kept):
+            self.layout = layout
 
-    def _ahead(self, position: Position, start: float, end: float) -> list[int]:
-        """The strips that may be played between two places, most urgent first."""
-        strip, last = self._strip_of[position.column], self._strip_of[-1]
-        distances = {other: abs(other - strip) - 0.5 for other in range(max(int(start), 0), min(int(end), last) + 1)}
-        first, stop = np.searchsorted(self._jump_places, [start, end])
-        for jump, source in zip(self._jumps[first:stop], self._jump_places[first:stop]):
-            if is_due(jump, position.repeated, position.returned):
-                target = float(self._along[jump["target"]])
-                for other in range(int(target), min(int(target + min(end - source, 0.4)), last) + 1):
-                    distances.setdefault(
-                        other, int(source) - strip + other - int(target) + 0.7 - jump["confidence"] / 2
-                    )
-        return sorted(distances, key=lambda other: -1 if other == strip else distances[other])
+    def _reads_inset(self, column: int) -> bool:
+        """Whether the player is in the inset, and may well come back to the music around it."""
+        inset = self.layout.inset
+        if inset is None or inset.need.strip != self._strip_of[column]:
+            return False
+        if not inset.need.likely:
+            return 0 <= column - inset.need.column < DOUBTED_COLUMNS  # two ways often begin alike
+        practising = inset.need.strip in self._practised and self._practised.start in self.layout.strips
+        return practising and self._ways.along[column] < inset.need.strip + INSET_PRACTISED
+
+    def _forget_the_way(self) -> None:
+        self._followed = None
+        self._needed_at.clear()
+        self._practised = range(0)
+
+    def _track(self, position: Position, time: float) -> None:
+        """Take note of how the player came here."""
+        before = self._followed or position
+        old = self._ways.along[before.column]
+        new = self._ways.along[position.column]
+        jumped = self._ways.learn(before, position)
+        if STEP_BACK < new - old < STEP_ON:
+            self._played += new - old
+            if new > self._practised.stop + LINGER:
+                self._practised = range(0)
+        elif -LONGEST_PRACTICE < new - old < 0:
+            self._practised = range(int(new), int(old) + 1)
+        elif not jumped:
+            self._forget_the_way()
+        self._followed = position
+        self._progress.append(Progress(time, self._played))
+        while self._progress[0].time < time - PACE_SECONDS and len(self._progress) > 2:
+            self._progress.popleft()
+
+    def _reach(self, column: int) -> float:
+        """How many lines ahead must be on screen."""
+        then = self._progress[0]
+        now = self._progress[-1]
+        pace = (now.played - then.played) / max(now.time - then.time, LEAST_PACE_SECONDS)
+        along = self._ways.along
+        next_notes = along[min(column + LEAST_COLUMNS_AHEAD, len(along) - 1)] - along[column]
+        lead = max(self.lead * pace, self.lead * SLOWEST_PACE, next_notes)
+        return self.screen.reach(along[column], min(lead, self.lead * FASTEST_PACE))
+
+    def _spared(self) -> list[int]:
+        self._needed_at = {strip: at for strip, at in self._needed_at.items() if self._played - at < LINGER}
+        return [*self._needed_at, *self._practised]

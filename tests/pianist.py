@@ -71,8 +71,8 @@ class Studio(Host):
         return self.devices[-1]
 
 
-def write_book(path="book.pdf"):
-    write_pdf(Path(path), [Image.new("RGB", (70, 100), "white")] * PAGES)
+def write_book(path="book.pdf", width=70):
+    write_pdf(Path(path), [Image.new("RGB", (width, 100), "white")] * PAGES)
     return Path(path).resolve()
 
 

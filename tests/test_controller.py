@@ -16,12 +16,15 @@ from pianist import CHORDS, PAGES, SHAPES, SHEET, Pianist, write_book
 from PIL import Image
 
 from leafturn.follower.layout.geometry import Shape
+from leafturn.follower.sources.source import Heard
 from leafturn.follower.stand import replay
 from leafturn.offline.scores.opening import open_document
 from leafturn.ui import headless
 from leafturn.ui.controller import commands
 from leafturn.ui.controller.commands import Answer, Cancel, GoToPage, PointAt, Set, Show, ShowStart, Topic, Turn
 from leafturn.ui.controller.snapshot import StartSnapshot
+
+TALL = Shape(1080, 1870)
 
 
 def play_on_two_screens():
@@ -177,6 +180,57 @@ def test_the_place_is_stored_in_a_silence_and_the_score_opens_there(pianist):
     (cover,) = later.scene().recent
     later.do(cover.command)
     assert (cover.title, later.pages(), later.pages("landscape")) == ("book", [1], [0, 1])
+
+
+def test_the_page_where_a_score_was_left_is_a_hint_and_no_fence():
+    passage = range(2 * PER_PAGE + 30, 3 * PER_PAGE + 20)
+    book = write_book()
+    for _ in range(2):
+        pianist = Pianist()
+        with pianist.controller:
+            pianist.open(book)
+            assert pianist.pages() == [0]
+            pianist.play(passage)
+            assert (pianist.column, pianist.pages()) == (passage[-1], [3])
+            pianist.do(GoToPage(0))
+
+
+def test_music_keeps_its_size_and_place_when_a_first_reading_ends_until_the_page_is_turned(pianist):
+    pianist.controller.set_screen("portrait", TALL)
+    fitted = pianist.scene().music.bands
+    pianist.host.slow = True
+    pianist.open(write_book("other.pdf"))
+    unread = [pianist.scene(name).music.bands for name in SHAPES]
+    pianist.host.reading.sheet = SHEET
+    pianist.wait()
+    pianist.play(range(20))
+    assert [pianist.scene(name).music.bands for name in SHAPES] == unread
+    pianist.do(Turn(1), Turn(-1))
+    assert pianist.scene().music.bands == fitted != unread[0]
+
+
+def test_a_tall_screen_is_filled_and_a_place_on_it_is_found_again(pianist):
+    pianist.controller.set_screen("portrait", TALL)
+    (part,) = pianist.scene().music.bands
+    assert part.shown.width == pytest.approx(TALL.width, abs=2)
+    assert part.pixel(0.5, SHEET.strips["top"][0])[1] < 0.1 * TALL.height
+    assert part.pixel(0.5, SHEET.strips["bottom"][4])[1] > 0.9 * TALL.height
+    for y in SHEET.strips["top"][:5]:
+        assert part.place(part.pixel(0.5, y)) == pytest.approx((0.5, y), abs=0.002)
+
+
+def test_a_taught_pedal_pages_the_covers(pianist):
+    pianist.do(Set("pedal_next", "control 67"), ShowStart())
+    pianist.send("control_change", control=67, value=127)
+    assert [pianist.scene(name).turns for name in SHAPES] == [1, 0]
+
+
+def test_a_piano_that_is_out_of_tune_is_named(pianist):
+    for chord in play(CHORDS, range(60)):
+        for note in chord:
+            heard = note._replace(pitch=note.pitch - 1, certainty=0.9)
+            pianist.controller.hear(Heard(note.time, heard), note.time)
+    assert "the piano is a semitone flat" in pianist.scene().status.text
 
 
 def test_browsing_to_a_score(pianist, tmp_path):

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 from music import PER_BAR, PER_PAGE
-from pianist import SECOND_PIECE, SHAPES
+from pianist import SECOND_PIECE, SHAPES, Pianist, write_book
 
 from leafturn.ui.controller import commands
 from leafturn.ui.controller.commands import AddJump, Cancel, PickBar, Set, Show, StepBar, Toggle, ToggleLoop, Topic
@@ -69,9 +69,10 @@ def test_making_and_undoing_a_mark_keeps_the_position_and_the_views(playing, mak
 )
 def test_a_setting_keeps_the_position_and_the_views(playing, command):
     before = seen(playing)
-    settings = Store().settings()
+    key = playing.controller.document.content_key
+    settings = Store().settings(key)
     playing.do(command)
-    assert Store().settings() != settings
+    assert Store().settings(key) != settings
     assert seen(playing) == before
     assert_still_following(playing)
 
@@ -103,17 +104,75 @@ def test_zooming_out_scrolls_at_a_smaller_size(pianist):
     assert (music.layout, music.bands[0].shown.width) == ("scroll", pytest.approx(width - 70, abs=5))
 
 
-def test_a_loop_holds_the_cursor_and_goes_round(pianist):
+def test_zoom_and_layout_belong_to_the_score(pianist):
+    pianist.do(commands.Zoom(-1))
+    zoomed = views(pianist)
+    pianist.open(write_book("other.pdf", width=71))
+    assert pianist.scene().music.layout == "half"
+    pianist.open("book.pdf")
+    assert (views(pianist), Store().settings().layout) == (zoomed, "auto")
+
+
+def test_turning_early_is_a_setting(pianist):
+    pianist.do(Show(Topic.VIEW))
+    pianist.choose("Turn early")
+    pianist.play(range(PER_PAGE - 20))
+    assert (pianist.pages(), Store().settings().lead) == ([1, 0], 8)
+
+
+@pytest.fixture
+def looping(pianist):
     pianist.do(ToggleLoop())
-    pianist.point_at(5, 6)
-    assert (pianist.column, signs(pianist)) == (4 * PER_BAR, ["loop", "loop end"])
-    pianist.play([*range(16, 24), 16])
-    assert (pianist.column, pianist.scene().status.text) == (16, "Following in the loop")
-    pianist.point_at(9)
-    assert (pianist.column, pianist.scene().status.warning) == (16, True)
-    pianist.do(ToggleLoop())
-    pianist.point_at(9)
-    assert (pianist.column, signs(pianist)) == (8 * PER_BAR, [])
+    pianist.point_at(4, 6)
+    return pianist
+
+
+def test_a_loop_is_plain_to_see_and_goes_round(looping):
+    assert (looping.column, signs(looping)) == (3 * PER_BAR, ["loop", "loop end"])
+    looping.play([*range(12, 24), 12])
+    scene = looping.scene()
+    assert (looping.column, len(scene.music.loop)) == (12, 2)
+    assert (scene.status.text, scene.status.warning) == ("Following  ·  Loop: bars 4–6, p. 1", True)
+    looping.play([*range(13, 28), *range(8, 20)])  # running over and leading in are not leaving
+    assert signs(looping) == ["loop", "loop end"]
+    looping.do(ToggleLoop())
+    assert (signs(looping), looping.scene().music.loop) == ([], ())
+
+
+def test_a_loop_from_yesterday_lets_go_of_a_player_who_is_elsewhere_and_can_be_taken_up_again(looping):
+    today = Pianist()
+    today.open("book.pdf")
+    today.play(range(2 * PER_PAGE, 2 * PER_PAGE + 20))
+    assert (today.column, today.pages()) == (2 * PER_PAGE + 19, [2])
+    assert "left the loop" in today.scene().status.text
+    today.do(Show(Topic.MARKS))
+    today.choose("Go back to the loop")
+    assert (today.column, signs(today)) == (looping.column, ["loop", "loop end"])
+
+
+def test_a_click_elsewhere_leaves_the_loop_and_a_new_loop_replaces_it(looping):
+    looping.point_at(12)
+    assert (looping.column, signs(looping)) == (11 * PER_BAR, [])
+    looping.do(ToggleLoop())
+    looping.point_at(13, 14)
+    assert looping.column == 12 * PER_BAR
+    assert len(Store().marks(looping.controller.document.content_key)) == 1
+
+
+@pytest.mark.parametrize(
+    ("no_repeats", "pages", "label"), [(False, [0, 2, 1], "Going on: bar 41, p. 3"), (True, [2, 1], None)]
+)
+def test_no_repeats_today_turns_on_and_a_repeat_is_still_followed(pianist, no_repeats, pages, label):
+    pianist.do(AddJump(), commands.GoToPage(1))
+    pianist.point_at(40, 1)
+    if no_repeats:
+        pianist.do(commands.ToggleRepeats())
+    pianist.play(range(2 * PER_PAGE))
+    inset = pianist.scene().music.inset
+    assert (pianist.pages(), inset and inset.label) == (pages, label)
+    assert ("No repeats" in pianist.scene().status.text) == no_repeats
+    pianist.play(range(12))
+    assert pianist.scene().music.cursor.bar == 3
 
 
 def test_bars_are_picked_with_the_keys_without_moving_the_follower(playing):

@@ -28,8 +28,9 @@ def test_format_1_opens_whole(tmp_path):
     assert asdict(store.settings()) == {
         "layout": "scroll", "zoom": 0.8, "crop": False, "night": True, "cursor": False, "midi": "Piano",
         "thru": "Synth", "transposition": -2, "pedal_next": "control 67", "pedal_previous": "note 21",
-        "pedal_freeze": "program 3",
+        "pedal_freeze": "program 3", "lead": 4.0,
     }  # fmt: skip
+    assert store.settings("abc") == store.settings()
     assert store.recent() == [("abc", [Path("/music/Étude.pdf")])]
     assert [mark[1:] for mark in store.marks("abc")] == [
         ("bookmark", ((2, 0.0, 0.0),)),
@@ -40,6 +41,15 @@ def test_format_1_opens_whole(tmp_path):
     ]
     assert store.takes("abc") == [take]
     assert store.opened("abc", [Path("moved.pdf")], 6) == (1, 0.5, 0.25)
+
+
+def test_a_score_has_its_own_zoom_and_keeps_it_when_its_file_is_annotated(tmp_path):
+    store = Store(tmp_path)
+    store.set("zoom", 0.8)
+    store.opened("old", [Path("a.pdf")], 6)
+    store.set("zoom", 0.5, "old")
+    store.opened("new", [Path("a.pdf")], 6)
+    assert [store.settings(key).zoom for key in ("old", "new", "other", None)] == [0.5, 0.5, 0.8, 0.8]
 
 
 def test_a_newer_format_is_refused_and_left_untouched(tmp_path):

@@ -10,7 +10,9 @@ import numpy as np
 import pygame
 import pytest
 from locked_pdf import write_locked_pdf
+from PIL import Image, ImageDraw
 
+from leafturn.follower.layout.spreading import PageSize, Slice
 from leafturn.follower.sources.source import Heard
 from leafturn.offline.scores.cache import cache_folder
 from leafturn.offline.scores.opening import open_document
@@ -20,6 +22,7 @@ from leafturn.ui.library.store import Store
 from leafturn.ui.live import reading
 from leafturn.ui.window.app import open_app
 from leafturn.ui.window.display import Display
+from leafturn.ui.window.spreading import spread_picture
 from scripts.common.servers import wait_for
 
 
@@ -119,6 +122,26 @@ def test_drawing_changes_nothing(user, demo):
     snapshot = user.app.controller.snapshot("window")
     user.app.painter.draw(pygame.Surface((1900, 700)), time.perf_counter())
     assert user.app.controller.snapshot("window") == snapshot
+
+
+@pytest.mark.parametrize("user", [(700, 1300)], indirect=True)
+def test_a_click_finds_its_bar_on_a_page_whose_lines_are_moved_apart(user):
+    (part,) = user.snapshot.scene.music.bands
+    assert part.size.spread > 1.2 * part.size.height
+    last_bar = int(user.sheet.bars["number"][user.sheet.strips["page"][user.sheet.bars["strip"]] == 0][-1])
+    user.click_bar(last_bar)
+    red, _, _ = user.pixels()
+    assert user.cursor.bar == last_bar
+    assert (red[user.cursor.box.top : user.cursor.box.top + user.cursor.box.height] < 160).mean() > 0.03
+
+
+def test_moving_lines_apart_tears_no_ink():
+    page = Image.new("RGB", (400, 500), "ivory")
+    ImageDraw.Draw(page).rectangle((100, 235, 130, 254), "black")  # it hangs over the cut
+    size = PageSize(0, 500, 600, (Slice(0, 1, 0, 0.5, 20), Slice(0, 1, 0.5, 1, 80)))
+    picture = spread_picture(page, size)
+    assert sorted(picture.getcolors()) == [(31 * 20, (0, 0, 0)), (400 * 600 - 31 * 20, page.getpixel((0, 0)))]
+    assert np.flatnonzero(np.asarray(picture)[:, 110, 0] == 0).tolist() == list(range(255, 275))
 
 
 def test_night_mode_darkens_the_page(user):

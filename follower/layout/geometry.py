@@ -6,7 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ...models.sheet import Sheet
-from .view import SLACK, Band, Screen, Scroll, View
+from .paged import WHOLE_PAGE, PagedScreen
+from .scroll import Scroll
+from .spreading import PageSize, slices_of
+from .view import Band, Screen, View
 
 # Of a page's height, kept beside the staves. A brace stands on the left.
 LEFT_ROOM = 0.035
@@ -14,9 +17,10 @@ RIGHT_ROOM = 0.018
 # Cropping keeps at least this part of each page's height.
 TITLE = 0.045
 FOOT = 0.93
-WHOLE_PAGE = (0.0, 1.0)
 USUAL_WIDTH = 1.15  # times the median, up to which pages share one scale
 TWO_PAGES_FROM = 1.6  # the screen's width, in widths of a page that fills its height
+LEAST_SPREAD = 1.04  # times a page's height. For less, its lines are not moved apart
+MOST_SPREAD = 1.5
 LEAST_SCROLL_LINES = 2.2
 LEAST_PAGE_HEIGHT = 8  # pixels
 
@@ -46,84 +50,95 @@ class Box(NamedTuple):
 
 class ShownBand(NamedTuple):
     band: Band
+    size: PageSize
     page: Box  # where the whole page would lie
     shown: Box  # the part of it that is drawn, which may run past the screen's edge
 
     def pixel(self, x: float, y: float) -> tuple[int, int]:
         """Where a place on the band's page is on the screen."""
-        return round(self.page.left + x * self.page.width), round(self.page.top + y * self.page.height)
+        return round(self.page.left + x * self.page.width), self.page.top + self.size.row_of(x, y)
+
+    def place(self, pixel: tuple[int, int]) -> tuple[float, float]:
+        """The inverse of `pixel`."""
+        across, down = pixel
+        x = (across - self.page.left) / self.page.width
+        return x, self.size.height_at(x, down - self.page.top)
 
 
 class Geometry:
     """A sheet on a screen of one shape. `screen` is the layout that was chosen, for a turner to fill.
 
-    `zoom` is the share of the screen's width that a scroll fills, and `crop` cuts the margins off.
+    `zoom` is the share of the screen's width that a scroll fills, and `crop` cuts the margins off. With `as_unread`
+    the pages keep the size and place that they had before they were read.
     """
 
-    def __init__(self, sheet: Sheet, shape: Shape, *, layout: str, zoom: float, crop: bool) -> None:
+    def __init__(
+        self, sheet: Sheet, shape: Shape, *, layout: str, zoom: float, crop: bool, as_unread: bool = False
+    ) -> None:
         self.shape = shape
         self._sheet = sheet
         leaves = sheet.leaves
         strips = sheet.strips
+        scrolls = layout == LayoutKind.SCROLL and len(strips) > 0  # lines cannot scroll before they are read
+        self._fitted = len(strips) > 0 and (scrolls or not as_unread)
         self._has_music = np.isin(np.arange(len(leaves)), strips["leaf"])
         self._spans = np.stack([leaves["left"], leaves["right"]], 1)
-        kept_height = WHOLE_PAGE
-        if crop and len(strips):
-            kept_height = (min(float(strips["above"].min()), TITLE), max(float(strips["below"].max()), FOOT))
+        self._crop = WHOLE_PAGE
+        if crop and self._fitted:
+            self._crop = (min(float(strips["above"].min()), TITLE), max(float(strips["below"].max()), FOOT))
             self._spans = self._cropped_spans()
         widths = np.diff(self._spans)[:, 0] * leaves["aspect"]
         # Pages of about one size share one scale, so that half of one can stand over half of another.
-        median_width = np.median(widths[self._has_music] if len(strips) else widths)
-        usual_width = float(widths[widths <= USUAL_WIDTH * median_width].max())
-        self._widths = np.maximum(widths, usual_width)
-        self.layout = self._choose_layout(layout, usual_width)
-        if self.layout == LayoutKind.SCROLL:
-            self.screen: Screen = Scroll(sheet, self._scroll_height(usual_width, zoom))
+        median_width = np.median(widths[self._has_music] if self._fitted else widths)
+        self._usual_width = float(widths[widths <= USUAL_WIDTH * median_width].max())
+        self._widths = np.maximum(widths, self._usual_width)
+        self.layout = LayoutKind.SCROLL if scrolls else self._choose_pages(layout)
+        self._sides = 2 if self.layout == LayoutKind.TWO else 1
+        if scrolls:
+            self._crop = (0.0, self._scroll_height(zoom))
+            self.screen: Screen = Scroll(sheet, self._crop[1])
         else:
-            self.screen = Screen(sheet, 2 if self.layout == LayoutKind.TWO else 1, kept_height)
+            first_left = int(strips["leaf"][0]) if self._fitted else 0  # so that the music begins on the left
+            self.screen = PagedScreen(sheet, self._sides, self._crop, first_left)
 
-    def page_height(self, leaf: int) -> int:
-        """In pixels."""
+    def page_size(self, leaf: int) -> PageSize:
+        """As large as fits. Where that leaves the screen's height unfilled, the lines are moved apart."""
+        page = int(self._sheet.leaves["page"][leaf])
         top, bottom = self._kept_height(leaf)
         by_height = self.shape.height / (bottom - top)
-        by_width = self.shape.width / self.screen.pages / self._widths[leaf]
-        return max(int(min(by_height, by_width)), LEAST_PAGE_HEIGHT)
-
-    def side_of(self, band: Band) -> int:
-        """0 on the left page or the only one, and 1 on the right."""
-        return 0 if self.layout == LayoutKind.SCROLL else int(band.screen_top + SLACK)
+        room = self.shape.width / self._sides
+        height = max(int(min(by_height, room / self._widths[leaf])), LEAST_PAGE_HEIGHT)
+        spread = int(min(by_height, room / self._usual_width * (MOST_SPREAD if self._fitted else 1)))
+        if spread < LEAST_SPREAD * height or not self._has_music[leaf]:
+            return PageSize(page, height, height)
+        return PageSize(page, height, spread, slices_of(self._sheet, page, spread - height))
 
     def show(self, view: View) -> tuple[ShownBand, ...]:
-        heights: dict[int, int] = {}  # the bands of one side share the smallest of their scales
-        for band in view:
-            height = self.page_height(self.screen.leaf_showing(band))
-            side = self.side_of(band)
-            heights[side] = min(heights.get(side, height), height)
-        return tuple(self._show_band(band, heights[self.side_of(band)]) for band in view)
+        return tuple(map(self._show_band, view))
 
-    def _show_band(self, band: Band, height: int) -> ShownBand:
+    def _show_band(self, band: Band) -> ShownBand:
         leaf = self.screen.leaf_showing(band)
-        side = self.side_of(band)
-        width = round(height * self._sheet.leaves["aspect"][leaf])
+        size = self.page_size(leaf)
+        width = round(size.height * self._sheet.leaves["aspect"][leaf])
         left, right = self._spans[leaf]
         top, bottom = self._kept_height(leaf)
-        room = self.shape.width / self.screen.pages
-        spacing = (room + min(self._widths[leaf] * height, room)) / 2
-        centre = self.shape.width // 2 + (side - (self.screen.pages - 1) / 2) * spacing
-        page_top = self.shape.height // 2 + (band.screen_top - side - band.top - (top + bottom) / 2) * height
-        page = Box(round(centre - (left + right) / 2 * width), round(page_top), width, height)
-        first_row = round(band.top * height)
+        room = self.shape.width / self._sides
+        spacing = (room + min(self._widths[leaf] * size.height, room)) / 2
+        centre = self.shape.width // 2 + (band.side - (self._sides - 1) / 2) * spacing
+        page_top = self.shape.height // 2 + (band.screen_top - band.top - (top + bottom) / 2) * size.spread
+        page = Box(round(centre - (left + right) / 2 * width), round(page_top), width, size.spread)
+        first_row = round(band.top * size.spread)
         shown = Box(
             left=page.left + round(left * width),
             top=page.top + first_row,
             width=round((right - left) * width),
-            height=round(band.bottom * height) - first_row,
+            height=round(band.bottom * size.spread) - first_row,
         )
-        return ShownBand(band, page, shown)
+        return ShownBand(band, size, page, shown)
 
     def _kept_height(self, leaf: int) -> tuple[float, float]:
         """Covers are not cropped."""
-        return self.screen.crop if self._has_music[leaf] else WHOLE_PAGE
+        return self._crop if self._has_music[leaf] else WHOLE_PAGE
 
     def _cropped_spans(self) -> np.ndarray:
         """The left and right edge of each leaf's music."""
@@ -137,16 +152,14 @@ class Geometry:
         cropped = cropped.clip(leaves["left"][:, None], leaves["right"][:, None])
         return np.where(self._has_music[:, None], cropped, self._spans)
 
-    def _choose_layout(self, wanted: str, usual_width: float) -> LayoutKind:
-        if wanted == LayoutKind.SCROLL and len(self._sheet.strips):  # lines cannot scroll before they are read
-            return LayoutKind.SCROLL
-        wide = self.shape.width / self.shape.height > TWO_PAGES_FROM * usual_width
+    def _choose_pages(self, wanted: str) -> LayoutKind:
+        wide = self.shape.width / self.shape.height > TWO_PAGES_FROM * self._usual_width
         if wanted == LayoutKind.TWO or (wanted == LayoutKind.AUTO and wide and len(self._sheet.leaves) > 1):
             return LayoutKind.TWO
         return LayoutKind.HALF
 
-    def _scroll_height(self, usual_width: float, zoom: float) -> float:
+    def _scroll_height(self, zoom: float) -> float:
         """In page heights. Whatever the zoom, two usual lines fit, and so does the tallest."""
         lines = self._sheet.strips["below"] - self._sheet.strips["above"]
-        zoomed = self.shape.height * usual_width / (self.shape.width * zoom)
+        zoomed = self.shape.height * self._usual_width / (self.shape.width * zoom)
         return max(zoomed, LEAST_SCROLL_LINES * float(np.median(lines)), float(lines.max()))

@@ -16,7 +16,7 @@ from ...offline.performances.reading import read_performance
 from ...offline.scores.opening import score_files
 from ..outputs import check_outputs
 from ..terminal import naming, open_score, read_with_progress
-from ..wording import counted
+from ..wording import counted, out_of_tune
 
 LABEL_FORMATS = (".txt", ".lab")
 PAGE_FORMATS = (".json", ".csv", *LABEL_FORMATS)
@@ -56,12 +56,13 @@ def _to_pages(options: Namespace) -> None:
 
         plot_alignment(options.plot, document, sheet, performance, alignment)
     if not options.output:
-        sure = [point for point in alignment.path if point.get("confidence", 1) > CONFIDENT] or alignment.path
+        sure = [point for point in alignment.path if point.get("fit", 1) > CONFIDENT] or alignment.path
         ends = " to ".join(
             f"page {point['page'] + 1}, bar {point['bar']} at {point['time']:.1f} s" for point in (sure[0], sure[-1])
         )
         share = len(sure) / len(alignment.path)
-        print(f"{counted(len(alignment.path), 'chord')}, {share:.0%} placed with confidence, from {ends}.")
+        tuning = f" Against the page, {out_of_tune(alignment.shift)}." if alignment.shift else ""
+        print(f"{counted(len(alignment.path), 'chord')}, {share:.0%} placed with confidence, from {ends}.{tuning}")
 
 
 def _to_notes(options: Namespace) -> None:

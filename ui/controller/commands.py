@@ -163,7 +163,15 @@ class ToggleBookmark(Command):
 
 
 class ToggleLoop(Command):
-    """Clear the loop, or begin to pick its bars."""
+    """Clear the loop that is on, or begin to pick the bars of a new one."""
+
+
+class ResumeLoop(Command):
+    """Take up the loop that the player has left."""
+
+
+class ToggleRepeats(Command):
+    """Expect the written repeats to be left out while this score is open, or to be played again."""
 
 
 class ToggleHold(Command):

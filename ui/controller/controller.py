@@ -231,14 +231,15 @@ class Controller:
         self._scene.fit_screens()
         if name in ("midi", "thru"):
             self._use_keyboard()
-        session.store.set(name, value)
+        session.store.set(name, value, session.score_key)
 
     def _zoom(self, screen: ScreenState, direction: int) -> None:
         """Whole pages are as large as they can be, so anything larger or smaller scrolls."""
         settings = self._session.settings
-        zoom = settings.zoom
-        if settings.layout != LayoutKind.SCROLL:
-            zoom = self._scene.width_filled(screen) or zoom
+        filled = self._scene.width_filled(screen)
+        if filled is None:
+            return
+        zoom = settings.zoom if settings.layout == LayoutKind.SCROLL else filled
         self._set("zoom", round(min(max(zoom + direction * ZOOM_STEP, LEAST_ZOOM), MOST_ZOOM), 2))
         self._set("layout", LayoutKind.SCROLL)
 

@@ -20,6 +20,7 @@ class Reading:
 
     def __init__(self, sheet: Sheet | None = None) -> None:
         self.sheet = sheet
+        self.cached = sheet  # known at once, and good for laying the pages out until following can begin
         self.progress = "Opening"
         self.failure = ""
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeVar
 
 from ...follower.layout.geometry import Shape
 from ...follower.stand import Point, Stand
+from ..library.settings import SCORE_SETTINGS
 from ..library.store import Store
 from .commands import Show
 from .host import Host
@@ -48,6 +49,7 @@ class Session:
         self.host = host
         self.now = now
         self.settings = store.settings()
+        self.score_key: str | None = None  # of the score whose layout and zoom are in `settings`
         self.instrument = Instrument(host)
         self.screens: dict[str, ScreenState] = {}
         self._trace = trace
@@ -60,6 +62,12 @@ class Session:
     def notice(self) -> str:
         """The latest thing said, for a few seconds or for as long as work goes on."""
         return self._notice if self.now < self._notice_ends or self._jobs else ""
+
+    def use_settings_of(self, score_key: str | None) -> None:
+        """Those that belong to a score. None is for no score."""
+        stored = self.store.settings(score_key)
+        self.settings = replace(self.settings, **{name: getattr(stored, name) for name in SCORE_SETTINGS})
+        self.score_key = score_key
 
     def say(self, notice: str) -> None:
         self._notice = notice

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from ...follower.layout.geometry import Box, LayoutKind, ShownBand
+from ...follower.layout.spreading import PageSize
 from ...follower.position import State
 from .commands import Command, GoToPage, Open
 
@@ -48,6 +49,7 @@ class Cursor(NamedTuple):
     box: Box
     bar: int  # its number in its piece
     state: State
+    echoes: tuple[Box, ...] = ()  # on the line's own page, while `box` is in the inset
 
 
 class Sign(NamedTuple):
@@ -67,9 +69,11 @@ class Seam(NamedTuple):
     goes_on: bool  # the music does lead on, from one page to the next
 
 
-class PageSize(NamedTuple):
-    page: int
-    height: int  # pixels
+class Frame(NamedTuple):
+    """Round the inset."""
+
+    box: Box
+    label: str
 
 
 class Music(NamedTuple):
@@ -78,8 +82,10 @@ class Music(NamedTuple):
     bands: tuple[ShownBand, ...]
     seams: tuple[Seam, ...]
     ahead: tuple[PageSize, ...]  # pages that may come next, the likeliest first
+    inset: Frame | None = None
     cursor: Cursor | None = None  # None while it is hidden or off this screen
     signs: tuple[Sign, ...] = ()
+    loop: tuple[Box, ...] = ()  # its bars on each line
 
 
 class Cover(NamedTuple):
@@ -93,6 +99,7 @@ class StartSnapshot(NamedTuple):
     buttons: tuple[Button, ...]
     status: Status
     recent: tuple[Cover, ...]
+    turns: int  # forward less back, so far. Only the screen knows how many covers a turn moves
 
 
 class ScoreSnapshot(NamedTuple):

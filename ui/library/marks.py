@@ -11,6 +11,7 @@ from ...models.sheet import JUMP, JumpKind, Sheet
 
 SAME_JUMP = 2  # columns by which a later reading may have moved a jump's ends
 CERTAIN = 1.0  # the confidence of a jump that the user marked
+LEFT_OUT = 0.05  # the confidence of a repeat that the player means to leave out, and may take after all
 
 
 class Place(NamedTuple):
@@ -51,6 +52,7 @@ def with_marks(sheet: Sheet, marks: Sequence[Mark]) -> tuple[Sheet, range | None
     kept = sheet.jumps
     added = []
     within = None
+    loop = None
     for mark in marks:
         match mark.kind, columns_of(sheet, mark):
             case MarkKind.NO_JUMP, [source, target]:
@@ -60,8 +62,16 @@ def with_marks(sheet: Sheet, marks: Sequence[Mark]) -> tuple[Sheet, range | None
                 added.append((source, target, JumpKind.REPEAT if target <= source else JumpKind.ENDING, CERTAIN))
             case MarkKind.LOOP, [first, last]:
                 added.append((last, first, JumpKind.LOOP, CERTAIN))
-                within = range(first, last + 1)
-            case MarkKind.HOLD, [column] if within is None:
+                loop = first
+            case MarkKind.HOLD, [column]:
                 within = sheet.piece_columns(int(sheet.point(column)["piece"]))
+    if within is not None and loop is not None and loop not in within:
+        within = None
     jumps = np.sort(np.concatenate([kept, np.array(added, JUMP)]), order="source")
     return replace(sheet, jumps=jumps), within
+
+
+def without_repeats(sheet: Sheet) -> Sheet:
+    jumps = sheet.jumps.copy()
+    jumps["confidence"][jumps["kind"] == JumpKind.REPEAT] *= LEFT_OUT
+    return replace(sheet, jumps=jumps)

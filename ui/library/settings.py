@@ -1,8 +1,9 @@
-"""The user's settings, which hold for every score and every screen."""
+"""The user's settings, which hold for every screen."""
 
 from dataclasses import dataclass, fields
 
 from ...follower.layout.geometry import LayoutKind
+from ...follower.turner import USUAL_LEAD
 
 
 @dataclass(frozen=True)
@@ -12,6 +13,7 @@ class Settings:
     crop: bool = True
     night: bool = False
     cursor: bool = True
+    lead: float = USUAL_LEAD  # seconds for which a line is on screen before it is played
     midi: str | None = None  # None is every keyboard. The microphone is never remembered: it must be asked for
     thru: str | None = None
     transposition: int = 0  # semitones by which the keyboard sends higher than the page
@@ -21,3 +23,4 @@ class Settings:
 
 
 SETTING_NAMES = tuple(field.name for field in fields(Settings))
+SCORE_SETTINGS = ("layout", "zoom")  # each score has its own. The others hold for all

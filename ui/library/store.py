@@ -16,7 +16,7 @@ import platformdirs
 from ...models.errors import LeafturnError
 from ...offline.files.writing import replacing
 from .marks import Mark, Place
-from .settings import SETTING_NAMES, Settings
+from .settings import SCORE_SETTINGS, SETTING_NAMES, Settings
 
 FORMAT_VERSION = 1
 TAKE_STAMP = "%Y-%m-%d %H.%M.%S"
@@ -43,6 +43,10 @@ def data_folder() -> Path:
     return Path(os.environ.get("LEAFTURN_DATA") or platformdirs.user_data_path("leafturn", appauthor=False))
 
 
+def _setting_row(name: str, key: str | None) -> str:
+    return f"{key}/{name}" if key and name in SCORE_SETTINGS else name
+
+
 class Store:
     """Each change is one SQLite transaction on one row, so that two windows keep each other's work."""
 
@@ -53,12 +57,14 @@ class Store:
         with self._transaction():  # makes the tables, or refuses a damaged or newer file at once
             pass
 
-    def settings(self) -> Settings:
-        rows = self._run("SELECT name, value FROM settings")
-        return Settings(**{name: self._decoded(value) for name, value in rows if name in SETTING_NAMES})
+    def settings(self, key: str | None = None) -> Settings:
+        """With a score's key, its own layout and zoom stand in for the general ones."""
+        stored = dict(self._run("SELECT name, value FROM settings"))
+        values = {name: stored.get(_setting_row(name, key), stored.get(name)) for name in SETTING_NAMES}
+        return Settings(**{name: self._decoded(value) for name, value in values.items() if value is not None})
 
-    def set(self, name: str, value: object) -> None:
-        self._run("REPLACE INTO settings VALUES (?, ?)", name, json.dumps(value))
+    def set(self, name: str, value: object, key: str | None = None) -> None:
+        self._run("REPLACE INTO settings VALUES (?, ?)", _setting_row(name, key), json.dumps(value))
 
     def recent(self) -> list[Recent]:
         """The latest first. A file that has had several contents is listed once."""
@@ -112,9 +118,12 @@ class Store:
         return folder / f"{time.strftime(TAKE_STAMP)} {secrets.token_hex(3)}.mid"
 
     def _inherit(self, database: sqlite3.Connection, key: str, earlier_key: str) -> None:
-        """Copy the marks and takes of a score's earlier content."""
+        """Copy the marks, settings and takes of a score's earlier content."""
         copy = "INSERT INTO marks (score, kind, places) SELECT ?, kind, places FROM marks WHERE score = ?"
         database.execute(copy, (key, earlier_key))
+        for name in SCORE_SETTINGS:
+            rows = (_setting_row(name, key), _setting_row(name, earlier_key))
+            database.execute("REPLACE INTO settings SELECT ?, value FROM settings WHERE name = ?", rows)
         for take in self.takes(earlier_key):
             self._takes_folder(key).mkdir(exist_ok=True)
             with replacing(self._takes_folder(key) / take.name) as partial:

@@ -7,6 +7,7 @@ import os
 import pickle
 import sys
 import threading
+import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from subprocess import DEVNULL, PIPE, Popen
@@ -27,6 +28,7 @@ class BackgroundReading(Reading):
 
     def __init__(self, document: Document, device: str | None, wake: Callable[[], object]) -> None:
         super().__init__()
+        self.cached = cached_sheet(document.content_key, unlocked=True)
         self._closed = False
         self._lock = threading.Lock()
         self._process: Popen | None = None
@@ -41,7 +43,7 @@ class BackgroundReading(Reading):
 
     def _run(self, document: Document, device: str | None, wake: Callable[[], object]) -> None:
         try:
-            sheet = cached_sheet(document.content_key, unlocked=True) or self._read_apart(document, device)
+            sheet = self.cached or self._read_apart(document, device)
             self.progress = GETTING_READY
             warm_up()
             self.sheet = sheet
@@ -71,6 +73,7 @@ class BackgroundReading(Reading):
 
 def _serve() -> None:
     """The other process: it answers with lines of progress, and then a Sheet or an error."""
+    warnings.filterwarnings("ignore", module=r"PIL\.")
     files, password, content_key, device = pickle.load(sys.stdin.buffer)
     with os.fdopen(os.dup(1), "wb") as pipe:
         os.dup2(2, 1)  # whatever a library prints must stay out of the answers

@@ -91,12 +91,12 @@ class Canvas:
         self.text(label, area.inflate(-4, 0), self.theme.paper if on else self.theme.text, "center")
         self.target(area, action)
 
-    def highlight(self, area: Rect, strength: float) -> None:
+    def highlight(self, area: Rect, colour: Colour, strength: float) -> None:
         """Tint the paper and leave the print as sharp as it is."""
         light = self.theme is DAY
         film = Surface(area.size)
         film.fill(WHITE if light else BLACK)
-        tint = pygame.Color(self.theme.paper).lerp(self.theme.accent, strength)
+        tint = pygame.Color(self.theme.paper).lerp(colour, strength)
         pygame.draw.rect(film, tint, film.get_rect(), 0, self.unit // 4)
         self.surface.blit(film, area, special_flags=pygame.BLEND_RGB_MULT if light else pygame.BLEND_RGB_MAX)
 

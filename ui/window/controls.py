@@ -40,6 +40,7 @@ SCENE_KEYS: dict[type, dict[str, Command]] = {
         "f": commands.ToggleFreeze(),
         "b": commands.ToggleBookmark(),
         "l": commands.ToggleLoop(),
+        "r": commands.ToggleRepeats(),
         "k": commands.KeepTake(),
         "home": commands.GoToPage(0),
         "end": commands.GoToEnd(),
@@ -81,10 +82,7 @@ class Controls:
             self._dropped.clear()
 
     def _act(self, action: Action) -> None:
-        painter = self._painter
-        if isinstance(action, Turn) and painter.start:
-            painter.start.scroll(action.direction, painter.canvas)  # only the window knows how many covers fit
-        elif isinstance(action, Command):
+        if isinstance(action, Command):
             self._send(action)
         elif command := action():
             self._send(command)

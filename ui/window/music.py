@@ -1,20 +1,22 @@
-"""Drawing the music: pages, the seams between them, the cursor and the signs of marks."""
+"""Drawing the music: pages, the seams between them, the inset, the cursor and marks."""
 
 from collections.abc import Callable
 
 import pygame
 from pygame import Rect
 
-from ...follower.layout.geometry import Box, LayoutKind
+from ...follower.layout.geometry import Box, LayoutKind, ShownBand
 from ...follower.position import State
 from ...offline.scores.pages.document import Document
-from ..controller.snapshot import Music, PageSize, Seam, Sign
+from ..controller.snapshot import Frame, Music, Seam, Sign
 from ..library.marks import Place
 from .canvas import Canvas
 from .pages import PagePictures
 
 GLIDE_SECONDS = 0.3
 LAST_FRAME_SECONDS = 0.05  # for which drawing goes on after a glide, so that it comes to rest
+LOOP_STRENGTH = 0.14
+INSET_STRENGTH = 0.07
 CURSOR_STRENGTH = {State.FOLLOWING: 0.42, State.UNSURE: 0.17, State.LISTENING: 0.17}
 
 
@@ -25,16 +27,16 @@ class MusicPainter:
         self._music = Music("", LayoutKind.HALF, bands=(), seams=(), ahead=())
         self._night = False
         self._glide_pixels = 0
+        self._gliding = range(0)  # the columns of pixels that glide
         self._glide_began = -float("inf")
 
     def take(self, music: Music, now: float, *, night: bool) -> None:
         """Get ready to draw this music."""
         old = self._music
-        if music.bands != old.bands and music.layout == old.layout == LayoutKind.SCROLL:
+        if music.bands != old.bands and music.layout == old.layout:
             self._start_glide(old, music, now)
         if music.bands != old.bands or music.ahead != old.ahead or night != self._night:
-            shown = [PageSize(part.band.page, part.page.height) for part in music.bands]
-            self.pages.want(shown, music.ahead, night=night)
+            self.pages.want([part.size for part in music.bands], music.ahead, night=night)
         self._music = music
         self._night = night
 
@@ -42,11 +44,9 @@ class MusicPainter:
         return now < self._glide_began + GLIDE_SECONDS + LAST_FRAME_SECONDS
 
     def place_under(self, pixel: tuple[int, int]) -> Place | None:
-        x, y = pixel
         for part in self._music.bands:
             if Rect(part.shown).collidepoint(pixel):
-                page = part.page
-                return Place(part.band.page, (x - page.left) / page.width, (y - page.top) / page.height)
+                return Place(part.band.page, *part.place(pixel))
         return None
 
     def draw(self, canvas: Canvas, area: Rect, now: float) -> None:
@@ -55,30 +55,58 @@ class MusicPainter:
         drop = round(self._glide_pixels * glide_left**2)
 
         def glided(box: Box) -> Rect:
-            return Rect(box).move(0, drop)
+            return Rect(box).move(0, drop if Rect(box).centerx in self._gliding else 0)
 
         canvas.surface.fill(canvas.theme.paper, area)
         for part in music.bands:
-            if picture := self.pages.get(part.band.page, part.page.height):
-                page = glided(part.page)
-                shown = glided(part.shown).clip(area)
-                canvas.surface.blit(picture, shown, shown.move(-page.left, -page.top))
+            if picture := self.pages.get(part.size):
+                shown = glided(part.shown)
+                source = Rect(part.shown).move(-part.page.left, -part.page.top)
+                canvas.surface.blit(picture, shown, source)
+        for box in music.loop:
+            canvas.highlight(glided(box), canvas.theme.warning, LOOP_STRENGTH)
+        if music.inset:
+            _draw_frame(canvas, glided(music.inset.box).clip(area), music.inset)
         for seam in music.seams:
             _draw_seam(canvas, glided(seam.box), seam)
         for sign in music.signs:
             _draw_sign(canvas, glided(sign.box), sign)
         if music.cursor:
-            canvas.highlight(glided(music.cursor.box), CURSOR_STRENGTH[music.cursor.state])
+            for box in (music.cursor.box, *music.cursor.echoes):
+                canvas.highlight(glided(box), canvas.theme.accent, CURSOR_STRENGTH[music.cursor.state])
 
     def _start_glide(self, old: Music, new: Music, now: float) -> None:
-        """A scroll glides, so that the eye can stay on its line. A change of size does not."""
+        """A line that must move glides, so that the eye can stay on it. A change of size does not."""
         for after in new.bands:
             for before in old.bands:
-                same_line = before.band._replace(screen_top=after.band.screen_top) == after.band
-                if same_line and before.page.height == after.page.height:
+                if before.size == after.size and _goes_over(before, after, new):
                     self._glide_pixels = before.page.top - after.page.top
+                    left = min(part.shown.left for part in new.bands if part.band.side == after.band.side)
+                    self._gliding = range(left, after.shown.left + after.shown.width)
                     self._glide_began = now
                     return
+
+
+def _goes_over(before: ShownBand, after: ShownBand, new: Music) -> bool:
+    """Whether the eye will follow a line from one band into the other: in a scroll, or out of the inset."""
+    if after.band.inset or before.band.side != after.band.side:
+        return False
+    if new.layout == LayoutKind.SCROLL:
+        return before.band.top == after.band.top and before.band.bottom == after.band.bottom
+    if not before.band.inset or new.inset or new.cursor is None:
+        return False
+    line = Rect(before.shown).move(0, after.page.top - before.page.top)
+    return line.collidepoint(Rect(new.cursor.box).center)
+
+
+def _draw_frame(canvas: Canvas, frame: Rect, inset: Frame) -> None:
+    """The label straddles the frame's top at the left, where there is least print."""
+    unit = canvas.unit
+    canvas.highlight(frame, canvas.theme.accent, INSET_STRENGTH)
+    canvas.box(frame, canvas.theme.accent, max(unit // 6, 2))
+    tab = Rect(frame.left, max(frame.top - unit // 2, 0), canvas.width_of(inset.label), round(1.2 * unit))
+    canvas.box(tab, canvas.theme.accent)
+    canvas.text(inset.label, tab, canvas.theme.paper, "center", scale=0.85)
 
 
 def _draw_seam(canvas: Canvas, rule: Rect, seam: Seam) -> None:

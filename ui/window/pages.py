@@ -8,10 +8,11 @@ import pygame
 from PIL import Image
 from pygame import Surface
 
+from ...follower.layout.spreading import PageSize
 from ...models.errors import describe
 from ...offline.scores.pages.document import Document
-from ..controller.snapshot import PageSize
 from .canvas import NIGHT
+from .spreading import spread_picture
 
 PIXEL_BUDGET = 45_000_000  # for pages that are rendered ahead
 DIMMED = [  # for each channel in turn, what each value becomes at night
@@ -20,7 +21,7 @@ DIMMED = [  # for each channel in turn, what each value becomes at night
 
 
 class Look(NamedTuple):
-    height: int  # pixels
+    size: PageSize
     night: bool
 
 
@@ -51,26 +52,27 @@ class PagePictures:
 
     def want(self, shown: Sequence[PageSize], ahead: Sequence[PageSize], *, night: bool) -> None:
         """Those on screen, and as many of those that may come next as there is memory for."""
-        wanted = {size.page: Look(size.height, night) for size in shown}
-        pixels = sum(self._pixels(page, look.height) for page, look in wanted.items())
+        wanted = {size.page: Look(size, night) for size in shown}
+        pixels = sum(self._pixels(look.size) for look in wanted.values())
         for size in ahead:
             if size.page not in wanted:
-                pixels += self._pixels(size.page, size.height)
+                pixels += self._pixels(size)
                 if pixels < PIXEL_BUDGET:
-                    wanted[size.page] = Look(size.height, night)
+                    wanted[size.page] = Look(size, night)
         with self._changed:
             self._wanted = wanted
             self._ready = {page: picture for page, picture in self._ready.items() if page in wanted}
             self._changed.notify_all()
 
-    def get(self, page: int, height: int) -> Surface | None:
-        """Until it is rendered at this height, an earlier rendering is stretched."""
-        picture = self._ready.get(page)
+    def get(self, size: PageSize) -> Surface | None:
+        """Until it is rendered at this size, an earlier rendering is stretched."""
+        picture = self._ready.get(size.page)
         if picture is None:
             return None
-        if picture.look.height == height:
+        if picture.look.size == size:
             return picture.surface
-        return pygame.transform.scale(picture.surface, self._document.size(page, height))
+        width, _ = self._document.size(size.page, size.height)
+        return pygame.transform.scale(picture.surface, (width, size.spread))
 
     def take_failure(self) -> str:
         """Why a page could not be rendered, once."""
@@ -90,8 +92,8 @@ class PagePictures:
             self._changed.notify_all()
         self._thread.join()
 
-    def _pixels(self, page: int, height: int) -> float:
-        return height * height * self._document.aspect(page)
+    def _pixels(self, size: PageSize) -> float:
+        return size.spread * size.height * self._document.aspect(size.page)
 
     def _missing(self) -> list[int]:
         return [
@@ -114,9 +116,11 @@ class PagePictures:
 
     def _render(self, page: int, look: Look) -> Surface:
         try:
-            image = self._document.render(page, look.height)
+            image = self._document.render(page, look.size.height)
         except Exception as error:  # a thread has nobody to raise to
-            image = Image.new("RGB", self._document.size(page, look.height), "white")
+            image = Image.new("RGB", self._document.size(page, look.size.height), "white")
             with self._changed:
                 self._failure = describe(error)
+        if look.size.slices:
+            image = spread_picture(image, look.size)
         return surface_of(image.point(DIMMED) if look.night else image)

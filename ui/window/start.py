@@ -30,6 +30,7 @@ class StartPainter:
         self.thumbnails: dict[str, Surface] = {}
         self._covers = covers
         self._first = 0  # of the covers on screen
+        self._turns = 0  # that have been carried out
         self._closed = False
         self._thread = threading.Thread(target=self._load_thumbnails, args=(wake,), daemon=True)
         self._thread.start()
@@ -42,19 +43,21 @@ class StartPainter:
         canvas.text(scene.headline.text, _line(canvas, top=3.3, height=2), headline_colour)
         _draw_buttons(canvas, _line(canvas, top=6, height=3), scene.buttons)
         draw_status(canvas, _line(canvas, top=9.6, height=2), scene.status)
+        self._turn(scene.turns - self._turns, canvas)
         if self._covers:
             canvas.text("Recent", _line(canvas, top=12.6, height=2), scale=1.2)
             self._draw_covers(canvas)
 
-    def scroll(self, direction: int, canvas: Canvas) -> None:
-        """By a screenful of covers."""
-        first = max(self._first + direction * len(_cards(canvas)), 0)
-        if first < len(self._covers):
-            self._first = first
-
     def close(self) -> None:
         self._closed = True
         self._thread.join()
+
+    def _turn(self, turns: int, canvas: Canvas) -> None:
+        """Each by a screenful of covers."""
+        self._turns += turns
+        first = max(self._first + turns * len(_cards(canvas)), 0)
+        if first < len(self._covers):
+            self._first = first
 
     def _draw_covers(self, canvas: Canvas) -> None:
         unit = canvas.unit

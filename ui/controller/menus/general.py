@@ -1,6 +1,7 @@
 """The menus that need no score: help, view and input."""
 
 from ....follower.layout.geometry import LayoutKind
+from ....follower.turner import USUAL_LEAD
 from ...library.settings import Settings
 from ..commands import Set, Show, Toggle, ToggleFullScreen, Topic, UseMicrophone, Zoom
 from ..instrument.pedals import PEDALS
@@ -15,6 +16,7 @@ LAYOUTS = {
     LayoutKind.TWO: "Two pages",
     LayoutKind.SCROLL: "Scrolling lines",
 }
+LEADS = {USUAL_LEAD / 2: "Turn late", USUAL_LEAD: "Turn in good time", USUAL_LEAD * 2: "Turn early"}
 VIEW_SWITCHES = {"crop": "Crop the margins", "night": "Night", "cursor": "Show the cursor"}
 KEYS = {
     "Next page": "→  ↓  Page Down  Space",
@@ -24,6 +26,7 @@ KEYS = {
     "I am here": "Click a bar, or [ and ]",
     "Freeze following": "F",
     "Mark or clear a loop": "L",
+    "No repeats today": "R",
     "Bookmark this page": "B",
     "Keep the playing as a take": "K",
     "Scores, contents, marks": "O  C  M",
@@ -56,6 +59,10 @@ def general_menu(session: Session, screen: ScreenState, show: Show) -> Menu | No
 def _view(settings: Settings, screen: ScreenState) -> Menu:
     rows = [Row(label, Set("layout", layout), tick(settings.layout == layout)) for layout, label in LAYOUTS.items()]
     rows += [Row("Larger", Zoom(1)), Row("Smaller", Zoom(-1))]
+    rows += [
+        Row(f"{label}: {lead:.0f} seconds ahead", Set("lead", lead), tick(settings.lead == lead))
+        for lead, label in LEADS.items()
+    ]
     rows += [Row(label, Toggle(name), switch(getattr(settings, name))) for name, label in VIEW_SWITCHES.items()]
     rows.append(Row("Full screen", ToggleFullScreen(), switch(screen.full_screen)))
     return Menu("View", tuple(rows))

@@ -2,14 +2,15 @@
 
 from pathlib import Path
 
-from ....follower.turner import LIKELY_JUMP
+from ....follower.ways import LIKELY_JUMP
 from ....models.sheet import JumpKind, Sheet
 from ....offline.alignment.align import METHODS
-from ...library.marks import MarkKind, place_of
+from ...library.marks import MarkKind, columns_of, place_of
 from ...library.store import take_title
 from ...wording import counted
 from .. import commands
 from ..commands import GoToPage, Show, Topic
+from ..score.bars import bars_named
 from ..score.open_score import OpenScore
 from ..snapshot import Menu, Panel, Prompt, Row
 from .values import switch
@@ -50,12 +51,24 @@ def _marks(score: OpenScore, screen: str) -> Menu:
     rows = [Row(f"Bookmark page {page + 1}", commands.ToggleBookmark(), switch(page in score.bookmarks()))]
     if score.ready:
         rows += [
-            Row("Clear the loop" if score.marks_of(MarkKind.LOOP) else "Mark a loop…", commands.ToggleLoop()),
+            *_loop_rows(score),
+            Row("No repeats today", commands.ToggleRepeats(), switch(score.no_repeats)),
             Row("Follow only this piece", commands.ToggleHold(), switch(bool(score.marks_of(MarkKind.HOLD)))),
             Row("Add a jump…", commands.AddJump()),
             *_jump_rows(score, screen),
         ]
     return Menu("Marks", tuple(rows))
+
+
+def _loop_rows(score: OpenScore) -> list[Row]:
+    if score.loop:
+        return [Row("Clear the loop", commands.ToggleLoop(), bars_named(score.sheet, score.loop))]
+    rows = [Row("Mark a loop…", commands.ToggleLoop())]
+    for mark in score.marks_of(MarkKind.LOOP):
+        if columns := columns_of(score.sheet, mark):
+            rows.append(Row("Go back to the loop", commands.ResumeLoop(), bars_named(score.sheet, columns)))
+        rows.append(Row("Clear the loop", commands.RemoveMark(mark.id)))
+    return rows
 
 
 def _jump_rows(score: OpenScore, screen: str) -> list[Row]:

@@ -8,10 +8,11 @@ from ....follower.position import Position, State
 from ....models.performance import Note
 from ....offline.scores.pages.document import Document
 from ...library.marks import MarkKind, place_of
+from ...wording import out_of_tune
 from .. import commands
 from ..commands import BACK, FORWARD, Command, Show, Topic, Turn
 from ..menus.score import score_menu
-from ..score.bars import bar_at, neighbouring_bar
+from ..score.bars import bar_at, bars_named, neighbouring_bar
 from ..score.open_score import OpenScore
 from ..score.picking import Picking
 from ..session import ScreenState, Session
@@ -71,8 +72,12 @@ class ScoreScene(Scene):
 
     def hear(self, note: Note) -> None:
         if not self._frozen and not self._picking:
-            self.score.stand.hear(note, self._session.now)
-            self._session.trace(self.score.stand)
+            stand = self.score.stand
+            stand.hear(note, self._session.now)
+            if stand.position.settled and self.score.far_from_loop(stand.position.column):
+                self._leave_loop()
+            self.score.pages.fit_to_reading()
+            self._session.trace(stand)
 
     def tick(self) -> None:
         session = self._session
@@ -82,6 +87,7 @@ class ScoreScene(Scene):
             session.instrument.start_replay(session.now)
         if not self._frozen and not self._picking:
             score.stand.wait(session.now)
+        score.pages.fit_to_reading()
         session.trace(score.stand)
         if session.now > session.instrument.last_note + REMEMBER_AFTER:
             score.remember_new_place()
@@ -114,6 +120,7 @@ class ScoreScene(Scene):
                 self._page_failure = message
             case _ if score.ready:
                 self._handle_once_read(screen, command)
+        score.pages.fit_to_reading()
 
     def pedal(self, screen: str | None, command: Command) -> None:
         if isinstance(command, Turn):
@@ -161,7 +168,7 @@ class ScoreScene(Scene):
                 column = int(score.sheet.pieces["column"][piece])
                 self._go_to_page(screen, place_of(score.sheet, column).page)
                 if score.allows(column) and not self._picking:
-                    score.stand.move_to(column)
+                    self._move_to(column)
             case commands.StepBar(direction=direction):
                 self._step_bar(direction)
             case commands.PickBar() if self._picking:
@@ -169,8 +176,13 @@ class ScoreScene(Scene):
             case commands.StopPicking():
                 self.cancel()
             case commands.ToggleLoop():
-                if not self._remove_mark_of(MarkKind.LOOP):
+                if not (score.loop and self._remove_mark_of(MarkKind.LOOP)):
                     self._start_picking(screen, MarkKind.LOOP)
+            case commands.ResumeLoop():
+                screen.close_panel()
+                score.resume_loop()
+            case commands.ToggleRepeats():
+                score.toggle_repeats()
             case commands.ToggleHold():
                 if not self._remove_mark_of(MarkKind.HOLD):
                     score.add_mark(MarkKind.HOLD, place_of(score.sheet, score.stand.position.column))
@@ -204,10 +216,16 @@ class ScoreScene(Scene):
             self._move_to(neighbouring_bar(score.sheet, score.stand.position.column, direction))
 
     def _move_to(self, column: int) -> None:
-        if self.score.allows(column):
-            self.score.stand.move_to(column)
-        else:
-            self._session.say("Following is held to a loop or a piece. Let go of it in Marks")
+        if not self.score.allows(column):
+            self._session.say("Following is held to one piece. Let go of it in Marks")
+            return
+        if self.score.far_from_loop(column):
+            self._leave_loop()
+        self.score.stand.move_to(column)
+
+    def _leave_loop(self) -> None:
+        self.score.leave_loop()
+        self._session.say("You have left the loop, so it is off. Marks has the way back")
 
     def _toggle_bookmark(self, screen: ScreenState) -> None:
         place = self.score.place(screen.name)
@@ -245,7 +263,11 @@ class ScoreScene(Scene):
         picking.cursor = column
         if picking.done:
             self._stop_picking()
-            self.score.add_mark(picking.kind, *picking.places(self.score.sheet))
+            places = picking.places(self.score.sheet)
+            if picking.kind == MarkKind.LOOP:
+                self.score.set_loop(*places)
+            else:
+                self.score.add_mark(picking.kind, *places)
 
     def _keep_take(self) -> None:
         session = self._session
@@ -264,11 +286,11 @@ class ScoreScene(Scene):
         position = score.stand.position
         column = self._cursor_column()
         picked = tuple(self._picking.picked) if self._picking else ()
-        inputs = (music, score.ready, position.column, position.state, column, picked, score.marks)
+        inputs = (music, score.ready, position.column, position.state, column, picked, score.marks, score.loop)
         laid_out = self._laid_out.get(screen.name)
         if laid_out is None or laid_out.inputs != inputs:
             if score.ready:
-                music = music._replace(cursor=self._cursor(music, column), signs=self._signs(music))
+                music = self._marked(music)._replace(cursor=self._cursor(music, column))
             laid_out = LaidOut(inputs, music, self._page_label(screen))
             self._laid_out[screen.name] = laid_out
         return laid_out
@@ -281,9 +303,14 @@ class ScoreScene(Scene):
 
     def _cursor(self, music: Music, column: int | None) -> Cursor | None:
         score = self.score
-        if column is None or (box := score.pages.column_box(music, column)) is None:
+        boxes = [] if column is None else score.pages.column_boxes(music, column)
+        if column is None or not boxes:
             return None
-        return Cursor(box, int(score.sheet.point(column)["bar"]), score.stand.position.state)
+        return Cursor(boxes[0], int(score.sheet.point(column)["bar"]), score.stand.position.state, tuple(boxes[1:]))
+
+    def _marked(self, music: Music) -> Music:
+        loop = self.score.pages.passage_boxes(music, self.score.loop) if self.score.loop else ()
+        return music._replace(signs=self._signs(music), loop=tuple(loop))
 
     def _signs(self, music: Music) -> tuple[Sign, ...]:
         ends = [
@@ -296,15 +323,16 @@ class ScoreScene(Scene):
         return tuple(
             Sign(box, label, after)
             for column, label, after in ends
-            if (box := self.score.pages.column_box(music, column))
+            for box in self.score.pages.column_boxes(music, column)
         )
 
     def _page_label(self, screen: ScreenState) -> str:
         score = self.score
-        shown = score.pages.shown(screen.name)
-        first = min(shown) + 1
-        last = max(shown) + 1
-        label = f"{first} / {len(score.document)}" if first == last else f"{first}–{last} / {len(score.document)}"
+        shown = sorted({page + 1 for page in score.pages.shown(screen.name)})
+        if len(shown) > 1 and shown[-1] - shown[0] == len(shown) - 1:
+            label = f"{shown[0]}–{shown[-1]} / {len(score.document)}"
+        else:
+            label = f"{', '.join(map(str, shown))} / {len(score.document)}"
         bookmarks = score.bookmarks()
         return f"★ {label}" if bookmarks and score.place(screen.name).page in bookmarks else label
 
@@ -329,12 +357,15 @@ class ScoreScene(Scene):
             return "Frozen: pages turn only by hand", True
         if source.trouble:
             return source.status, True
-        state = STATES[score.stand.position.state]
-        if score.marks_of(MarkKind.LOOP):
-            state += " in the loop"
-        elif score.within:
-            state += " in one piece"
-        parts = [state, source.status]
+        position = score.stand.position
+        parts = [STATES[position.state] + (" in one piece" if score.within else "")]
+        if score.loop:
+            parts.append(f"Loop: {bars_named(score.sheet, score.loop)}")
+        if score.no_repeats:
+            parts.append("No repeats")
+        if position.shift:
+            parts.append(out_of_tune(position.shift))
+        parts.append(source.status)
         if session.settings.transposition:
             parts.append(f"keyboard {session.settings.transposition:+}")
-        return "  ·  ".join(filter(None, parts)), False
+        return "  ·  ".join(filter(None, parts)), score.loop is not None

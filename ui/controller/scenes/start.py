@@ -1,9 +1,10 @@
 """The start screen: recent scores, opening a file, the demo, and the choice of instrument."""
 
 import os
+from collections import Counter
 from pathlib import Path
 
-from ..commands import Open, PlayDemo, Show, Topic, UseKeyboard, UseMicrophone
+from ..commands import Command, Open, PlayDemo, Show, Topic, Turn, UseKeyboard, UseMicrophone
 from ..menus.folders import folder_menu
 from ..score.open_score import title_of
 from ..session import ScreenState, Session
@@ -19,6 +20,8 @@ WELCOME = "Open a score, or drop one here. Then play, and the pages turn."
 class StartScene(Scene):
     def __init__(self, session: Session) -> None:
         self._session = session
+        self._turns: Counter[str] = Counter()  # by screen
+        session.use_settings_of(None)
         self._recent = tuple(
             Cover(score.key, title_of(score.paths), Open(tuple(map(str, score.paths))))
             for score in session.store.recent()[:MOST_RECENT]
@@ -35,7 +38,15 @@ class StartScene(Scene):
             Button("Microphone", UseMicrophone(), on=microphone_on),
             Button("Input…", Show(Topic.INPUT)),
         )
-        return StartSnapshot(Status(notice or WELCOME, warning=bool(notice)), buttons, self._status(), self._recent)
+        headline = Status(notice or WELCOME, warning=bool(notice))
+        return StartSnapshot(headline, buttons, self._status(), self._recent, self._turns[screen.name])
+
+    def handle(self, screen: ScreenState, command: Command) -> None:
+        self.pedal(screen.name, command)
+
+    def pedal(self, screen: str | None, command: Command) -> None:
+        if isinstance(command, Turn):
+            self._turns[screen or next(iter(self._session.screens), "")] += command.direction
 
     def menu(self, screen: ScreenState, show: Show) -> Panel | None:
         if show.topic != Topic.FOLDER:

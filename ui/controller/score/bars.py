@@ -1,5 +1,7 @@
 """Finding bars. A bar is named by its first column."""
 
+from collections.abc import Sequence
+
 from ....models.sheet import Sheet
 from ...library.marks import Place
 
@@ -20,6 +22,14 @@ def neighbouring_bar(sheet: Sheet, column: int, direction: int) -> int:
     """The next bar, or the nearest start of a bar before the column."""
     neighbour = last_column(sheet, column) + 1 if direction > 0 else column - 1
     return first_column(sheet, min(max(neighbour, 0), len(sheet.columns) - 1))
+
+
+def bars_named(sheet: Sheet, columns: Sequence[int]) -> str:
+    """From the first of the columns to the last."""
+    first = sheet.point(columns[0])
+    last = sheet.point(columns[-1])
+    bars = f"bar {first['bar']}" if first["bar"] == last["bar"] else f"bars {first['bar']}–{last['bar']}"
+    return f"{bars}, p. {first['page'] + 1}"
 
 
 def bar_at(sheet: Sheet, place: Place) -> int | None:

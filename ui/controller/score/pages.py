@@ -5,37 +5,68 @@ from itertools import pairwise
 import numpy as np
 
 from ....follower.layout.geometry import Box, Geometry, LayoutKind, ShownBand
-from ....follower.layout.view import View
+from ....follower.layout.spreading import PageSize
+from ....follower.layout.view import Layout, Need
 from ....follower.stand import Stand
-from ....models.sheet import Sheet
+from ....models.sheet import JumpKind, Sheet
 from ..session import ScreenState, Session
-from ..snapshot import Music, PageSize, Seam
+from ..snapshot import Frame, Music, Seam
 
 JOINED = 0.03  # of a page: bands of it that are nearer than this need no seam
 COLUMN_OVERHANG = 0.08  # of a line's height, by which a column's box passes its outer staff lines
 COLUMNS_ACROSS_PAGE_HEIGHT = 80
 LEAST_COLUMN_WIDTH = 6  # pixels
+WAYS = {
+    None: "Going on",
+    JumpKind.REPEAT: "Repeat",
+    JumpKind.ENDING: "Second ending",
+    JumpKind.DA_CAPO: "Da capo",
+    JumpKind.DAL_SEGNO: "Dal segno",
+    JumpKind.CODA: "Coda",
+    JumpKind.FINE: "After Fine",
+    JumpKind.LOOP: "Loop",
+}
 
 
 class Pages:
-    def __init__(self, session: Session, document: str, sheet: Sheet, within: range | None = None) -> None:
+    """With `as_unread`, a screen shows the pages as it did before they were read, until none of its lines is left."""
+
+    def __init__(
+        self, session: Session, document: str, sheet: Sheet, within: range | None = None, *, as_unread: bool = False
+    ) -> None:
         self.stand = Stand(sheet, within=within)
         self._session = session
         self._document = document
         self._geometries: dict[str, Geometry] = {}
-        self._laid_out: dict[str, tuple[View, Music]] = {}  # a view changes far more seldom than it is asked for
+        self._laid_out: dict[str, tuple[Layout, Music]] = {}  # a layout changes far more seldom than it is asked for
+        self._as_unread: dict[str, tuple[int, ...]] = dict.fromkeys(session.screens if as_unread else (), ())
         self.fit_screens()
 
     def fit_screens(self) -> None:
         settings = self._session.settings
         self._geometries = {
             name: Geometry(
-                self.stand.sheet, screen.shape, layout=settings.layout, zoom=settings.zoom, crop=settings.crop
+                self.stand.sheet,
+                screen.shape,
+                layout=settings.layout,
+                zoom=settings.zoom,
+                crop=settings.crop,
+                as_unread=name in self._as_unread,
             )
             for name, screen in self._session.screens.items()
         }
         self.stand.set_screens({name: geometry.screen for name, geometry in self._geometries.items()})
+        self.stand.set_lead(settings.lead)
         self._laid_out.clear()
+
+    def fit_to_reading(self) -> None:
+        """Crop and spread the pages of each screen that has just replaced all its lines: none is seen to move."""
+        for name, before in list(self._as_unread.items()):
+            strips = self.stand.layout_on(name).strips if name in self._geometries else ()
+            self._as_unread[name] = strips
+            if not strips or (before and set(before).isdisjoint(strips)):
+                del self._as_unread[name]
+                self.fit_screens()
 
     def revise(self, sheet: Sheet, within: range | None) -> None:
         self.stand.revise(sheet, within)
@@ -49,64 +80,86 @@ class Pages:
 
     def first_column(self, screen: str | None) -> int | None:
         """The one nearest the top left of a screen, unless the page there has no music."""
-        band = self.stand.view_on(screen)[0]
+        band = self.stand.layout_on(screen).view[0]
         return self.stand.sheet.column_near(band.page, band.left, band.top)
 
     def shown(self, screen: str | None) -> list[int]:
-        """The pages on a screen, or on the first."""
-        return [band.page for band in self.stand.view_on(screen)]
+        """The pages on a screen, or on the first, apart from the inset's."""
+        return [band.page for band in self.stand.layout_on(screen).view if not band.inset]
 
     def width_filled(self, screen: ScreenState) -> float:
         return self.music(screen).bands[0].shown.width / screen.shape.width
 
     def music(self, screen: ScreenState) -> Music:
-        """Without a cursor or signs."""
-        view = self.stand.view_on(screen.name)
-        known_view, music = self._laid_out.get(screen.name, ((), None))
-        if music is None or view != known_view:
+        """Without a cursor or marks."""
+        layout = self.stand.layout_on(screen.name)
+        known_layout, music = self._laid_out.get(screen.name, (None, None))
+        if music is None or layout != known_layout:
             geometry = self._geometries[screen.name]
-            bands = geometry.show(view)
-            music = Music(self._document, geometry.layout, bands, _seams(geometry, bands), self._ahead(geometry, view))
-            self._laid_out[screen.name] = (view, music)
+            bands = geometry.show(layout.view)
+            music = Music(
+                document=self._document,
+                layout=geometry.layout,
+                bands=bands,
+                seams=_seams(geometry, bands),
+                ahead=self._ahead(geometry, layout),
+                inset=self._frame(layout.inset.need, bands) if layout.inset else None,
+            )
+            self._laid_out[screen.name] = (layout, music)
         return music
 
-    def column_box(self, music: Music, column: int) -> Box | None:
-        """None if the column is not on that screen."""
+    def column_boxes(self, music: Music, column: int) -> list[Box]:
+        """None if the column is not on that screen, and two if it is in the inset as well, which comes first."""
         sheet = self.stand.sheet
         strip = sheet.strips[sheet.columns["strip"][column]]
         page = int(strip["page"])
         top = float(strip["top"])
+        boxes = []
         for part in music.bands:
             band = part.band
             if band.page == page and band.top <= top < band.bottom and band.left <= strip["left"] < band.right:
-                bottom = float(strip["bottom"])
-                overhang = COLUMN_OVERHANG * (bottom - top)
-                centre, first_row = part.pixel(float(sheet.columns["x"][column]), top - overhang)
-                _, last_row = part.pixel(0, bottom + overhang)
-                width = max(part.page.height // COLUMNS_ACROSS_PAGE_HEIGHT, LEAST_COLUMN_WIDTH)
-                return Box(centre - width // 2, first_row, width, last_row - first_row)
-        return None
+                height = (float(strip["bottom"]) - top) * part.size.height
+                overhang = round(COLUMN_OVERHANG * height)
+                centre, first_row = part.pixel(float(sheet.columns["x"][column]), top)
+                width = max(part.size.height // COLUMNS_ACROSS_PAGE_HEIGHT, LEAST_COLUMN_WIDTH)
+                box = Box(centre - width // 2, first_row - overhang, width, round(height) + 2 * overhang)
+                boxes.insert(0 if band.inset else len(boxes), box)
+        return boxes
 
-    def _ahead(self, geometry: Geometry, view: View) -> tuple[PageSize, ...]:
+    def passage_boxes(self, music: Music, columns: range) -> list[Box]:
+        """One for each line of the passage that is on that screen."""
+        strips = self.stand.sheet.columns["strip"]
+        boxes = []
+        for strip in range(strips[columns[0]], strips[columns[-1]] + 1):
+            first = max(int(strips.searchsorted(strip)), columns[0])
+            last = min(int(strips.searchsorted(strip, side="right")) - 1, columns[-1])
+            if first <= last:
+                for start, end in zip(self.column_boxes(music, first), self.column_boxes(music, last)):
+                    boxes.append(start._replace(width=end.left + end.width - start.left))
+        return boxes
+
+    def _frame(self, need: Need, bands: tuple[ShownBand, ...]) -> Frame:
+        (part,) = (part for part in bands if part.band.inset)
+        bar = self.stand.sheet.point(need.column)["bar"]
+        return Frame(part.shown, f"{WAYS[need.jump]}: bar {bar}, p. {part.band.page + 1}")
+
+    def _ahead(self, geometry: Geometry, layout: Layout) -> tuple[PageSize, ...]:
         """The pages that a turn or a written jump may bring next."""
         sheet = self.stand.sheet
-        shown = [geometry.screen.leaf_showing(band) for band in view]
+        shown = [geometry.screen.leaf_showing(band) for band in layout.view]
         sources = sheet.strips["leaf"][sheet.columns["strip"][sheet.jumps["source"]]]
         targets = sheet.strips["leaf"][sheet.columns["strip"][sheet.jumps["target"]]]
         leaves = [max(shown) + 1, *targets[np.isin(sources, shown)], min(shown) - 1, max(shown) + 2, min(shown) - 2]
-        return tuple(
-            PageSize(int(sheet.leaves["page"][leaf]), geometry.page_height(leaf))
-            for leaf in leaves
-            if 0 <= leaf < len(sheet.leaves)
-        )
+        return tuple(geometry.page_size(leaf) for leaf in dict.fromkeys(leaves) if 0 <= leaf < len(sheet.leaves))
 
 
 def _seams(geometry: Geometry, bands: tuple[ShownBand, ...]) -> tuple[Seam, ...]:
+    """The inset's frame needs none."""
     seams = []
     for upper, lower in pairwise(bands):
-        beside = geometry.side_of(upper.band) != geometry.side_of(lower.band)
+        beside = upper.band.side != lower.band.side
         joined = upper.band.page == lower.band.page and abs(lower.band.top - upper.band.bottom) < JOINED
-        if beside or joined:
+        if beside or joined or upper.band.inset or lower.band.inset:
             continue
         row = (upper.shown.top + upper.shown.height + lower.shown.top) // 2
         goes_on = geometry.layout == LayoutKind.SCROLL and lower.band.page == upper.band.page + 1
