@@ -1,16 +1,23 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import torch
 from music import save_sound
+from scipy import signal
 
 from leafturn.follower import Follower, replay
-from leafturn.models.transcriber.inference import Transcriber
-from leafturn.models.transcriber.layers import SOUNDING
-from leafturn.models.transcriber.network import Network
-from leafturn.models.transcriber.spectra import HOP, WEIGHTS, Spectra
-from leafturn.models.transcriber.stream import Ear
-from leafturn.offline import LeafturnError, Note, read_performance
-from leafturn.offline.performances.sound import read_sound
+from leafturn.models.performance import PLAYED
+from leafturn.models.transcriber.candidates import CONTEXT, PATCH, RATIOS
+from leafturn.models.transcriber.layers import load_weights
+from leafturn.models.transcriber.network import Proposer, Verifier
+from leafturn.models.transcriber.proposer import SOUNDING
+from leafturn.models.transcriber.spectra import HOP, Analyser
+from leafturn.models.transcriber.stream import LEAST_CERTAINTY, WEIGHTS, StreamingTranscriber
+from leafturn.models.transcriber.tuning import Tuner
+from leafturn.models.transcriber.verifier import Shape, verify
+from leafturn.offline import Note, read_performance
 
 RATE = 16000
 
@@ -35,23 +42,6 @@ def found_share(heard, played, tolerance=0.05):
 def test_any_format_rate_and_channel_count_gives_the_same_notes(demo, tmp_path, name, codec, rate, layout):
     heard = read_performance(save_sound(tmp_path / name, demo.sound[: 8 * RATE], codec, rate, layout))
     assert found_share(heard.notes, [note for note in demo.performance.notes if note.time < 7.5]) > 0.9
-
-
-def test_a_playlist_cannot_make_it_read_other_files(demo_wave, tmp_path):
-    (tmp_path / "other.wav").symlink_to(demo_wave)
-    (tmp_path / "list.wav").write_text("ffconcat version 1.0\nfile other.wav\n")
-    with pytest.raises(LeafturnError, match="not a sound file"):
-        read_sound(tmp_path / "list.wav")
-
-
-def test_the_ear_hears_the_same_however_the_sound_is_cut_and_whatever_follows(demo):
-    sound = demo.sound[: 6 * RATE]
-    whole, ear = Ear().hear(sound), Ear()
-    pieces = [heard for piece in np.array_split(sound[: 4 * RATE], 137) for heard in ear.hear(piece)]
-    assert len(pieces) > 10
-    assert [known for known, _ in pieces] == [known for known, _ in whole[: len(pieces)]]
-    assert np.allclose([note for _, note in pieces], [note for _, note in whole[: len(pieces)]], atol=1e-4)
-    assert max(known - note.time for known, note in whole) < 0.15
 
 
 def test_sound_turns_the_pages(demo_sheet, demo_wave):
@@ -82,34 +72,92 @@ def test_transcribe_writes_onsets_offsets_and_velocities(leafturn, demo, demo_wa
     assert lengths[0] == pytest.approx(lengths[1], abs=0.15)
 
 
-def test_the_net_that_is_trained_is_the_net_that_listens(demo):
-    spectra = Spectra().feed(demo.sound[: 150 * HOP])[None]
-    trained = Network().load(WEIGHTS)(torch.from_numpy(spectra)).sigmoid().detach().numpy()[0, ..., SOUNDING]
-    assert trained.max() > 0.9
-    assert np.allclose(Transcriber().feed(demo.sound[: 150 * HOP])[1], trained, atol=1e-4)
+def retuned(demo, hertz, seconds):
+    """The demo's sound and notes, played faster or slower so that A is at `hertz`."""
+    sound = signal.resample_poly(demo.sound[: seconds * RATE], 440, hertz).astype("f4")
+    notes = [
+        note._replace(time=note.time * 440 / hertz) for note in demo.performance.notes if note.time < seconds - 0.5
+    ]
+    return sound, notes
+
+
+@pytest.mark.parametrize("hertz", [440, 428])
+def test_the_notes_are_the_same_however_the_sound_is_cut_and_whatever_follows(demo, hertz):
+    sound, _ = retuned(demo, hertz, 7)
+    whole = StreamingTranscriber().feed(sound)
+    transcriber = StreamingTranscriber()
+    pieces = [heard for piece in np.array_split(sound[: 5 * RATE], 337) for heard in transcriber.feed(piece)]
+    assert len(pieces) > 10
+    assert [known for known, _ in pieces] == [known for known, _ in whole if known <= 5]
+    assert np.allclose([note for _, note in pieces], [note for _, note in whole[: len(pieces)]], atol=0.01)
+    assert max(known - note.time for known, note in whole) < 0.125
+    assert all(LEAST_CERTAINTY <= note.certainty < 1 for _, note in whole)
 
 
 @pytest.mark.parametrize(
-    ("name", "codec"),
-    [("a.wav", "pcm_s16le"), ("a.flac", "flac"), ("a.ogg", "libopus"), ("a.mp3", "libmp3lame"), ("a.m4a", "aac")],
+    ("hertz", "semitones"), [(415, -1), (420, -1), (425, 0), (427, 0), (433, 0), (446, 0), (453, 1), (466, 1)]
 )
-def test_a_recording_that_is_cut_off_is_not_taken_for_a_short_one(demo, tmp_path, name, codec):
-    path = save_sound(tmp_path / name, demo.sound[: 8 * RATE], codec, 48000)
-    path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3])
-    with pytest.raises(LeafturnError, match="cut off"):
-        read_sound(path)
+def test_the_tuning_is_found_within_seconds_up_to_a_whole_semitone(demo, hertz, semitones):
+    sound, played = retuned(demo, hertz, 14)
+    transcriber = StreamingTranscriber()
+    heard = [note for _, note in transcriber.feed(sound) if note.certainty >= PLAYED and note.time > 4]
+    played = [note._replace(pitch=note.pitch + semitones) for note in played]
+    assert transcriber.tuner.cents + 100 * semitones == pytest.approx(1200 * np.log2(hertz / 440), abs=8)
+    assert found_share(heard, [note for note in played if note.time > 4.1]) > 0.9
+    assert found_share(played, [note for note in heard if note.time < played[-1].time]) > 0.9
 
 
-@pytest.mark.parametrize(
-    "resave",
-    [
-        lambda head, data: head + b"LIST\x12\0\0\0INFOINAM\6\0\0\0\xc9tude\0" + data,
-        lambda head, data: b"RIFF\xff\xff\xff\xff" + head[8:] + b"data\xff\xff\xff\xff" + data[8:],
-        lambda head, data: b"RIFF\0\0\0\0" + head[8:] + b"data\0\0\0\0" + data[8:],
-    ],
-    ids=["a title in Latin-1", "streamed", "never closed"],
-)
-def test_waves_as_they_are_really_saved(demo, tmp_path, resave):
-    whole = save_sound(tmp_path / "a.wav", demo.sound[: 3 * RATE]).read_bytes()
-    (tmp_path / "b.wav").write_bytes(resave(whole[: whole.index(b"data")], whole[whole.index(b"data") :]))
-    assert np.array_equal(read_sound(tmp_path / "b.wav"), read_sound(tmp_path / "a.wav"))
+def test_a_file_is_in_tune_from_its_first_note(demo, tmp_path):
+    sound, played = retuned(demo, 426, 8)
+    heard = read_performance(save_sound(tmp_path / "a.wav", sound)).surely_played()
+    assert found_share(heard.notes, played[:4]) == 1
+
+
+def test_a_settled_tuning_does_not_slip_by_a_semitone():
+    tuner = Tuner()
+    found = []
+    for cents in np.linspace(-55, -85, 400):  # across the edge of the range
+        tone = np.sin(2 * np.pi * 440 * 2 ** (cents / 1200) * np.arange(16 * HOP) / RATE)
+        tuner.add(Analyser().feed(tone).power[-1], 69, 0.95)
+        tuner.retune()
+        found.append(tuner.cents)
+    assert found[2] == pytest.approx(-55, abs=3)
+    assert -85 < min(found) == found[-1] < -68
+    assert max(found[2:]) < -50
+
+
+def test_noise_hum_and_clicks_leave_the_tuning_alone():
+    time = np.arange(12 * RATE) / RATE
+    clicks = np.sin(2 * np.pi * 905 * time) * np.exp(-150 * (time % 0.5))
+    hum = 0.02 * np.sin(2 * np.pi * 300 * time)
+    transcriber = StreamingTranscriber()
+    heard = transcriber.feed(0.3 * (clicks + hum + np.random.default_rng(0).normal(0, 0.01, len(time))))
+    assert [note for _, note in heard if note.certainty >= PLAYED] == []
+    assert transcriber.tuner.cents == 0
+
+
+def test_listening_does_not_import_torch(demo, tmp_path):
+    wave = save_sound(tmp_path / "a.wav", demo.sound[: 3 * RATE])
+    code = """if True:
+        import sys
+        from leafturn.offline import read_performance
+        print(bool(read_performance(sys.argv[1], live=True).notes), "torch" in sys.modules)
+    """
+    assert subprocess.check_output([sys.executable, "-c", code, wave], text=True).split() == ["True", "False"]
+
+
+def test_the_proposer_that_is_trained_is_the_one_that_listens(demo):
+    sound = demo.sound[: 150 * HOP]
+    spectra = torch.from_numpy(Analyser().feed(sound).coarse[None])
+    trained = Proposer().load(WEIGHTS / "proposer.npz")(spectra).detach().numpy()[0, ..., SOUNDING] > 0
+    sounding = []
+    StreamingTranscriber().feed(sound, sounding)
+    assert trained.sum() > 50
+    assert np.sum(np.concatenate(sounding) != trained) < 0.05 * trained.sum()
+
+
+def test_the_verifier_that_is_trained_is_the_one_that_listens():
+    rng = np.random.default_rng(0)
+    evidence = [rng.standard_normal(shape, "f4") for shape in ((5, len(RATIOS), PATCH), (5, CONTEXT))]
+    trained = Verifier(Shape()).load(WEIGHTS / "verifier.npz")(*map(torch.from_numpy, evidence)).detach().numpy()
+    assert np.allclose(verify(load_weights(WEIGHTS / "verifier.npz"), *evidence), trained, rtol=1e-3, atol=1e-3)

@@ -20,6 +20,7 @@ SILENT_SECONDS = 2.0  # of exact zeros
 MOST_LAG = 3.0  # seconds: older sound is dropped
 CLIPPING, CLIPPING_SECONDS = 0.99, 1.5
 METER_DECIBELS = 60
+LAYOUTS = {1: "mono", 2: "stereo"}  # further channels are not opened
 
 _PORTAUDIO = threading.RLock()  # it is not thread-safe
 _streams: set[Any] = set()  # those that are open
@@ -77,24 +78,31 @@ class Microphone(Source):
     def _listen(self) -> None:
         import av
 
+        from ...models.transcriber.mono import Mono
         from ...models.transcriber.spectra import RATE
-        from ...models.transcriber.stream import Ear, one_thread
+        from ...models.transcriber.stream import StreamingTranscriber, one_thread
 
-        ear, resampler, fed = Ear(), av.AudioResampler("flt", "mono", RATE), 0
+        transcriber = StreamingTranscriber()
+        mono = Mono(RATE)
+        fed = 0
         with one_thread(), _opened(self._name) as (rate, blocks):
-            sounded, clipped = time.perf_counter(), -float("inf")
+            sounded = time.perf_counter()
+            clipped = -float("inf")
             while not self._closed.is_set():
                 arrived, block = blocks.get(timeout=GONE_SECONDS)
                 if time.perf_counter() - arrived > MOST_LAG:
                     continue
                 peak = float(np.abs(block).max(initial=0))
-                sounded, clipped = arrived if peak else sounded, arrived if peak >= CLIPPING else clipped
+                if peak:
+                    sounded = arrived
+                if peak >= CLIPPING:
+                    clipped = arrived
                 self._report(peak, len(block) / rate, arrived - sounded, arrived - clipped)
-                frame = av.AudioFrame.from_ndarray(block.mean(1)[None], "flt", "mono")
+                frame = av.AudioFrame.from_ndarray(block.reshape(1, -1), "flt", LAYOUTS[block.shape[1]])
                 frame.sample_rate = rate
-                for resampled in resampler.resample(frame):
-                    fed += resampled.samples
-                    for _, note in ear.hear(resampled.to_ndarray()[0]):
+                for samples in mono.feed(frame):
+                    fed += len(samples)
+                    for _, note in transcriber.feed(samples):
                         # Counted back from the newest block, so that the device's clock cannot drift from ours.
                         struck = arrived - (fed / RATE - note.time)
                         self._deliver(Heard(time.perf_counter(), note._replace(time=struck)))
@@ -124,8 +132,10 @@ def _opened(name: str) -> Iterator[tuple[int, queue.SimpleQueue[tuple[float, np.
             inputs = [d for d in sounddevice.query_devices() if d["max_input_channels"]]
             names = [d["name"] for d in inputs]
             device = inputs[names.index(named(names, name)[0])] if name else sounddevice.query_devices(kind="input")
-            rate, channels = int(device["default_samplerate"]), min(device["max_input_channels"], 2)
-            size, latency = round(rate * BLOCK_SECONDS), 2 * BLOCK_SECONDS
+            rate = int(device["default_samplerate"])
+            channels = min(device["max_input_channels"], max(LAYOUTS))
+            size = round(rate * BLOCK_SECONDS)
+            latency = 2 * BLOCK_SECONDS
             stream = sounddevice.InputStream(rate, size, device["index"], channels, "float32", latency, callback=copy)
             _streams.add(stream)
             stream.start()

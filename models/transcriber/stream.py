@@ -1,18 +1,26 @@
 """The streaming transcriber: sound in pieces of any length goes in, and notes come out."""
 
-import math
 from contextlib import AbstractContextManager
 from pathlib import Path
 
 import numpy as np
+from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
 from ..performance import Note
-from .inference import Transcriber
-from .spectra import HOP, RATE, WEIGHTS
+from .candidates import LOWEST_LOGIT, PAST, WAIT, find_peaks, gather_evidence, in_bytes, peak_times
+from .layers import load_weights
+from .proposer import DELAY, SOUNDING, VELOCITY, Memory, propose
+from .spectra import CHANNELS, FINE, FRAME_SECONDS, HOP, KEYS, LOWEST_KEY, SEMITONES, Analyser
+from .tuning import Tuner
+from .verifier import verify
 
-BLOCK = 3 * HOP  # shorter blocks answer sooner, but each costs about as much
-MOST_AT_ONCE = 16 * BLOCK
+WEIGHTS = Path(__file__).parent  # the folder of proposer.npz and verifier.npz
+LATENCY = DELAY + WAIT  # frames from an onset to its note
+KEPT = PAST + WAIT  # frames of the past that a new frame's candidates need
+RETUNE_EVERY = 16  # frames
+LEAST_CERTAINTY = 0.05  # a score can still make use of so faint a note
+MOST_CERTAINTY = 0.999  # 1 is for keyboards
 
 
 def one_thread() -> AbstractContextManager:
@@ -20,24 +28,67 @@ def one_thread() -> AbstractContextManager:
     return threadpool_limits(1, "blas")
 
 
-class Ear:
-    """Hears sound in pieces of any length, and answers after each BLOCK of it.
+class StreamingTranscriber:
+    """Its notes depend only on the sound so far, and not on how that is cut into pieces.
 
-    Blocks that are waiting, in a file or after a stall, are worked on together. That gives the same notes sooner.
+    A note's certainty is the calibrated chance that its key was struck within 50 ms of its time.
     """
 
-    def __init__(self, weights: Path = WEIGHTS) -> None:
-        self._transcriber, self._waiting = Transcriber(weights), np.zeros(0, np.float32)
+    def __init__(self, weights: Path = WEIGHTS, tuner: Tuner | None = None) -> None:
+        """`tuner` is one that already knows the piano."""
+        self.tuner = tuner or Tuner()
+        self._proposer = load_weights(weights / "proposer.npz")
+        self._verifier = load_weights(weights / "verifier.npz")
+        self._analyser = Analyser()
+        self._memory: Memory = {}
+        self._waiting = np.zeros(0, np.float32)
+        self._frames = 0
+        self._fine = np.zeros((KEPT + 1, CHANNELS, FINE * SEMITONES), np.uint8)
+        self._proposals = np.full((KEPT + 1, KEYS, 3), LOWEST_LOGIT, np.float32)
+        # This loads the compiled code, which would else make the first note late.
+        self._chances(np.array([PAST]), np.array([0]))
 
-    def hear(self, samples: np.ndarray, sounding: list[np.ndarray] | None = None) -> list[tuple[float, Note]]:
-        """New notes, each with the time at which it became known. `sounding` collects which keys sound."""
-        self._waiting, heard = np.concatenate([self._waiting, samples]), []
-        while count := min(len(self._waiting) // BLOCK * BLOCK, MOST_AT_ONCE):
-            onsets, keys = self._transcriber.feed(self._waiting[:count])
-            self._waiting = self._waiting[count:]
-            for time, pitch, loudness, chance, hops in onsets:
-                known = math.ceil(hops * HOP / BLOCK) * BLOCK / RATE
-                heard.append((known, Note(time, pitch, max(round(127 * loudness), 1), chance)))
-            if sounding is not None:
-                sounding.append(keys > 0.5)
+    def feed(self, samples: np.ndarray, sounding: list[np.ndarray] | None = None) -> list[tuple[float, Note]]:
+        """New notes, each with the time at which it became known. `sounding` collects which keys sound.
+
+        Hops that are waiting, in a file or after a stall, are worked on together. That gives the same notes sooner.
+        """
+        self._waiting = np.concatenate([self._waiting, samples])
+        heard = []
+        while hops := min(len(self._waiting) // HOP, RETUNE_EVERY - self._frames % RETUNE_EVERY):
+            heard += self._advance(self._waiting[: hops * HOP], sounding)
+            self._waiting = self._waiting[hops * HOP :]
+            self._frames += hops
+            if self._frames % RETUNE_EVERY == 0:
+                self.tuner.retune()
         return sorted(heard)
+
+    def _advance(self, samples: np.ndarray, sounding: list[np.ndarray] | None) -> list[tuple[float, Note]]:
+        spectra = self._analyser.feed(samples, self.tuner.cents)
+        proposals = propose(np, self._proposer, spectra.coarse[None], self._memory)[0]
+        if sounding is not None:
+            sounding.append(proposals[..., SOUNDING] > 0)
+        self._fine = np.concatenate([self._fine[-KEPT:], spectra.fine])
+        self._proposals = np.concatenate([self._proposals[-KEPT:], proposals])
+        frames, keys = find_peaks(self._proposals)
+        if not len(frames):
+            return []
+        chances = self._chances(frames, keys)
+        times = peak_times(self._proposals, frames, keys) + (self._frames - KEPT) * FRAME_SECONDS
+        velocities = 127 * expit(self._proposals[frames, keys, VELOCITY])
+        heard = []
+        for index in np.flatnonzero(chances >= LEAST_CERTAINTY):
+            hop = int(frames[index]) - PAST  # the one of these that completed the evidence
+            note = Note(
+                time=max(float(times[index]), 0.0),
+                pitch=LOWEST_KEY + int(keys[index]),
+                velocity=max(round(float(velocities[index])), 1),
+                certainty=min(float(chances[index]), MOST_CERTAINTY),
+            )
+            self.tuner.add(spectra.power[hop], note.pitch, note.certainty)
+            heard.append(((self._frames + hop + 1) * FRAME_SECONDS, note))
+        return heard
+
+    def _chances(self, frames: np.ndarray, keys: np.ndarray) -> np.ndarray:
+        evidence = gather_evidence(self._fine, in_bytes(self._proposals), frames, keys)
+        return expit(verify(self._verifier, *evidence))

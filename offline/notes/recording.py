@@ -12,7 +12,7 @@ from ..performances.midi import is_midi
 from ..performances.reading import read_performance
 from .synthesis import RATE, synthesise
 
-PIANO_CERTAINTY = 0.86  # the transcriber's median; a wind and string quartet gets about 0.8
+PIANO_CERTAINTY = 0.99  # the transcriber's median; winds and strings get 0.87 to 0.98
 PIANO_FADING = 0.9  # the level 0.2 s after a chord, against that at its start
 ALONE = 0.25  # seconds before the next onset
 

@@ -1,61 +1,82 @@
 """Sound files and videos, decoded by PyAV into the transcriber's samples."""
 
 from collections.abc import Iterator
-from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import av
 import numpy as np
 from av.container import InputContainer
 from av.error import InvalidDataError
+from av.stream import Disposition
 
 from ...models.errors import LeafturnError, parsing, require_file
 from ...models.performance import LONGEST_HOURS
+from ...models.transcriber.mono import Mono
 from ...models.transcriber.spectra import RATE
 from ..files.kinds import SCORES
+from .containers import is_cut_off, joined_parts
 
 # Old tags are seldom UTF-8. PyAV 19, which needs Python 3.12, takes them by itself.
 ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
 PIECE = 16384  # samples
 MOST_SPOILT = 5  # packets
+SHORTEST_GAP = 0.1  # seconds: time stamps jitter by less
+RESTARTING_CLOCKS = ("mpegts", "mpeg")  # a jump in their time stamps is no pause
 # Playlists and the like are left out: they would make the decoder open other files and addresses.
 CONTAINERS = "wav,w64,aiff,caf,au,flac,ogg,mp3,aac,mov,mp4,m4a,3gp,matroska,webm,avi,asf,amr,mpegts,mpeg"
 
 
 def sound_blocks(path: Path, rate: int = RATE) -> Iterator[np.ndarray]:
-    """The sound as mono float samples, in pieces of any length."""
+    """The sound as mono float samples, in pieces of any length. A video's are on the clock of its picture."""
     require_file(path)
     if path.suffix.lower() in SCORES:
         raise LeafturnError(f"{path} is a score, not a performance. Give a recording or a MIDI file in its place.")
-    count, options = 0, {"format_whitelist": CONTAINERS}
-    with (
-        parsing(path, "a sound file"),
-        path.open("rb") as file,
-        av.open(file, "r", options=options, **ANY_TAGS) as container,
-    ):
-        if not container.streams.audio:
-            raise LeafturnError(f"{path} has no sound track. Give a recording, or a MIDI file.")
-        stream = container.streams.audio[0]
-        seconds = float((stream.duration or 0) * (stream.time_base or 0)) or (container.duration or 0) / av.time_base
-        _require_short(path, seconds)
-        if _is_cut_off(path):
-            raise ValueError("it ends early")
-        for samples in _mono(container, rate):
-            count += len(samples)
-            _require_short(path, count / rate)
-            yield samples
-        if _states_its_length(container) and count / rate < 0.98 * seconds - 0.5:
-            raise ValueError("it ends early")
+    count = 0
+    with parsing(path, "a sound file"), path.open("rb") as file:
+        for part in joined_parts(file):
+            for samples in _decoded(path, part, rate):
+                count += len(samples)
+                _require_short(path, count / rate)
+                yield samples
     if not count:
         raise LeafturnError(f"{path} holds no sound. Check that the recording worked.")
 
 
+def _decoded(path: Path, file: BinaryIO, rate: int) -> Iterator[np.ndarray]:
+    cut_off = is_cut_off(file)
+    with av.open(file, "r", options={"format_whitelist": CONTAINERS}, **ANY_TAGS) as container:
+        if not container.streams.audio:
+            raise LeafturnError(f"{path} has no sound track. Give a recording, or a MIDI file.")
+        stated = _stated_end(container)
+        _require_short(path, stated)
+        if cut_off:
+            raise ValueError("it ends early")
+        count = 0
+        for samples in _mono(container, rate):
+            count += len(samples)
+            yield samples
+        if _states_its_length(container) and count / rate < 0.98 * stated - 0.5:
+            raise ValueError("it ends early")
+
+
 def _mono(container: InputContainer, rate: int) -> Iterator[np.ndarray]:
-    resampler = av.AudioResampler("fltp", rate=rate, frame_size=PIECE)
-    for frame in chain(_frames(container), [None]):  # None flushes the resampler
-        for resampled in resampler.resample(frame):
-            yield np.nan_to_num(resampled.to_ndarray().mean(0, dtype=np.float32))
+    """Silence stands in for a video's sound before that starts, and where it drops out."""
+    mono = Mono(rate, PIECE)
+    origin = _picture_origin(container)
+    elapsed = 0.0
+    for frame in _frames(container):
+        missing = 0.0 if origin is None or frame.time is None else frame.time - origin - elapsed
+        if missing > (SHORTEST_GAP if elapsed else 0):
+            yield from mono.flush()
+            silence = round(missing * rate)
+            yield from (np.zeros(min(PIECE, silence - start), np.float32) for start in range(0, silence, PIECE))
+            elapsed += missing
+        if container.format.name in RESTARTING_CLOCKS:
+            origin = None
+        elapsed += frame.samples / frame.sample_rate
+        yield from mono.feed(frame)
+    yield from mono.flush()
 
 
 def _frames(container: InputContainer) -> Iterator[av.AudioFrame]:
@@ -65,12 +86,28 @@ def _frames(container: InputContainer) -> Iterator[av.AudioFrame]:
         try:
             frames: list[Any] = packet.decode()
         except InvalidDataError:
-            frames, spoilt = [], spoilt + 1
+            frames = []
+            spoilt += b"TAG" not in bytes(packet)  # joined files may have any number of these
             if spoilt > MOST_SPOILT:
                 raise
-        for frame in frames:
-            frame.pts = None
-            yield frame
+        yield from frames
+
+
+def _picture_origin(container: InputContainer) -> float | None:
+    """The time stamp that a player shows as 0:00, if this is a video. A cover makes none."""
+    if all(stream.disposition & Disposition.attached_pic for stream in container.streams.video):
+        return None
+    return (container.start_time or 0) / av.time_base
+
+
+def _stated_end(container: InputContainer) -> float:
+    """In seconds, or 0 if nothing is stated."""
+    stream = container.streams.audio[0]
+    if not (stream.duration and stream.time_base):
+        return (container.duration or 0) / av.time_base
+    origin = _picture_origin(container)
+    start = 0 if origin is None else (stream.start_time or 0) * stream.time_base - origin
+    return float(start + stream.duration * stream.time_base)
 
 
 def _require_short(path: Path, seconds: float) -> None:
@@ -87,23 +124,6 @@ def _states_its_length(container: InputContainer) -> bool:
             return not container.streams.video
         case name:
             return name in ("flac", "mov", "aiff")
-
-
-def _is_cut_off(path: Path) -> bool:
-    """For WAV and Ogg, whose length FFmpeg takes from what is left."""
-    size = path.stat().st_size
-    with path.open("rb") as file:
-        head = file.read(12)
-        file.seek(max(size - 2**17, 0))
-        tail = file.read()
-    if head[:4] + head[8:] == b"RIFFWAVE":
-        stated = int.from_bytes(head[4:8], "little")
-        streamed = min(abs(stated - 2**31), 2**32 - stated) < 2**20  # its length was not known yet
-        return stated > 1.02 * size and not streamed
-    if head.startswith(b"OggS"):
-        page = tail[tail.rfind(b"OggS\0") :]
-        return len(page) < 27 or len(page) < 27 + page[26] + sum(page[27 : 27 + page[26]])
-    return False
 
 
 def read_sound(path: Path, rate: int = RATE) -> np.ndarray:

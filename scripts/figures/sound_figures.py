@@ -1,4 +1,8 @@
-"""The figures for sound: the experiment of Simonetta et al. (2021), onset F1, and the audio suite in a room."""
+"""The figures for sound.
+
+Onset F1 and calibration on sound that was kept out of training, the audio suite in a room, and the experiment of
+Simonetta et al. (2021).
+"""
 
 import argparse
 import json
@@ -12,6 +16,7 @@ from scipy import signal
 
 from leafturn.follower import replay
 from leafturn.models.transcriber.spectra import RATE
+from leafturn.models.transcriber.stream import WEIGHTS
 from leafturn.offline import read_performance, read_sheet
 from leafturn.offline.evaluation.cases import Case, read_cases
 from leafturn.offline.evaluation.runs import errors_by_method, evaluate, summary
@@ -21,7 +26,7 @@ from leafturn.offline.notes.align import align_notes
 from leafturn.offline.performances.sound import read_sound
 
 from ..common.report import table
-from ..training.transcriber import voices
+from ..training.transcriber import validation, voices
 from ..training.transcriber.pianos import render_midi
 
 UNHEARD_PIANO = "/usr/share/sounds/sf2/TimGM6mb.sf2"  # Debian: timgm6mb-soundfont
@@ -66,7 +71,7 @@ def room_suite(bench: Path, folder: Path) -> None:
 
 
 def report_talk(work: Path, bench: Path) -> None:
-    talk = read_performance(save_wave(work / "talk.wav", voices.talk(voices.HELD_OUT, 2)), live=True)
+    talk = read_performance(save_wave(work / "talk.wav", voices.piper_talk(voices.KEPT_OUT, 2)), live=True)
     sheets = [read_sheet(case.score) for case in read_cases(bench / "cases" / "audio", bench)]
     moves = sum(len({point["column"] for point in replay(sheet, talk)}) - 1 for sheet in sheets)
     notes = len(talk.surely_played().notes)
@@ -173,8 +178,13 @@ def main() -> None:
     parser.add_argument("work", type=Path, help="a folder for the cases and the curves")
     parser.add_argument("--bench", type=Path, required=True, help="the benchmark's folder")
     parser.add_argument("--seconds", type=float, default=120, help="how much of each MIDI performance is rendered")
+    parser.add_argument("--kept-out", type=Path, help="the transcriber's training folder, for its kept-out sound")
     options = parser.parse_args()
-    bench, work, rng = options.bench, options.work, np.random.default_rng(1)
+    bench = options.bench
+    work = options.work
+    rng = np.random.default_rng(1)
+    if options.kept_out:
+        validation.report(validation.kept_out_clips(options.kept_out), WEIGHTS)
     room_suite(bench, work / "room")
     print(f"To follow in the simulated room: judge.py live audio --root {work / 'room'}")
     report_talk(work, bench)

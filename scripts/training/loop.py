@@ -16,7 +16,7 @@ from leafturn.models.weights import Stored
 
 from .optimiser import optimisers
 
-REPORT_EVERY = 500
+REPORT_EVERY = 250
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 WORKERS = max((os.cpu_count() or 1) - 1, 1)
 
@@ -46,8 +46,12 @@ def train(
     rate: float,
     seed: int,
     checkpoint: Path,
+    workers: int = WORKERS,
 ) -> None:
-    """Train in place. `losses` gives the parts of a batch's loss. The weights so far lie beside the checkpoint."""
+    """Train in place. `losses` gives the parts of a batch's loss. The weights so far lie beside the checkpoint.
+
+    `workers` are the processes that draw batches. With none, this one does.
+    """
     network.to(DEVICE, memory_format=torch.channels_last).train()
     layers = [layer for layer in network.modules() if isinstance(layer, torch.nn.Conv2d | torch.nn.Linear)]
     steppers = optimisers([layer.weight for layer in layers[1:-1]], network, rate)
@@ -61,10 +65,10 @@ def train(
         Batches(draw, seed),
         batch_size=None,
         sampler=range(first, steps),
-        num_workers=WORKERS,
+        num_workers=workers,
         pin_memory=DEVICE.type == "cuda",
         worker_init_fn=one_thread_each,
-        multiprocessing_context="fork",
+        multiprocessing_context="fork" if workers else None,
     )
     history, started = [], time.monotonic()
     for step, batch in enumerate(batches, first):

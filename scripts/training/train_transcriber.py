@@ -1,6 +1,6 @@
-"""Make the transcriber's weights. Every step is seeded, and resumes from what it finds in the work folder.
+"""Make the transcriber's weights, WORK/proposer.npz and WORK/verifier.npz.
 
-WORK/rendered.npz is trained on rendered pianos. With --recordings, WORK/tuned.npz goes on from there on a real one.
+Every step is seeded, and resumes from what it finds in the work folder.
 """
 
 import argparse
@@ -8,55 +8,53 @@ from pathlib import Path
 
 import numpy as np
 
-from leafturn.models.transcriber.network import Network
-from leafturn.offline import read_sheet
+from leafturn.models.transcriber.layers import load_weights
+from leafturn.models.transcriber.verifier import Shape
 
-from .transcriber.fit import fit, new_network
-from .transcriber.pianos import make_pianos
-from .transcriber.playing import Player, score_notes
-from .transcriber.recordings import Recordings, report
-from .transcriber.rooms import speech
+from .transcriber.clips import Clip, rendered_clip
+from .transcriber.fit_proposer import DrawClip, fit_proposer
+from .transcriber.fit_verifier import fit_verifier, make_shard
+from .transcriber.material import load_material, prepare
+from .transcriber.recordings import label_recordings, load_recordings, recorded_clip
+from .transcriber.validation import kept_out_clips, report
 
 SEED = 1
-SCORES = 120
-HELD_OUT = 6  # one recording in this many is kept for checking
+RECORDED_SHARE = 0.15  # of the clips
 
 
-def player(work: Path, scores: Path, salamander: Path) -> Player:
-    if not (work / "talk.npy").exists():
-        make_pianos(work / "pianos", salamander, SEED)
-        np.savez(work / "scores.npz", *map(score_notes, sorted(scores.rglob("*.krn"))[:SCORES]))
-        np.save(work / "talk.npy", speech(SEED))
-    pianos = {path.stem: np.load(path).astype(np.float32) for path in sorted((work / "pianos").iterdir())}
-    return Player(
-        [notes for notes in np.load(work / "scores.npz").values() if len(notes)], pianos, np.load(work / "talk.npy")
-    )
+def training_clips(work: Path) -> DrawClip:
+    material = load_material(work, kept_out=False)
+    recordings = load_recordings(work, kept_out=False)
+
+    def draw(length: int, rng: np.random.Generator) -> Clip:
+        if rng.random() < RECORDED_SHARE:
+            return recorded_clip(recordings, material, length, rng)
+        return rendered_clip(material, length, rng)
+
+    return draw
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path)
+    parser.add_argument("--training", type=Path, required=True, help="holds pianos/, rooms/, noises/ and goldberg/")
     parser.add_argument("--scores", type=Path, required=True, help="a folder of piano scores in kern")
     parser.add_argument("--salamander", type=Path, required=True, help="a folder of Salamander piano samples")
-    parser.add_argument("--steps", type=int, default=5000)
-    parser.add_argument("--recordings", type=Path, help="a folder of .opus recordings and their score.mxl")
-    parser.add_argument("--tuning-steps", type=int, default=1300)
+    parser.add_argument("--start", type=Path, required=True, help="the proposer's weights to go on from")
+    parser.add_argument("--proposer-steps", type=int, default=2000)
+    parser.add_argument("--shards", type=int, default=120, help="quarters of an hour of sound for the verifier")
+    parser.add_argument("--verifier-steps", type=int, default=12000)
+    parser.add_argument("--workers", type=int, default=0, help="further processes that draw batches")
     options = parser.parse_args()
-    rendered = player(options.work, options.scores, options.salamander)
-    fit(new_network(SEED), [rendered.example], options.steps, 0.01, SEED, options.work / "rendered.pt")
-    if options.recordings:
-        sheet, paths = read_sheet(options.recordings / "score.mxl"), sorted(options.recordings.glob("*.opus"))
-        before, held_out = options.work / "rendered.npz", paths[2::HELD_OUT]
-        report(sheet, held_out, before)
-        if not (spoken := options.work / "voices.npy").exists():
-            from .transcriber import voices  # Piper is needed only here
-
-            np.save(spoken, np.concatenate([voices.talk(name, SEED, (13, 20)) for name in voices.TRAINED_ON]))
-        rendered.talk = np.concatenate([rendered.talk, np.load(spoken)])
-        real = Recordings(sheet, [path for path in paths if path not in held_out], before, rendered.talk)
-        sources = [*[rendered.example] * 3, *[real.example] * 2, rendered.talking]
-        fit(Network().load(before), sources, options.tuning_steps, 0.004, SEED + 1, options.work / "tuned.pt")
-        report(sheet, held_out, options.work / "tuned.npz")
+    work = options.work
+    prepare(work, options.training, options.scores, options.salamander, SEED)
+    label_recordings(options.training / "goldberg", options.start, work)
+    draw_clip = training_clips(work)
+    fit_proposer(options.start, draw_clip, options.proposer_steps, SEED, work / "proposer.pt", options.workers)
+    proposer = load_weights(work / "proposer.npz")
+    shards = [make_shard(work / "shards", draw_clip, proposer, SEED + 1, number) for number in range(options.shards)]
+    fit_verifier(shards, Shape(), options.verifier_steps, SEED + 2, work / "verifier.pt", options.workers)
+    report(kept_out_clips(work), work)
 
 
 if __name__ == "__main__":

@@ -1,1 +1,1 @@
-"""The steps of `scripts/train_transcriber.py`."""
+"""The steps of `train_transcriber.py`."""

@@ -1,25 +1,42 @@
-"""Pianos to train on. Each is an array of (touches from soft to loud, keys, samples)."""
+"""Pianos to train on, as single notes: recorded, from sound fonts, and modelled."""
 
 import re
 import subprocess
 import tempfile
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import mido
 import numpy as np
+from scipy import signal
 
 from leafturn.models.transcriber.spectra import KEYS, LOWEST_KEY, RATE
 from leafturn.offline.performances.sound import read_sound
 
-SECONDS = 3
+SECONDS = 4
 LENGTH = SECONDS * RATE
-TOUCHES = (35, 70, 110)
+OVERSAMPLING = 2  # so that a straight line between two samples is good enough for retuning
+STORED_RMS = 1000  # of a note's beginning, in 16-bit steps
 SOUND_FONTS = {  # Debian: fluid-soundfont-gm musescore-general-soundfont csound-soundfont; with their programs
     "/usr/share/sounds/sf2/FluidR3_GM.sf2": (0, 1, 3),
-    "/usr/share/sounds/sf3/MuseScore_General_Full.sf3": (0, 1),
+    "/usr/share/sounds/sf3/MuseScore_General_Full.sf3": (0,),
     "/usr/share/sounds/sf2/sf_GMbank.sf2": (0,),
 }
-MODELLED = 10
+SOUND_FONT_VELOCITIES = (45, 100)
+TOUCHES = {"pp": 0.2, "mf": 0.55, "ff": 0.85}
+SALAMANDER_LAYERS = 16
+SALAMANDER_KEYS = {"C": 12, "D#": 15, "F#": 18, "A": 21}  # in octave 0
+MODELLED = 12
+EVERY_OTHER_KEY = range(LOWEST_KEY, LOWEST_KEY + KEYS, 2)
+
+Sample = tuple[int, float, np.ndarray]  # a key, a touch from 0 to 1, and its sound
+
+
+class Piano(NamedTuple):
+    keys: np.ndarray
+    touches: np.ndarray
+    sounds: np.ndarray  # (samples, OVERSAMPLING * LENGTH), each from its attack on and at one loudness
 
 
 def render_midi(midi: Path, sound_font: str, rate: int = RATE) -> np.ndarray:
@@ -30,80 +47,94 @@ def render_midi(midi: Path, sound_font: str, rate: int = RATE) -> np.ndarray:
         return read_sound(wave, rate)
 
 
-def trimmed(note: np.ndarray) -> np.ndarray:
-    """From the attack on, at one loudness."""
-    head = np.abs(note[: RATE // 4])
-    note = note[max(int(np.argmax(head > 0.06 * head.max())) - 16, 0) :][:LENGTH]
-    note = np.pad(note, (0, LENGTH - len(note))) * np.minimum(np.linspace(6, 0, LENGTH), 1)
-    return note / (np.std(note[: RATE // 5]) + 1e-9)
-
-
-def from_sound_font(sound_font: str, program: int) -> np.ndarray:
+def from_sound_font(sound_font: str, program: int) -> Iterator[Sample]:
+    struck = [(key, velocity) for velocity in SOUND_FONT_VELOCITIES for key in EVERY_OTHER_KEY]
     track = mido.MidiTrack([mido.Message("program_change", program=program)])
-    for velocity in TOUCHES:
-        for key in range(LOWEST_KEY, LOWEST_KEY + KEYS):
-            track.append(mido.Message("note_on", note=key, velocity=velocity, time=480))
-            track.append(mido.Message("control_change", control=120, time=960 * SECONDS))
-            track.append(mido.Message("note_off", note=key))
+    for key, velocity in struck:  # a second is 960 ticks
+        track.append(mido.Message("note_on", note=key, velocity=velocity, time=480))
+        track.append(mido.Message("control_change", control=120, time=960 * SECONDS))
+        track.append(mido.Message("note_off", note=key))
     with tempfile.TemporaryDirectory() as folder:
         mido.MidiFile(tracks=[track]).save(Path(folder, "keys.mid"))
         sound = render_midi(Path(folder, "keys.mid"), sound_font)
-    starts = (np.arange(len(TOUCHES) * KEYS) * (SECONDS + 0.5) + 0.48) * RATE
-    return np.array([trimmed(sound[int(start) :][:LENGTH]) for start in starts]).reshape(-1, KEYS, LENGTH)
+    for index, (key, velocity) in enumerate(struck):
+        start = int((index * (SECONDS + 0.5) + 0.48) * RATE)
+        yield key, velocity / 127, sound[start : start + LENGTH]
 
 
-def from_salamander(folder: Path) -> np.ndarray:
-    """Files named like D#3v10.ogg, which hold every third key."""
-    layers: dict[int, dict[int, np.ndarray]] = {}
-    for path in folder.rglob("*.ogg"):
+def from_salamander(folder: Path) -> Iterator[Sample]:
+    """Files named like D#3v10.ogg."""
+    for path in sorted(folder.rglob("*.ogg")):
         if name := re.fullmatch(r"([ACDF]#?)(\d)v(\d+)", path.stem):
-            key = 12 * int(name[2]) + {"C": 12, "D#": 15, "F#": 18, "A": 21}[name[1]]
-            layers.setdefault(int(name[3]), {})[key] = read_sound(path, 3 * RATE)
-    notes = []
-    for _, samples in sorted(layers.items()):
-        for key in range(LOWEST_KEY, LOWEST_KEY + KEYS):
-            source = 3 * round(key / 3)
-            places = np.arange(LENGTH + RATE) * 3 * 2 ** ((key - source) / 12)
-            notes.append(trimmed(np.interp(places, np.arange(len(samples[source])), samples[source], right=0)))
-    return np.array(notes).reshape(-1, KEYS, LENGTH)
+            yield 12 * int(name[2]) + SALAMANDER_KEYS[name[1]], int(name[3]) / SALAMANDER_LAYERS, read_sound(path)
 
 
-def modelled(rng: np.random.Generator) -> np.ndarray:
-    """Stiff, slightly mistuned strings and a knock: uprights and worn pianos, which no free sample set has."""
+def from_single_notes(folder: Path) -> Iterator[Sample]:
+    """Files named like 60_mf.ogg."""
+    for path in sorted(folder.glob("*.ogg")):
+        key, touch = path.stem.split("_")
+        yield int(key), TOUCHES[touch], read_sound(path)
+
+
+def modelled(rng: np.random.Generator) -> Iterator[Sample]:
+    """Stiff, slightly mistuned strings and a knock: small and worn pianos, of which there are few free samples."""
     time = np.arange(LENGTH, dtype=np.float32) / RATE
-    stiffness, mistuning, strike = rng.uniform(0.6, 3), rng.uniform(0.5, 7), rng.uniform(7, 9.5)
-    dullness, ring, board = rng.uniform(600, 2200), rng.uniform(0.6, 1.6), rng.uniform(70, 220)
-    notes = np.zeros((2, KEYS, LENGTH), np.float32)
-    for index in range(KEYS):
-        key = LOWEST_KEY + index
+    stiffness = rng.uniform(0.6, 3)
+    mistuning = rng.uniform(0.5, 6)  # cents
+    strike_point = rng.uniform(7, 9.5)  # the partial that the hammer's place silences
+    dullness = rng.uniform(700, 2600)  # hertz
+    ring = rng.uniform(0.7, 2)
+    lowest_radiated = rng.uniform(70, 220)  # hertz
+    for key in EVERY_OTHER_KEY:
         cents = ((key - 62) / 45) ** 3 * 22 + rng.normal(0, mistuning)
         numbers = np.arange(1, 41)
-        stretch = np.sqrt(1 + stiffness * (1e-4 + 3e-4 * 2 ** ((key - 62) / 8)) * (numbers**2 - 1))
-        hertz = 440 * 2 ** ((key - 69 + cents / 100) / 12) * numbers * stretch
-        numbers, hertz = numbers[hertz < 7600], hertz[hertz < 7600, None].astype(np.float32)
+        inharmonicity = stiffness * (1e-4 + 3e-4 * 2 ** ((key - 62) / 8))
+        hertz = 440 * 2 ** ((key - 69 + cents / 100) / 12) * numbers * np.sqrt(1 + inharmonicity * (numbers**2 - 1))
+        audible = hertz < 0.475 * RATE
+        numbers = numbers[audible]
+        hertz = hertz[audible, None].astype(np.float32)
         decay = ((0.5 + hertz / 500) / ring * rng.lognormal(0, 0.35, hertz.shape)).astype(np.float32)
         beats = (hertz * rng.normal(0, mistuning / 2500)).astype(np.float32)
         envelope = 0.75 * np.exp(-2 * decay * time) + 0.25 * np.exp(-decay * time / 3)
         partials = np.sin(2 * np.pi * hertz * time) * envelope * (0.7 + 0.3 * np.cos(2 * np.pi * beats * time))
-        strengths = np.abs(np.sin(np.pi * numbers / strike)) / numbers * rng.lognormal(0, 0.6, len(numbers))
-        strengths /= 1 + (board / hertz[:, 0]) ** 2.5
+        strengths = np.abs(np.sin(np.pi * numbers / strike_point)) / numbers * rng.lognormal(0, 0.6, len(numbers))
+        strengths /= 1 + (lowest_radiated / hertz[:, 0]) ** 2.5
         knock = np.convolve(rng.standard_normal(LENGTH), np.hanning(rng.integers(8, 40)), "same")
         knock *= np.exp(-time * rng.uniform(25, 70)) / knock.std() * rng.uniform(0.1, 0.5) * 2 ** ((key - 70) / 22)
-        for touch, brightness in enumerate((0.6, 1.5)):
+        for touch, brightness in ((0.3, 0.6), (0.7, 1.5)):
             tone = (strengths / (1 + (hertz[:, 0] / (dullness * brightness)) ** 2)).astype(np.float32) @ partials
-            notes[touch, index] = trimmed((tone / tone[: RATE // 5].std() + knock) * np.minimum(time / 0.004, 1))
-    return notes
+            yield key, touch, (tone / tone[: RATE // 5].std() + knock) * np.minimum(time / 0.004, 1)
 
 
-def make_pianos(folder: Path, salamander: Path, seed: int) -> None:
+def stored(sound: np.ndarray) -> np.ndarray:
+    head = np.abs(sound[: RATE // 4])
+    attack = max(int(np.argmax(head > 0.06 * head.max())) - 16, 0)
+    sound = sound[attack : attack + LENGTH]
+    sound = sound * np.minimum(np.linspace(4, 0, len(sound)), 1)
+    sound = np.pad(sound, (0, LENGTH - len(sound))) * STORED_RMS / (sound[: RATE // 5].std() + 1e-9)
+    return signal.resample_poly(sound, OVERSAMPLING, 1).round().clip(-32767, 32767).astype(np.int16)
+
+
+def save_piano(folder: Path, samples: Iterable[Sample]) -> None:
+    if (folder / "sounds.npy").exists():
+        return
     folder.mkdir(parents=True, exist_ok=True)
+    columns = zip(*((key, touch, stored(sound)) for key, touch, sound in samples))
+    for field, column in zip(Piano._fields, columns):
+        np.save(folder / field, np.array(column))
 
-    def keep(name: str, piano: np.ndarray) -> None:
-        np.save(folder / name, piano.astype(np.float16))
 
-    keep("sampled-salamander", from_salamander(salamander))
+def load_piano(folder: Path) -> Piano:
+    return Piano(*(np.asarray(np.load(folder / f"{field}.npy", mmap_mode="r")) for field in Piano._fields))
+
+
+def make_pianos(folder: Path, single_notes: Path, salamander: Path, seed: int) -> None:
+    """Each piano's name begins with its kind."""
+    save_piano(folder / "recorded-salamander", from_salamander(salamander))
+    for source in sorted(single_notes.iterdir()):
+        save_piano(folder / f"recorded-{source.name}", from_single_notes(source))
     for sound_font, programs in SOUND_FONTS.items():
         for program in programs:
-            keep(f"sampled-{Path(sound_font).stem}-{program}", from_sound_font(sound_font, program))
+            save_piano(folder / f"font-{Path(sound_font).stem}-{program}", from_sound_font(sound_font, program))
     for number in range(MODELLED):
-        keep(f"modelled-{number}", modelled(np.random.default_rng([seed, number])))
+        save_piano(folder / f"modelled-{number}", modelled(np.random.default_rng([seed, number])))

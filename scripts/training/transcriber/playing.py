@@ -1,113 +1,113 @@
-"""Training sound: excerpts of scores, played unevenly and with pedal on the training pianos."""
+"""What is played: excerpts of scores and improvised textures, unevenly and with pedal.
 
-import base64
-import io
-from pathlib import Path
-from typing import NamedTuple
+Notes are rows of start and end in seconds, pitch, and velocity from 0 to 1. An end is where the damper falls.
+"""
 
 import numpy as np
-import pretty_midi
 
-from leafturn.models.transcriber.spectra import DELAY, FRAME_SECONDS, HOP, KEYS, LOWEST_KEY, RATE, Spectra
-from leafturn.offline.scores.symbolic.typesetter import new_toolkit
+from leafturn.models.transcriber.spectra import KEYS, LOWEST_KEY
 
-from .pianos import LENGTH
-from .rooms import in_a_room
-
-FRAMES, LEAD_IN = 150, 40  # those learnt from, and those before them that only fill the room with sound
-SAMPLES = (FRAMES + LEAD_IN) * HOP
-SECONDS = SAMPLES / RATE
+START, END, PITCH, VELOCITY = range(4)
+BEFORE = 3.0  # seconds: earlier notes are played too, so that their tails are heard
+FASTEST_REPEAT = 0.075  # seconds between two strikes of a key
+MOST_A_SECOND = 24  # notes
+CHORDS = ((0, 4, 7), (0, 3, 7), (0, 4, 7, 10), (0, 3, 7, 10), (0, 2, 7), (0, 3, 6, 9), (0, 4, 7, 11), (0, 2, 4, 7))
+SCALE = (0, 2, 4, 5, 7, 9, 11)
 
 
-class Example(NamedTuple):
-    spectra: np.ndarray
-    targets: np.ndarray  # (frames, KEYS, 3): onset, sounding and velocity; negative where unknown
+def random_keys(seconds: float, rng: np.random.Generator) -> np.ndarray:
+    """So that the whole keyboard and every interval is met."""
+    moments = rng.uniform(-BEFORE, seconds, int((seconds + BEFORE) * rng.uniform(1, 5)))
+    starts = rng.choice(moments, int(len(moments) * rng.uniform(0.5, 2.2)))
+    pitches = LOWEST_KEY + rng.integers(KEYS, size=len(starts))
+    return np.stack([starts, starts + rng.uniform(0.05, 1.2, len(starts)), pitches], 1)
 
 
-def score_notes(path: Path) -> np.ndarray:
-    """Rows of start, end and pitch."""
-    toolkit = new_toolkit({"breaks": "none", "expandNever": True})
-    toolkit.loadData(path.read_text("utf-8"))
-    midi = pretty_midi.PrettyMIDI(io.BytesIO(base64.b64decode(toolkit.renderToMIDI())))
-    return np.array(sorted({(note.start, note.end, note.pitch) for part in midi.instruments for note in part.notes}))
+def improvised(seconds: float, rng: np.random.Generator) -> np.ndarray:
+    """A tune over broken or repeated chords, as in songs, whose octaves and fifths hide in each other's partials."""
+    step = np.exp(rng.uniform(np.log(0.11), np.log(0.45)))
+    steps_in_bar = rng.choice([4, 6, 8, 12])
+    tonic = rng.integers(12)
+    scale = [pitch for pitch in range(55, 100) if (pitch - tonic) % 12 in SCALE]
+    degree = rng.integers(4, len(scale) - 4)
+    in_blocks = rng.random() < 0.35
+    busyness = rng.uniform(0.3, 1)
+    thickness = rng.choice([0, 0.3, 0.9])
+    notes = []
+    for bar in np.arange(-BEFORE, seconds, step * steps_in_bar):
+        root = 33 + (tonic + rng.choice(SCALE)) % 12 + 12 * rng.integers(2)
+        chord = CHORDS[rng.integers(len(CHORDS))]
+        tones = [pitch for pitch in range(root + 7, root + 29) if (pitch - root) % 12 in chord]
+        block = rng.choice(tones, 3, replace=False).tolist()
+        for beat in range(steps_in_bar):
+            if beat == 0:
+                pitches = [root, root - 12] if rng.random() < thickness else [root]
+            elif in_blocks:
+                pitches = block * int(beat % 2 == 0 or step > 0.2)
+            else:
+                pitches = [tones[(beat - 1 + rng.integers(2)) % len(tones)]]
+            if rng.random() < busyness:
+                degree = np.clip(degree + rng.choice([-3, -2, -1, -1, 0, 0, 1, 1, 2, 3]), 0, len(scale) - 1)
+                below = [interval for interval in (12, rng.choice([3, 4, 5, 7, 8, 9])) if rng.random() < thickness]
+                pitches = [*pitches, *(scale[degree] - interval for interval in (0, *below))]
+            start = bar + beat * step
+            notes += [(start, start + step * rng.integers(1, 3), pitch) for pitch in pitches]
+    return np.array(notes, float)
 
 
-def excerpt(score: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Rows of start, end, pitch and velocity from 0 to 1."""
-    if rng.random() < 0.12:  # keys at random, so that the whole keyboard and every interval is met
-        starts = rng.choice(rng.uniform(-1, SECONDS, 14), rng.integers(4, 30))
-        notes = np.stack([starts, starts + rng.uniform(0.05, 1.2, len(starts)), rng.integers(21, 109, len(starts))], 1)
-    else:
-        notes = score + np.array([0, 0, rng.integers(-7, 8)])
-        notes[:, :2] = (notes[:, :2] - rng.choice(notes[:, 0])) * rng.lognormal(0.1, 0.4) + rng.uniform(0.3, 2)
-        notes = notes[(notes[:, 0] > -1.5) & (notes[:, 0] < SECONDS)]
-    starts, ends, pitches = notes.T
+def excerpt(score: np.ndarray, seconds: float, rng: np.random.Generator) -> np.ndarray:
+    """Transposed and at another tempo; at times slowly and with one hand, as in practice."""
+    notes = score + np.array([0, 0, rng.integers(-6, 8)])
+    slowness = rng.lognormal(0, 0.35)
+    if rng.random() < 0.2:
+        slowness *= rng.uniform(1.3, 3)
+    if rng.random() < 0.15:
+        notes = notes[(notes[:, PITCH] >= np.median(notes[:, PITCH])) == (rng.random() < 0.5)]
+    notes[:, :PITCH] -= rng.choice(notes[: max(len(notes) - int(6 * seconds), 1), START])
+    crowding = np.count_nonzero((notes[:, START] >= 0) & (notes[:, START] < seconds)) / (seconds * MOST_A_SECOND)
+    notes[:, :PITCH] = notes[:, :PITCH] * max(slowness, crowding) + rng.uniform(0.3, 2)
+    earliest = -BEFORE if rng.random() < 0.85 else rng.uniform(0, 2)  # the first notes after a silence
+    return notes[(notes[:, START] > earliest) & (notes[:, START] < seconds)]
+
+
+def pedalled(ends: np.ndarray, starts: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The pedal is changed just after a strike, and holds every note until then."""
+    gaps = rng.uniform(0.4, 1.6, len(starts)) * np.exp(rng.uniform(np.log(0.5), np.log(3)))
+    strikes = np.append(np.sort(starts), np.inf)
+    lifts = strikes[np.searchsorted(strikes, strikes[0] + np.cumsum(gaps))] + rng.uniform(0, 0.08)
+    lifts = np.append(lifts, np.inf)
+    return np.minimum(lifts[np.searchsorted(lifts, ends)], ends + 10)
+
+
+def performed(written: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Rows of start, end and pitch gain a player's touch, timing and pedal."""
+    starts, ends, pitches = written.T
+    count = len(written)
     ends = starts + np.maximum((ends - starts) * rng.uniform(0.4, 1.15), 0.05)
-    if rng.random() < 0.55:
-        lifts = np.cumsum(rng.uniform(0.4, 2.5, 20)) - 2
-        ends = lifts[np.minimum(np.searchsorted(lifts, ends), len(lifts) - 1)]
-    starts = starts + rng.normal(0, rng.uniform(0.003, 0.018), len(starts))
-    velocities = rng.uniform(0.3, 0.7) + rng.normal(0, 0.09, len(starts)) + rng.uniform(0, 0.005) * (pitches - 65)
-    notes = np.stack([starts, np.maximum(ends, starts + 0.04), pitches, velocities.clip(0.08, 1)], 1)
-    notes = notes[np.lexsort((starts, pitches))]
-    notes = notes[np.r_[True, (np.diff(notes[:, 2]) > 0) | (np.diff(notes[:, 0]) > 0.07)][: len(notes)]]
-    again = np.flatnonzero(np.diff(notes[:, 2]) == 0)
-    notes[again, 1] = np.minimum(notes[again, 1], notes[again + 1, 0])
-    return notes[(notes[:, 2] >= LOWEST_KEY) & (notes[:, 2] < LOWEST_KEY + KEYS)]
+    if count and rng.random() < 0.65:
+        ends = pedalled(ends, starts, rng)
+    swell = rng.uniform(0, 0.15) * np.sin(starts * rng.uniform(0.3, 2) + rng.uniform(0, 7))
+    melody = rng.uniform(0, 0.005) * np.minimum(pitches - 65, 15)
+    velocities = rng.uniform(0.35, 0.7) + swell + melody + rng.normal(0, rng.uniform(0.04, 0.12), count)
+    starts = starts + rng.normal(0, rng.uniform(0.003, 0.02), count)
+    return playable(np.stack([starts, np.maximum(ends, starts + 0.04), pitches, velocities.clip(0.08, 1)], 1))
 
 
-def play(notes: np.ndarray, piano: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Other keys are played and the result is resampled, which makes each piano into several."""
-    shift = int(rng.integers(-2, 3))
-    speed = 2 ** ((shift + rng.uniform(-0.27, 0.27)) / 12)
-    margin = 2 * LENGTH
-    sound = np.zeros(2 * margin + 2 * SAMPLES, np.float32)
-    damper = np.exp(-np.arange(LENGTH, dtype=np.float32) / (RATE * rng.uniform(0.02, 0.09)))
-    for start, end, pitch, velocity in notes:
-        key = int(pitch) - shift - LOWEST_KEY
-        note = piano[min(int(velocity * len(piano)), len(piano) - 1), min(max(key, 0), KEYS - 1)].copy()
-        if not 0 <= key < KEYS:
-            note = np.interp(
-                np.arange(LENGTH) * 2 ** ((key - min(max(key, 0), KEYS - 1)) / 12), np.arange(LENGTH), note
-            )
-        held = min(int((end - start) * speed * RATE), LENGTH)
-        note[held:] *= damper[: LENGTH - held]
-        loudness = 10 ** (1.6 * velocity + rng.normal(0, 0.07) - 0.012 * max(pitch - 80, 0))
-        sound[margin + round(start * speed * RATE) :][:LENGTH] += loudness * note
-    return np.interp(margin + np.arange(SAMPLES) * speed, np.arange(len(sound)), sound)
+def playable(notes: np.ndarray) -> np.ndarray:
+    """Only keys that exist, each struck once at a time, and sounding no longer than until its next strike."""
+    notes = notes[(notes[:, PITCH] >= LOWEST_KEY) & (notes[:, PITCH] < LOWEST_KEY + KEYS)]
+    notes = notes[np.lexsort((notes[:, START], notes[:, PITCH]))]
+    other_key = np.diff(notes[:, PITCH], prepend=0) > 0
+    notes = notes[other_key | (np.diff(notes[:, START], prepend=0) > FASTEST_REPEAT)]
+    again = np.flatnonzero(np.diff(notes[:, PITCH]) == 0)
+    notes[again, END] = np.minimum(notes[again, END], notes[again + 1, START])
+    return notes
 
 
-def labelled(sound: np.ndarray, notes: np.ndarray, unsure: np.ndarray | None = None) -> Example:
-    """`unsure` has rows of time and pitch round which nothing is learnt. An end or velocity of NaN is unknown."""
-    heard = (np.arange(FRAMES) + LEAD_IN + 1 - DELAY) * FRAME_SECONDS  # the time that each frame answers for
-    targets = np.zeros((FRAMES, KEYS, 3), np.float32)
-    targets[..., 2] = -1
-    for time, pitch in [] if unsure is None else unsure:
-        targets[np.abs(heard - time) < 0.08, int(pitch) - LOWEST_KEY, 0] = -1
-    for start, end, pitch, velocity in notes:
-        key = targets[:, int(pitch) - LOWEST_KEY]
-        peak = np.clip(1.25 - np.abs(heard - start) / (2 * FRAME_SECONDS), 0, 1)
-        key[:, 0] = np.where(peak > 0, np.maximum(key[:, 0], peak), key[:, 0])
-        key[(heard >= start) & (heard < end), 1] = 1
-        key[peak > 0.5, 2] = np.nan_to_num(velocity, nan=-1)
-    if unsure is not None:
-        targets[..., 1] = -1
-    return Example(Spectra().feed(sound)[LEAD_IN:], targets)
-
-
-class Player:
-    def __init__(self, scores: list[np.ndarray], pianos: dict[str, np.ndarray], talk: np.ndarray) -> None:
-        self.scores, self.pianos, self.talk = scores, list(pianos.values()), talk
-        shares = np.array([7 if "salamander" in name else 2.5 if "sampled" in name else 1 for name in pianos])
-        self.shares = shares / shares.sum()
-
-    def example(self, rng: np.random.Generator) -> Example:
-        notes = excerpt(self.scores[rng.integers(len(self.scores))], rng)[: None if rng.random() > 0.07 else 0]
-        sound = play(notes, self.pianos[rng.choice(len(self.pianos), p=self.shares)], rng)
-        return labelled(in_a_room(sound, self.talk, rng), notes)
-
-    def talking(self, rng: np.random.Generator) -> Example:
-        """A voice with no piano."""
-        start, speed = rng.integers(len(self.talk) - 2 * SAMPLES), rng.uniform(0.75, 1.3)
-        voice = np.interp(np.arange(SAMPLES) * speed, np.arange(2 * SAMPLES), self.talk[start : start + 2 * SAMPLES])
-        return labelled(in_a_room(voice, self.talk, rng, harshness=rng.uniform(0.1, 1)), np.zeros((0, 4)))
+def draw_notes(scores: list[np.ndarray], seconds: float, rng: np.random.Generator) -> np.ndarray:
+    kind = rng.random()
+    if kind < 0.07:
+        return performed(random_keys(seconds, rng), rng)
+    if kind < 0.32:
+        return performed(improvised(seconds, rng), rng)
+    return performed(excerpt(scores[rng.integers(len(scores))], seconds, rng), rng)

@@ -1,76 +1,113 @@
-"""Real recordings as training sound, labelled by aligning the transcriber's own notes to their score."""
+"""Real recordings as training sound, labelled by aligning a transcriber's notes to their score."""
 
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import soxr
 
+from leafturn.models.performance import Note
+from leafturn.models.transcriber.layers import load_weights
 from leafturn.models.transcriber.spectra import KEYS, LOWEST_KEY, RATE
-from leafturn.offline import Sheet
+from leafturn.offline import Sheet, read_sheet
 from leafturn.offline.alignment.backtrace import back_trace
 from leafturn.offline.performances.sound import read_sound
-from leafturn.offline.performances.transcription import transcribe
 
-from .playing import SAMPLES, Example, labelled
-from .rooms import in_a_room
+from .clips import Clip, residual_cents
+from .material import Material
+from .noises import normalised
+from .playing import PITCH, START
+from .proposals import run_proposer
+from .rooms import decibels, in_a_room
+
+KEPT_OUT = slice(2, None, 6)  # of the recordings
+LEAST_CHANCE = 0.2  # of a note that is aligned
+ORNAMENT_REACH = 14  # columns for which a trill may go on
+SURE = 0.75  # a note that is heard this clearly is not called false just because the score lacks it
+MOST_SHIFT = 5  # semitones
 
 
 class Labels(NamedTuple):
     notes: np.ndarray  # rows of time and pitch
     unsure: np.ndarray  # the same, where nothing is to be learnt
-    agreement: np.ndarray  # clear notes that are in the score, clear notes, and score notes that were passed
 
 
-def label(sheet: Sheet, recording: Path, weights: Path) -> Labels:
+def label(sheet: Sheet, heard: list[Note]) -> Labels:
     """A heard note that is in the score is real, and so is an unheard note of a chord that was heard."""
-    heard = transcribe(recording, weights).notes
     times, pitches, _, certainty = np.array(heard).T
     path = back_trace(sheet, heard)
-    exact = (path.heads >= 0) & (sheet.heads["pitch"][path.heads] == pitches)
-    notes, unsure, passed = list(zip(times[exact], pitches[exact])), [], 0
+    heads = sheet.heads
+    exact = (path.heads >= 0) & (heads["pitch"][path.heads] == pitches)
+    notes = list(zip(times[exact], pitches[exact]))
+    unsure = []
     starts = np.flatnonzero(np.diff(path.columns, prepend=-1))
     for first, end in zip(starts, [*starts[1:], len(heard)]):
-        column, rows = path.columns[first], np.arange(first, end)
-        printed = sheet.heads[(sheet.heads["column"] == column) & (sheet.heads["tied"] < 0.5)]
-        nearby = sheet.heads[(sheet.heads["column"] > column - 14) & (sheet.heads["column"] <= column + 1)]
+        column = path.columns[first]
+        rows = np.arange(first, end)
+        printed = heads[(heads["column"] == column) & (heads["tied"] < 0.5)]
+        nearby = heads[(heads["column"] > column - ORNAMENT_REACH) & (heads["column"] <= column + 1)]
         ornamented = nearby["pitch"][(nearby["ornament"] > 0) | (nearby["small"] > 0)]
-        passed += len(printed)
         for pitch in np.setdiff1d(printed["pitch"], pitches[first : end + 3]):
             plain = exact[rows].any() and not (np.abs(ornamented - pitch) <= 2).any()
             (notes if plain else unsure).append((times[rows[exact[rows].argmax()]], pitch))
         for row in rows[~exact[rows]]:
-            if certainty[row] > 0.75 or (np.abs(ornamented - pitches[row]) <= 2).any() or path.confidence[row] < 0.3:
+            if certainty[row] > SURE or (np.abs(ornamented - pitches[row]) <= 2).any() or path.confidence[row] < 0.3:
                 unsure.append((times[row], pitches[row]))
         if end < len(heard) and 1 < path.columns[end] - column < 6:
-            skipped = sheet.heads[(sheet.heads["column"] > column) & (sheet.heads["column"] < path.columns[end])]
+            skipped = heads[(heads["column"] > column) & (heads["column"] < path.columns[end])]
             unsure += [(time, pitch) for time in np.arange(times[first], times[end], 0.1) for pitch in skipped["pitch"]]
-    clear = certainty >= 0.5
-    return Labels(
-        np.array(notes), np.array(unsure).reshape(-1, 2), np.array([(exact & clear).sum(), clear.sum(), passed])
-    )
+    return Labels(np.array(notes), np.array(unsure).reshape(-1, 2))
 
 
-class Recordings:
-    def __init__(self, sheet: Sheet, paths: list[Path], weights: Path, talk: np.ndarray) -> None:
-        self.sounds, self.talk = [read_sound(path) for path in paths], talk
-        self.labels = [label(sheet, path, weights) for path in paths]
-
-    def example(self, rng: np.random.Generator) -> Example:
-        index, shift = rng.integers(len(self.sounds)), int(rng.integers(-3, 4))
-        sound, speed = self.sounds[index], 2 ** ((shift + rng.uniform(-0.25, 0.25)) / 12)
-        start = int(rng.integers(len(sound) - 2 * SAMPLES))
-        piece = np.interp(np.arange(SAMPLES) * speed, np.arange(2 * SAMPLES), sound[start : start + 2 * SAMPLES])
-
-        def moved(rows: np.ndarray) -> np.ndarray:
-            times, pitches = (rows[:, 0] - start / RATE) / speed, rows[:, 1] + shift
-            inside = (times > 0) & (times < SAMPLES / RATE) & (pitches >= LOWEST_KEY) & (pitches < LOWEST_KEY + KEYS)
-            return np.stack([times, pitches], 1)[inside]
-
-        times, pitches = moved(self.labels[index].notes).T
-        notes = np.stack([times, times * np.nan, pitches, times * np.nan], 1)
-        return labelled(in_a_room(piece, self.talk, rng, harshness=0.7), notes, moved(self.labels[index].unsure))
+def onsets_only(onsets: np.ndarray) -> np.ndarray:
+    """Rows of time and pitch, as notes whose ends and velocities are unknown."""
+    notes = np.full((len(onsets), 4), np.nan)
+    notes[:, [START, PITCH]] = onsets
+    return notes
 
 
-def report(sheet: Sheet, paths: list[Path], weights: Path) -> None:
-    right, clear, printed = sum(label(sheet, path, weights).agreement for path in paths)
-    print(f"{weights.name}: precision {right / clear:.1%} and recall {right / printed:.1%} against the score")
+def transposed_stretch(recording: Clip, length: int, cents: float, rng: np.random.Generator) -> Clip:
+    shift = int(rng.integers(-MOST_SHIFT, MOST_SHIFT + 1))
+    speed = 2 ** ((shift + cents / 100) / 12)
+    needed = int(length * speed) + 16
+    start = int(rng.integers(len(recording.sound) - needed))
+    sound = soxr.resample(recording.sound[start : start + needed], RATE * speed, RATE, "LQ")[:length]
+
+    def moved(times: np.ndarray, pitches: np.ndarray) -> np.ndarray:
+        times = (times - start / RATE) / speed
+        pitches = pitches + shift
+        inside = (times > 0) & (times < length / RATE) & (pitches >= LOWEST_KEY) & (pitches < LOWEST_KEY + KEYS)
+        return np.stack([times, pitches], 1)[inside]
+
+    notes = onsets_only(moved(recording.notes[:, START], recording.notes[:, PITCH]))
+    return Clip(normalised(sound), notes, moved(*recording.unsure.T))
+
+
+def recorded_clip(recordings: list[Clip], material: Material, length: int, rng: np.random.Generator) -> Clip:
+    """At times two stretches at once, which makes thin music dense."""
+    cents = residual_cents(rng)
+    count = 1 + (rng.random() < 0.3)
+    parts = [
+        transposed_stretch(recordings[index], length, cents, rng) for index in rng.integers(len(recordings), size=count)
+    ]
+    sound = np.sum([part.sound * decibels(rng, -6, 0) for part in parts], 0)
+    notes = np.concatenate([part.notes for part in parts])
+    return Clip(in_a_room(sound, material, rng), notes, np.concatenate([part.unsure for part in parts]))
+
+
+def label_recordings(folder: Path, proposer: Path, work: Path) -> None:
+    """Keep in `work` the recordings that lie beside a score.mxl, labelled with the weights at `proposer`."""
+    (work / "recordings").mkdir(exist_ok=True)
+    for path in sorted(folder.glob("*.opus")):
+        kept = work / "recordings" / f"{path.stem}.npz"
+        if not kept.exists():
+            sound = read_sound(path)
+            heard = run_proposer(load_weights(proposer), sound).notes(LEAST_CHANCE)
+            labels = label(read_sheet(folder / "score.mxl"), heard)
+            np.savez(kept, sound=sound, notes=labels.notes, unsure=labels.unsure)
+
+
+def load_recordings(work: Path, kept_out: bool) -> list[Clip]:
+    paths = sorted((work / "recordings").glob("*.npz"))
+    chosen = (np.load(path) for path in paths if (path in paths[KEPT_OUT]) == kept_out)
+    return [Clip(arrays["sound"], onsets_only(arrays["notes"]), arrays["unsure"]) for arrays in chosen]

@@ -1,0 +1,41 @@
+"""The second stage: a far larger net that gives each candidate its chance of being a struck key.
+
+Nearly every key in nearly every frame is plainly not struck, so the work is spent only where there is doubt.
+One small net reads the patch at each partial, and a residual net weighs what they found.
+"""
+
+from typing import NamedTuple
+
+from .candidates import CONTEXT, PATCH, RATIOS
+from .layers import Array, Weights, linear, relu
+
+
+class Shape(NamedTuple):
+    patch_width: int = 96
+    patch_summary: int = 24
+    width: int = 192
+    depth: int = 3  # residual blocks
+
+    def sizes(self) -> dict[str, tuple[int, int]]:
+        """Each layer's inputs and outputs."""
+        blocks = {f"{half}{block}": (self.width, self.width) for block in range(self.depth) for half in ("in", "out")}
+        return {
+            "context": (CONTEXT, self.width),
+            "patch": (PATCH, self.patch_width),
+            "summary": (self.patch_width, self.patch_summary),
+            "partials": (len(RATIOS) * self.patch_summary, self.width),
+            **blocks,
+            "output": (self.width, 1),
+        }
+
+
+def verify(weights: Weights, patches: Array, context: Array) -> Array:
+    """A logit for each candidate."""
+    partials = relu(linear(weights, "patch", patches) + weights["ratios"])
+    partials = relu(linear(weights, "summary", partials))
+    state = linear(weights, "partials", partials.reshape(len(partials), -1)) + linear(weights, "context", context)
+    block = 0
+    while f"in{block}.weight" in weights:
+        state = state + linear(weights, f"out{block}", relu(linear(weights, f"in{block}", relu(state))))
+        block += 1
+    return linear(weights, "output", relu(state))[:, 0]
