@@ -12,6 +12,7 @@ OCTAVE = 12  # semitones
 MIDDLE_C = 28
 TREBLE = 34
 BASS = 22
+OUTER_LINE = 4  # steps from a staff's middle line to its top or bottom one
 
 SEMITONES = np.array([0, 2, 4, 5, 7, 9, 11])  # of each letter above C
 FIFTHS = np.array([1, 3, 5, 0, 2, 4, 6])  # each letter's turn among the sharps: F is first

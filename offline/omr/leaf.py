@@ -10,7 +10,6 @@ from ...models.detector.symbols import Kind, Symbols, of_kind
 from ...models.sheet import KNOTS, Record, Table
 from .detection.deskew import GRID
 
-OUTER_LINE = 4  # steps from a staff's middle line to its top or bottom one
 UNSTATED = -1  # a pitch that the file does not give
 
 STAFF = np.dtype(

@@ -7,8 +7,9 @@ import cv2
 import numpy as np
 
 from ....models.detector.symbols import Kind, Symbols, of_kind
+from ....models.notation import OUTER_LINE
 from ....models.sheet import Record, Table
-from ..leaf import OUTER_LINE, alongside, middle_at, steps_above_middle
+from ..leaf import alongside, middle_at, steps_above_middle
 
 SEEN = 0.4  # the confidence from which a clef or a barline is used
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ....models.detector.symbols import Kind, Symbols, of_kind
-from ....models.notation import BASS, MIDDLE_C, TREBLE
+from ....models.notation import BASS, MIDDLE_C, OUTER_LINE, TREBLE
 from ....models.sheet import Record
-from ..leaf import OUTER_LINE, Line, steps_above_middle
+from ..leaf import Line, steps_above_middle
 
 MIDDLES: dict[int, int] = {Kind.G_CLEF: TREBLE, Kind.F_CLEF: BASS}
 LEAST_CONFIDENCE = 0.3

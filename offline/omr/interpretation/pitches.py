@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ....models.detector.symbols import Kind, Symbols, Trait, of_kind
-from ....models.notation import KEY_ACCIDENTALS, LETTERS, MOST_FIFTHS, OCTAVE, natural_pitch
+from ....models.notation import KEY_ACCIDENTALS, LETTERS, MOST_FIFTHS, OCTAVE, OUTER_LINE, natural_pitch
 from ....models.sheet import CONFIDENT, HEAD, Hand, Record, Table
-from ..leaf import OUTER_LINE, Line, steps_above_middle
+from ..leaf import Line, steps_above_middle
 from .clefs import Clefs, octave_shifts
 from .keys import Key
 

@@ -22,7 +22,8 @@ class Document(ABC):
     password: str | None = None  # held in memory only, for opening it again
 
     def __init__(self, name: str, files: Sequence[Path]) -> None:
-        self.name, self.files = name, list(files)
+        self.name = name
+        self.files = list(files)
 
     @abstractmethod
     def __len__(self) -> int: ...

@@ -6,6 +6,7 @@ import threading
 import weakref
 from contextlib import closing, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import pypdfium2
 from PIL import Image
@@ -15,6 +16,8 @@ from ....models.errors import LeafturnError, PasswordNeededError, parsing
 from .document import MOST_PIXELS, Document
 
 KEPT_BYTES = 20 * 10**6  # PDFium keeps every scan that it has shown, until the file is closed
+TAIL_BYTES = 2**20  # in which the file's end is sought
+ROUNDING = 0.01  # pixels taken off a height, because PDFium rounds sizes up
 _PDFIUM = threading.RLock()  # it is not thread-safe, even across documents
 
 
@@ -23,15 +26,26 @@ def _close(pdf: pypdfium2.PdfDocument) -> None:
         pdf.close()
 
 
-def _identity(path: Path) -> tuple[int, ...]:
+class _Identity(NamedTuple):
+    """What tells a file from a changed one."""
+
+    inode: int
+    size: int
+    modified: int
+
+
+def _identity(path: Path) -> _Identity:
     status = path.stat()
-    return status.st_ino, status.st_size, status.st_mtime_ns
+    return _Identity(status.st_ino, status.st_size, status.st_mtime_ns)
 
 
 class Pdf(Document):
     def __init__(self, path: Path, password: str | None) -> None:
         super().__init__(str(path), [path])
-        self.password, self._path, self._identity = password, path.resolve(), _identity(path)
+        self.password = password
+        self._path = path.resolve()
+        self._identity = _identity(path)
+        self._aspects: dict[int, float] = {}
         with _PDFIUM, parsing(path, "a PDF"):
             _require_end(path)
             try:
@@ -43,7 +57,7 @@ class Pdf(Document):
                 raise PasswordNeededError(
                     f"{path} is locked: {cause}. Open it from a terminal or in the window, and type the password."
                 ) from error
-            self._count, self._aspects = len(self._pdf), {}
+            self._count = len(self._pdf)
 
     def __len__(self) -> int:
         return self._count
@@ -66,25 +80,30 @@ class Pdf(Document):
             self._forget_pages()
             self._shown.add(page)
             with closing(self._pdf[page]) as source:
-                for picture in source.get_objects([FPDF_PAGEOBJ_IMAGE]):
-                    across, down = picture.get_px_size()  # pyright: ignore[reportAttributeAccessIssue]
-                    if across * down > MOST_PIXELS:
-                        raise LeafturnError(
-                            f"{self.name}: page {page + 1} has over {MOST_PIXELS:,} pixels. Scan it less finely."
-                        )
-                scale = (height - 0.01) / source.get_height()  # sizes are rounded up
+                self._require_small_pictures(source, page)
+                scale = (height - ROUNDING) / source.get_height()
                 bitmap = source.render(scale, grayscale=for_reading, draw_annots=not for_reading)  # pyright: ignore[reportArgumentType]
                 with closing(bitmap):
                     return bitmap.to_pil().convert("L" if for_reading else "RGB")
 
+    def _require_small_pictures(self, source: pypdfium2.PdfPage, page: int) -> None:
+        for picture in source.get_objects([FPDF_PAGEOBJ_IMAGE]):
+            across, down = picture.get_px_size()  # pyright: ignore[reportAttributeAccessIssue]
+            if across * down > MOST_PIXELS:
+                raise LeafturnError(
+                    f"{self.name}: page {page + 1} has over {MOST_PIXELS:,} pixels. Scan it less finely."
+                )
+
     def _open(self) -> None:
         self._pdf = pypdfium2.PdfDocument(self._path, self.password)
-        self._close, self._shown = weakref.finalize(self, _close, self._pdf), set()
+        self._shown: set[int] = set()
+        self._close = weakref.finalize(self, _close, self._pdf)
         atexit.register(self._close)  # before PDFium's own, which complains
 
     def _forget_pages(self) -> None:
         """Open the file again, unless it has been moved or changed meanwhile."""
-        if len(self._shown) * self._identity[1] / len(self) > KEPT_BYTES:
+        shown_bytes = len(self._shown) * self._identity.size / len(self)
+        if shown_bytes > KEPT_BYTES:
             with suppress(OSError):
                 if _identity(self._path) == self._identity:
                     close_old = self._close
@@ -95,7 +114,8 @@ class Pdf(Document):
 def _require_end(path: Path) -> None:
     """PDFium would mend a download that was cut off, and show its lost pages as blank."""
     with path.open("rb") as file:
-        file.seek(max(file.seek(0, os.SEEK_END) - 2**20, 0))
+        size = file.seek(0, os.SEEK_END)
+        file.seek(max(size - TAIL_BYTES, 0))
         _, marker, rest = file.read().rpartition(b"startxref")
     if not marker or b" obj" in rest:
         raise ValueError("the file has no end")

@@ -18,7 +18,8 @@ from ...files.fonts import bundled_fonts
 from ..cache import ScoreCache, Tables
 from ..pages.document import Document
 from ..versions import engraving_version
-from .layout import HEIGHT, MARGIN, SVG, UNITS_PER_PIXEL, WIDTH, DrawnSystem, Notation, read_layout
+from .encoding import Notation
+from .layout import HEIGHT, MARGIN, SVG, UNITS_PER_PIXEL, WIDTH, DrawnSystem, read_layout
 from .source import parse_xml, require_small, source_of
 
 if TYPE_CHECKING:
@@ -37,7 +38,9 @@ OPTIONS = {
     "expandNever": True,
     "xmlIdSeed": 1,
 }
-PATIENCE, PATIENCE_PER_LINE = 30, 0.02  # seconds, and for each note or line of kern: many times what Verovio needs
+# In seconds, and many times what Verovio needs.
+PATIENCE = 30
+PATIENCE_PER_LINE = 0.02  # for each note, or line of kern
 
 
 class Engraving(Document):
@@ -108,9 +111,11 @@ def _typeset(path: Path, options: dict[str, object]) -> Tables:
     answer = json.loads(_run("typesetter.py", [source, options], path, seconds))
     texts = {f"page{page}": svg for page, svg in enumerate(answer["pages"])}
     texts |= {"mei": answer["mei"], "timemap": json.dumps(answer["timemap"])}
-    return {
-        name: np.frombuffer(zlib.compress(text.encode(errors="replace"), 1), np.uint8) for name, text in texts.items()
-    }
+    return {name: _packed(text) for name, text in texts.items()}
+
+
+def _packed(text: str) -> np.ndarray:
+    return np.frombuffer(zlib.compress(text.encode(errors="replace"), level=1), np.uint8)
 
 
 def _run(program: str, request: object, score: Path, seconds: float) -> bytes:

@@ -1,38 +1,92 @@
-"""An engraved page in the form in which the reader takes a scanned one."""
+"""An engraved page in the form in which the OMR's rules take a scanned one."""
 
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
-from ....models.detector.symbols import SPACE, SYMBOL, Kind
+from ....models.detector.symbols import SPACE, SYMBOL, Kind, Symbols
+from ....models.sheet import Record
 from ...omr.detection.deskew import GRID
-from ...omr.leaf import STAFF, Leaf
-from .layout import HEIGHT, MARGIN, STAFF_SPACE, UNITS_PER_PIXEL, WIDTH, DrawnSystem, Notation
+from ...omr.leaf import STAFF, UNSTATED, Leaf, new_staff
+from .encoding import Notation
+from .layout import HEIGHT, MARGIN, STAFF_SPACE, UNITS_PER_PIXEL, WIDTH, DrawnSystem
+
+SCALE = SPACE / STAFF_SPACE / UNITS_PER_PIXEL  # a leaf's pixels to one of the SVG's units
+INK_REACH = 6 * SPACE  # pixels beyond a system's outermost notehead or middle line
 
 
 def leaf_of(systems: list[DrawnSystem], notation: Notation) -> Leaf:
-    scale, margin = SPACE / STAFF_SPACE / UNITS_PER_PIXEL, MARGIN * UNITS_PER_PIXEL
-    staves, owners, pitches, bounds = [], [], [], []
+    staves = []
+    owners = []
+    pitches = []
     for number, system in enumerate(systems):
-        rows = {name: len(staves) + index for index, name in enumerate(system.staves)}
-        middles = {name: staff.middle for name, staff in system.staves.items()}
-        for name, staff in system.staves.items():
-            left, right, middle = (scale * (value + margin) for value in (staff.left, staff.right, staff.middle))
-            optional = name not in notation.piano_staves and not notation.piano_staves.isdisjoint(rows)
-            staves.append((left, right, scale * staff.space, middle, number, optional))
-        for row, name, home in zip(system.rows, system.names, system.homes):
-            owners.append(rows[home or min(middles, key=lambda other, y=row["y"]: abs(middles[other] - y))])
-            pitches.append(notation.pitch(name) if name else -1)
-        heights = [*middles.values(), *(row["y"] for row in system.rows if row["kind"] <= Kind.WHOLE)]
-        bounds.append([scale * (min(heights) + margin) - 6 * SPACE, scale * (max(heights) + margin) + 6 * SPACE])
-    for upper, lower in pairwise(bounds):
-        upper[1] = lower[0] = (upper[1] + lower[0]) / 2
-    symbols = np.concatenate([np.zeros(0, SYMBOL), *(system.symbols for system in systems)])
-    for name in ("x", "y", "width", "height"):
-        symbols[name] = scale * (symbols[name] + margin * (name in ("x", "y")))
-    extents = (size * SPACE / STAFF_SPACE for size in (WIDTH, HEIGHT))
-    grid = np.stack(np.meshgrid(*(np.arange(GRID / 2, extent + GRID, GRID) / extent for extent in extents)), -1)
+        rows = {name: row for row, name in enumerate(system.staves, len(staves))}
+        staves += _staves(system, number, notation)
+        for symbol, name, home in zip(system.rows, system.names, system.homes):
+            owners.append(rows[home or _nearest_staff(system, symbol["y"])])
+            pitches.append(notation.pitch(name) if name else UNSTATED)
     return Leaf(
-        np.array([0.0, 1.0]), grid, np.array(staves, STAFF), np.array(bounds), symbols,
-        np.array(owners, int), np.array(pitches, int),
-    )  # fmt: skip
+        span=np.array([0.0, 1.0]),
+        grid=_flat_grid(),
+        staves=np.array(staves, STAFF),
+        bounds=_bounds(systems),
+        symbols=_symbols(systems),
+        owners=np.array(owners, int),
+        pitches=np.array(pitches, int),
+    )
+
+
+def _in_pixels(coordinate: Any) -> Any:
+    """An x or a y, from the corner of the margins in the SVG's units to that of the page in the leaf's pixels."""
+    return SCALE * (coordinate + MARGIN * UNITS_PER_PIXEL)
+
+
+def _staves(system: DrawnSystem, number: int, notation: Notation) -> list[Record]:
+    has_piano = not notation.piano_staves.isdisjoint(system.staves)
+    return [
+        new_staff(
+            left=_in_pixels(staff.left),
+            right=_in_pixels(staff.right),
+            space=SCALE * staff.space,
+            middle=_in_pixels(staff.middle),
+            system=number,
+            optional=has_piano and name not in notation.piano_staves,
+        )
+        for name, staff in system.staves.items()
+    ]
+
+
+def _nearest_staff(system: DrawnSystem, y: float) -> str:
+    return min(system.staves, key=lambda name: abs(system.staves[name].middle - y))
+
+
+def _bounds(systems: list[DrawnSystem]) -> np.ndarray:
+    """Two systems meet halfway between their ink."""
+    tops = []
+    bottoms = []
+    for system in systems:
+        heights = [staff.middle for staff in system.staves.values()]
+        heights += [symbol["y"] for symbol in system.rows if symbol["kind"] <= Kind.WHOLE]
+        tops.append(_in_pixels(min(heights)) - INK_REACH)
+        bottoms.append(_in_pixels(max(heights)) + INK_REACH)
+    between = [(bottom + next_top) / 2 for bottom, next_top in zip(bottoms, tops[1:])]
+    return np.array(list(pairwise(tops[:1] + between + bottoms[-1:])))
+
+
+def _symbols(systems: list[DrawnSystem]) -> Symbols:
+    symbols = np.concatenate([np.zeros(0, SYMBOL), *(system.symbols for system in systems)])
+    for name in ("x", "y"):
+        symbols[name] = _in_pixels(symbols[name])
+    for name in ("width", "height"):
+        symbols[name] = SCALE * symbols[name]
+    return symbols
+
+
+def _flat_grid() -> np.ndarray:
+    """The warp of a page that needs no deskewing."""
+    width = WIDTH * SPACE / STAFF_SPACE
+    height = HEIGHT * SPACE / STAFF_SPACE
+    xs = np.arange(GRID / 2, width + GRID, GRID) / width
+    ys = np.arange(GRID / 2, height + GRID, GRID) / height
+    return np.stack(np.meshgrid(xs, ys), -1)

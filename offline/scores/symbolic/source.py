@@ -28,18 +28,25 @@ def parse_xml(content: bytes, *, lenient: bool = True) -> etree._Element:
 def source_of(path: Path) -> str:
     """Verovio would take a file that is cut off for a short one, so that is tested here."""
     if path.suffix.lower() in (".krn", ".kern"):
-        lines = [line.strip() for line in path.read_text("utf-8-sig", errors="replace").split("\n") if line.strip()]
-        if set([line for line in lines if not line.startswith("!")][-1].split()) != {"*-"}:
-            raise ValueError("the spines do not end")
-        return "".join(f"{line}\n" for line in lines if not FILTER.match(line))
-    if zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
-            require_small(path, sum(member.file_size for member in archive.infolist()))
-            listing = parse_xml(_unpacked(archive, "META-INF/container.xml"))
-            content = _unpacked(archive, next(listing.iter("{*}rootfile")).attrib["full-path"])
-    else:
-        content = path.read_bytes()
+        return _kern(path)
+    content = _score_in_mxl(path) if zipfile.is_zipfile(path) else path.read_bytes()
     return etree.tostring(parse_xml(content, lenient=False), encoding="unicode")
+
+
+def _kern(path: Path) -> str:
+    text = path.read_text("utf-8-sig", errors="replace")
+    lines = [line.strip() for line in text.split("\n") if line.strip()]
+    records = [line for line in lines if not line.startswith("!")]  # the others are comments
+    if set(records[-1].split()) != {"*-"}:
+        raise ValueError("the spines do not end")
+    return "".join(f"{line}\n" for line in lines if not FILTER.match(line))
+
+
+def _score_in_mxl(path: Path) -> bytes:
+    with zipfile.ZipFile(path) as archive:
+        require_small(path, sum(member.file_size for member in archive.infolist()))
+        listing = parse_xml(_unpacked(archive, "META-INF/container.xml"))
+        return _unpacked(archive, next(listing.iter("{*}rootfile")).attrib["full-path"])
 
 
 def _unpacked(archive: zipfile.ZipFile, name: str) -> bytes:

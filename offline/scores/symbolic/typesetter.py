@@ -10,6 +10,9 @@ from pathlib import Path
 
 import verovio
 
+STDOUT = 1  # file descriptors
+STDERR = 2
+
 
 def new_toolkit(options: dict[str, object]) -> verovio.toolkit:
     verovio.enableLog(verovio.LOG_OFF)
@@ -21,8 +24,8 @@ def new_toolkit(options: dict[str, object]) -> verovio.toolkit:
 
 def main() -> None:
     source, options = json.load(sys.stdin.buffer)
-    with os.fdopen(os.dup(1), "w", encoding="ascii") as answer:
-        os.dup2(2, 1)  # whatever Verovio prints must stay out of the answer
+    with os.fdopen(os.dup(STDOUT), "w", encoding="ascii") as answer:
+        os.dup2(STDERR, STDOUT)  # whatever Verovio prints must stay out of the answer
         toolkit = new_toolkit(options)
         if not toolkit.loadData(source) or not toolkit.getPageCount():
             sys.exit(1)
