@@ -10,6 +10,7 @@ from ...models.errors import printable
 from ..files.writing import replacing
 
 PAGE_INCHES = 11.7
+JPEG_QUALITY = 85
 AT_ONCE = 20  # pages in memory; Pillow reads the whole file again each time it adds to it
 
 
@@ -19,7 +20,7 @@ def write_pdf(path: Path, pages: Iterable[Image.Image]) -> None:
     with replacing(path) as partial:
         partial.touch()
         for number, first in enumerate(pages):
-            options = {"resolution": first.height / PAGE_INCHES, "quality": 85, "title": printable(path.stem)}
+            options = {"resolution": first.height / PAGE_INCHES, "quality": JPEG_QUALITY, "title": printable(path.stem)}
             more = list(islice(pages, AT_ONCE - 1))
             first.save(partial, "PDF", append=number > 0, save_all=True, append_images=more, **options)
             more.clear()

@@ -5,10 +5,15 @@ from fractions import Fraction
 from itertools import count
 from pathlib import Path
 
+from ...models.notation import OCTAVE
 from ..files.writing import replacing
 from ..notes.align import NoteAlignment, Row
 from .midi import TICKS_PER_BEAT, TICKS_PER_SECOND
 
+BEATS_IN_BAR = 4
+BEATS_IN_WHOLE_NOTE = 4
+DIVISIONS = 48  # of a beat, to which score times are rounded
+VELOCITY = 64  # of a note that was timed from its neighbours
 SPELLINGS = ("C,n", "C,#", "D,n", "E,b", "E,n", "F,n", "F,#", "G,n", "A,b", "A,n", "B,b", "B,n")
 HEADER = (
     "info(matchFileVersion,1.0.0).",
@@ -21,7 +26,9 @@ HEADER = (
 
 def write_match(path: Path, alignment: NoteAlignment) -> None:
     """Score times are quarter notes, barred in 4/4. A wrong note is a deletion and an insertion."""
-    lines, ids, insertions = list(HEADER), count(), list(alignment.extra)
+    lines = list(HEADER)
+    ids = count()
+    insertions = list(alignment.extra)
     taken = set()
     for note in alignment.notes:
         key = (note["onset"], note["pitch"])
@@ -37,14 +44,34 @@ def write_match(path: Path, alignment: NoteAlignment) -> None:
         partial.write_text("\n".join(lines) + "\n", "utf-8")
 
 
+def _rounded(beats: float) -> Fraction:
+    return Fraction(round(DIVISIONS * beats), DIVISIONS)
+
+
 def _written(note: Row) -> str:
-    start, length = (Fraction(round(48 * note[key]), 48) for key in ("beat", "beats"))
-    name = re.sub(r"[^\w.-]", "_", note["id"], flags=re.ASCII) + f"-{note['pass']}"
-    place = f"{start // 4 + 1}:{start % 4 // 1 + 1},{start % 1 / 4},{length / 4}"
-    place += f",{float(start):.4f},{float(start + length):.4f}"
-    return f"snote({name},[{SPELLINGS[note['pitch'] % 12]}],{note['pitch'] // 12 - 1},{place},[v1,staff1])"
+    name = re.sub(r"[^\w.-]", "_", note["id"], flags=re.ASCII)
+    octave, semitone = divmod(note["pitch"], OCTAVE)
+    start = _rounded(note["beat"])
+    length = _rounded(note["beats"])
+    bar, in_bar = divmod(start, BEATS_IN_BAR)
+    beat, in_beat = divmod(in_bar, 1)
+    fields = [
+        f"{name}-{note['pass']}",
+        f"[{SPELLINGS[semitone]}]",
+        f"{octave - 1}",
+        f"{bar + 1}:{beat + 1}",
+        f"{in_beat / BEATS_IN_WHOLE_NOTE}",
+        f"{length / BEATS_IN_WHOLE_NOTE}",
+        f"{float(start):.4f}",
+        f"{float(start + length):.4f}",
+        "[v1,staff1]",
+    ]
+    return f"snote({','.join(fields)})"
 
 
 def _played(note: Row, number: int) -> str:
-    onset, offset = (round(note[key] * TICKS_PER_SECOND) for key in ("onset", "offset"))
-    return f"note(n{number},{note.get('played_pitch', note['pitch'])},{onset},{offset},{note.get('velocity', 64)},0,0)"
+    pitch = note.get("played_pitch", note["pitch"])
+    onset = round(note["onset"] * TICKS_PER_SECOND)
+    offset = round(note["offset"] * TICKS_PER_SECOND)
+    velocity = note.get("velocity", VELOCITY)
+    return f"note(n{number},{pitch},{onset},{offset},{velocity},0,0)"

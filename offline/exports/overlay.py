@@ -1,74 +1,133 @@
-"""What was read, drawn over the pages, for `leafturn inspect`."""
+"""What the OMR read, drawn over the pages, for `leafturn inspect`."""
 
-import numpy as np
+from collections import Counter
+
 from PIL import Image, ImageDraw, ImageFont
 
-from ...models.notation import natural_pitch
-from ...models.sheet import Hand, JumpKind, Sheet
+from ...models.notation import LETTERS, OCTAVE, natural_pitch
+from ...models.sheet import CONFIDENT, Hand, JumpKind, Record, Sheet
 from ..scores.pages.document import Document
 
-HEIGHT = 2400
+Colour = tuple[int, int, int]
+
 HAND_COLOURS = {Hand.UPPER: (0, 90, 220), Hand.LOWER: (0, 140, 60), Hand.OTHER: (0, 150, 160)}
-DOUBTFUL, TIED, STRUCTURE, JUMP = (230, 0, 0), (150, 150, 150), (235, 140, 0), (170, 0, 190)
+DOUBTFUL = (230, 0, 0)
+TIED = (150, 150, 150)
+STRUCTURE = (235, 140, 0)
+JUMP = (170, 0, 190)
 DOUBT = 0.6  # confidences below this are drawn as doubtful
+FADING = 0.45  # of the page, towards white
+
+# Opacities, out of 255.
+STRIP_OPACITY = 110
+STAFF_OPACITY = 70
+COLUMN_OPACITY = 45
+
+# In pixels.
+HEIGHT = 2400
+NOTE_FONT = 13
+LABEL_FONT = 20
+
+# In fractions of the page's height.
+BAR_LABEL_GAP = 0.004
+JUMP_LABEL_GAP = 0.003
+JUMP_LABEL_HEIGHT = 0.009
+JUMP_LABEL_ROWS = 4  # under one strip, before they begin again at the top
 
 
-def note_name(head: np.void) -> str:
+def note_name(head: Record) -> str:
     """The letter as printed, with the accidental and the octave that sound."""
-    diatonic = head["step"] + head["clef"]
-    octaves, alteration = divmod(int(head["pitch"] - natural_pitch(diatonic)) + 6, 12)
-    return "CDEFGAB"[diatonic % 7] + "#" * (alteration - 6) + "b" * (6 - alteration) + str(diatonic // 7 + octaves)
+    position = head["step"] + head["clef"]
+    semitones = int(head["pitch"] - natural_pitch(position))
+    octave_shift = (semitones + OCTAVE // 2) // OCTAVE
+    alteration = semitones - OCTAVE * octave_shift
+    accidental = "#" * alteration if alteration > 0 else "b" * -alteration
+    octave, letter = divmod(position, LETTERS)
+    return f"{'CDEFGAB'[letter]}{accidental}{octave + octave_shift}"
 
 
 def faded_page(document: Document, page: int) -> Image.Image:
     image = document.render(page, HEIGHT)
-    return Image.blend(image, Image.new("RGB", image.size, "white"), 0.45)
+    return Image.blend(image, Image.new("RGB", image.size, "white"), FADING)
 
 
 def draw_reading(document: Document, sheet: Sheet, page: int) -> Image.Image:
     image = faded_page(document, page)
-    pen, (width, height) = ImageDraw.Draw(image, "RGBA"), image.size
-    small, large = ImageFont.load_default(13), ImageFont.load_default(20)
-    on_page = sheet.strips["page"] == page
-    columns_on_page = on_page[sheet.columns["strip"]]
-
-    def label(x: float, y: float, text: str, colour: tuple[int, ...], anchor: str) -> None:
-        pen.text((x * width, y * height), text, colour, large, anchor, stroke_width=2, stroke_fill="white")
-
-    for strip in sheet.strips[on_page]:
-        box = (strip["left"] * width, strip["above"] * height, strip["right"] * width, strip["below"] * height)
-        pen.rectangle(box, outline=(*STRUCTURE, 110))
-    for staff in sheet.staves[on_page[sheet.staves["strip"]]]:
-        pen.line(list(zip(staff["x"] * width, staff["y"] * height)), (*HAND_COLOURS[staff["hand"]], 70), 3)
-    for bar in sheet.bars[on_page[sheet.bars["strip"]]]:
-        strip, x = sheet.strips[bar["strip"]], bar["left"] * width
-        pen.line((x, strip["top"] * height, x, strip["bottom"] * height), STRUCTURE, 3)
-        name = f"piece {bar['piece'] + 1}, bar 1" if bar["number"] == 1 else str(bar["number"])
-        label(bar["left"], strip["top"] - 0.004, name, STRUCTURE, "lb")
+    overlay = _Overlay(image, sheet)
+    strips_on_page = sheet.strips["page"] == page
+    columns_on_page = strips_on_page[sheet.columns["strip"]]
+    for strip in sheet.strips[strips_on_page]:
+        overlay.strip(strip)
+    for staff in sheet.staves[strips_on_page[sheet.staves["strip"]]]:
+        overlay.staff(staff)
+    for bar in sheet.bars[strips_on_page[sheet.bars["strip"]]]:
+        overlay.bar(bar)
     for head in sheet.heads[columns_on_page[sheet.heads["column"]]]:
-        colour = DOUBTFUL if head["confidence"] < DOUBT else TIED if head["tied"] > 0.5 else HAND_COLOURS[head["hand"]]
-        x = head["x"] * width
-        y = head["y"] * height
-        across = abs(head["width"]) * width / 2
-        down = abs(head["height"]) * height / 2
-        pen.rectangle((x - across, y - down, x + across, y + down), outline=colour, width=2)
-        column = sheet.columns[head["column"]]
-        pen.line((x, y, column["x"] * width, column["y"] * height), (*colour, 45))
-        pen.text((x + across + 1, y), note_name(head), colour, small, "lm", stroke_width=1, stroke_fill="white")
-    stacked: dict[int, int] = {}
+        overlay.head(head)
     for jump in sheet.jumps:
-        kind = JumpKind(jump["kind"]).name.lower().replace("_", " ")
-        colour = DOUBTFUL if jump["confidence"] < DOUBT else JUMP
-        for here, there, word, anchor in (("source", "target", "to", "rt"), ("target", "source", "from", "lt")):
-            if columns_on_page[jump[here]]:
-                column, other = sheet.columns[jump[here]], sheet.point(jump[there])
-                count = stacked[column["strip"]] = stacked.get(column["strip"], -1) + 1
-                text = f"{kind} {word} page {other['page'] + 1}, bar {other['bar']} ({jump['confidence']:.0%})"
-                label(
-                    column["x"],
-                    sheet.strips[column["strip"]]["bottom"] + 0.003 + 0.009 * (count % 4),
-                    text,
-                    colour,
-                    anchor,
-                )
+        if columns_on_page[jump["source"]]:
+            overlay.jump_end(jump, here=jump["source"], there=jump["target"], word="to", anchor="rt")
+        if columns_on_page[jump["target"]]:
+            overlay.jump_end(jump, here=jump["target"], there=jump["source"], word="from", anchor="lt")
     return image
+
+
+def _head_colour(head: Record) -> Colour:
+    if head["confidence"] < DOUBT:
+        return DOUBTFUL
+    return TIED if head["tied"] > CONFIDENT else HAND_COLOURS[head["hand"]]
+
+
+class _Overlay:
+    """Draws the rows of a Sheet on one page's picture."""
+
+    def __init__(self, image: Image.Image, sheet: Sheet) -> None:
+        self._sheet = sheet
+        self._pen = ImageDraw.Draw(image, "RGBA")
+        self._width, self._height = image.size
+        self._note_font = ImageFont.load_default(NOTE_FONT)
+        self._label_font = ImageFont.load_default(LABEL_FONT)
+        self._jump_labels: Counter[int] = Counter()  # by strip
+
+    def strip(self, strip: Record) -> None:
+        corners = [self._pixel(strip["left"], strip["above"]), self._pixel(strip["right"], strip["below"])]
+        self._pen.rectangle(corners, outline=(*STRUCTURE, STRIP_OPACITY))
+
+    def staff(self, staff: Record) -> None:
+        points = [self._pixel(x, y) for x, y in zip(staff["x"], staff["y"])]
+        self._pen.line(points, (*HAND_COLOURS[staff["hand"]], STAFF_OPACITY), width=3)
+
+    def bar(self, bar: Record) -> None:
+        strip = self._sheet.strips[bar["strip"]]
+        ends = [self._pixel(bar["left"], strip["top"]), self._pixel(bar["left"], strip["bottom"])]
+        self._pen.line(ends, STRUCTURE, width=3)
+        name = f"piece {bar['piece'] + 1}, bar 1" if bar["number"] == 1 else str(bar["number"])
+        self._label(bar["left"], strip["top"] - BAR_LABEL_GAP, name, STRUCTURE, anchor="lb")
+
+    def head(self, head: Record) -> None:
+        """Its box, a thread to its column, and its name."""
+        colour = _head_colour(head)
+        x, y = self._pixel(head["x"], head["y"])
+        across, down = self._pixel(abs(head["width"]) / 2, abs(head["height"]) / 2)
+        self._pen.rectangle((x - across, y - down, x + across, y + down), outline=colour, width=2)
+        column = self._sheet.columns[head["column"]]
+        self._pen.line([(x, y), self._pixel(column["x"], column["y"])], (*colour, COLUMN_OPACITY))
+        beside = (x + across + 1, y)
+        self._pen.text(beside, note_name(head), colour, self._note_font, "lm", stroke_width=1, stroke_fill="white")
+
+    def jump_end(self, jump: Record, *, here: int, there: int, word: str, anchor: str) -> None:
+        """A label under column `here`, which names the bar of column `there`."""
+        kind = JumpKind(jump["kind"]).name.lower().replace("_", " ")
+        other = self._sheet.point(there)
+        text = f"{kind} {word} page {other['page'] + 1}, bar {other['bar']} ({jump['confidence']:.0%})"
+        column = self._sheet.columns[here]
+        row = self._jump_labels[column["strip"]] % JUMP_LABEL_ROWS
+        self._jump_labels[column["strip"]] += 1
+        y = self._sheet.strips[column["strip"]]["bottom"] + JUMP_LABEL_GAP + JUMP_LABEL_HEIGHT * row
+        self._label(column["x"], y, text, DOUBTFUL if jump["confidence"] < DOUBT else JUMP, anchor)
+
+    def _label(self, x: float, y: float, text: str, colour: Colour, anchor: str) -> None:
+        self._pen.text(self._pixel(x, y), text, colour, self._label_font, anchor, stroke_width=2, stroke_fill="white")
+
+    def _pixel(self, x: float, y: float) -> tuple[float, float]:
+        return x * self._width, y * self._height

@@ -10,19 +10,51 @@ from ...models.sheet import Sheet
 from ..reviews.review import Review
 from ..scores.pages.document import Document
 
-SLOW, STEADY, FAST = np.array([140, 185, 255]), np.array([232, 245, 228]), np.array([255, 175, 120])
-STOP, REPEATED, TEXT = (205, 30, 40), (125, 50, 170), (70, 70, 70)
-PRINT_HEIGHT = 2400
+SLOW = np.array([140, 185, 255])
+STEADY = np.array([232, 245, 228])
+FAST = np.array([255, 175, 120])
+STOP = (205, 30, 40)
+REPEATED = (125, 50, 170)
+TEXT = (70, 70, 70)
 FULL_COLOUR = 1.4  # times as fast, or as slow
+LEGEND = "Tempo against the usual bar: blue slower, orange faster.  Red: a stop or restart.  Purple: times played."
+
+PRINT_HEIGHT = 2400  # pixels
+SMALLEST_FONT = 4
+# So many of each make the page's height.
+LINES_OF_TEXT = 105
+BOLD_STROKES = 4000
+STOP_STROKES = 600
+THICKEST_STOP = 3  # strokes: one for each time that the player stopped there
+
+# In fractions of the page.
+STOP_OFFSET = 0.008  # to the right of its column
+LEGEND_GAP = 0.004  # below the last strip
+LOWEST_LEGEND = 0.98
+
+
+class _Wash:
+    """A white picture, whose colours are multiplied into a page."""
+
+    def __init__(self, size: tuple[int, int], height: int) -> None:
+        self.image = Image.new("RGB", size, "white")
+        self.width = self.image.width
+        self.height = height
+        self.pen = ImageDraw.Draw(self.image)
+        self.font = ImageFont.load_default(max(height / LINES_OF_TEXT, SMALLEST_FONT))
 
 
 class Painted(Document):
     def __init__(self, document: Document, sheet: Sheet, review: Review) -> None:
         super().__init__(document.name, document.files)
-        self._document, self._sheet, self._review, self._tempo = document, sheet, review, review.tempo(sheet)
+        self._document = document
+        self._sheet = sheet
+        self._review = review
+        self._tempo = review.tempo(sheet)
+        self._bar_pages = sheet.strips["page"][sheet.bars["strip"]]
         played = review.passes[review.passes > 0]
         self._usual_passes = np.median(played) if len(played) else 1
-        self.played_pages: list[int] = np.unique(sheet.strips["page"][sheet.bars["strip"][review.passes > 0]]).tolist()
+        self.played_pages: list[int] = np.unique(self._bar_pages[review.passes > 0]).tolist()
 
     def __len__(self) -> int:
         return len(self._document)
@@ -35,32 +67,49 @@ class Painted(Document):
         return (self.render(page, PRINT_HEIGHT) for page in self.played_pages)
 
     def render(self, page: int, height: int, *, for_reading: bool = False) -> Image.Image:
-        image, sheet = self._document.render(page, height), self._sheet
+        image = self._document.render(page, height)
         if page not in self.played_pages:
             return image
-        wash = Image.new("RGB", image.size, "white")
-        pen, font, width = ImageDraw.Draw(wash), ImageFont.load_default(max(height / 105, 4)), image.width
-        for index in np.flatnonzero((sheet.strips["page"][sheet.bars["strip"]] == page) & (self._review.passes > 0)):
-            bar, tempo, passes = sheet.bars[index], self._tempo[index], self._review.passes[index]
-            strip = sheet.strips[bar["strip"]]
-            left = bar["left"] * width
-            right = bar["right"] * width
-            top = strip["top"] * height
-            bottom = strip["bottom"] * height
-            if not np.isnan(tempo) and right > left:
-                strength = np.clip(np.log(tempo) / np.log(FULL_COLOUR), -1, 1)
-                colour = STEADY + abs(strength) * ((FAST if strength > 0 else SLOW) - STEADY)
-                pen.rectangle((left, top, right, bottom), tuple(colour.astype(int)))
-                pen.text((left + 3, bottom + 2), f"{tempo:.0%}", TEXT, font, "lt")
-            if passes > self._usual_passes:
-                pen.text((right - 3, top - 2), f"{passes}x", REPEATED, font, "rb", stroke_width=height / 4000)
+        wash = _Wash(image.size, height)
+        for bar in np.flatnonzero((self._bar_pages == page) & (self._review.passes > 0)).tolist():
+            self._paint_bar(wash, bar)
         for column, count in Counter(self._review.stops).items():
-            if (point := sheet.point(column))["page"] == page:
-                strip, x = sheet.strips[sheet.columns["strip"][column]], (point["x"] + 0.008) * width
-                pen.line(
-                    (x, strip["top"] * height, x, strip["bottom"] * height), STOP, max(height // 600, 1) * min(count, 3)
-                )
-        y = min(float(sheet.strips["below"][sheet.strips["page"] == page].max()) + 0.004, 0.98) * height
-        key = "Tempo against the usual bar: blue slower, orange faster.  Red: a stop or restart.  Purple: times played."
-        pen.text((width / 2, y), key, TEXT, font, "mt")
-        return ImageChops.multiply(image, wash)
+            if self._sheet.point(column)["page"] == page:
+                self._paint_stop(wash, column, count)
+        self._paint_legend(wash, page)
+        return ImageChops.multiply(image, wash.image)
+
+    def _paint_bar(self, wash: _Wash, row: int) -> None:
+        """Its tempo, and how often it was played if that is more than usual."""
+        bar = self._sheet.bars[row]
+        strip = self._sheet.strips[bar["strip"]]
+        left = bar["left"] * wash.width
+        right = bar["right"] * wash.width
+        top = strip["top"] * wash.height
+        bottom = strip["bottom"] * wash.height
+        tempo = self._tempo[row]
+        if not np.isnan(tempo) and right > left:
+            wash.pen.rectangle((left, top, right, bottom), _tempo_colour(tempo))
+            wash.pen.text((left + 3, bottom + 2), f"{tempo:.0%}", TEXT, wash.font, "lt")
+        passes = self._review.passes[row]
+        if passes > self._usual_passes:
+            bold = wash.height / BOLD_STROKES
+            wash.pen.text((right - 3, top - 2), f"{passes}x", REPEATED, wash.font, "rb", stroke_width=bold)
+
+    def _paint_stop(self, wash: _Wash, column: int, count: int) -> None:
+        strip = self._sheet.strips[self._sheet.columns["strip"][column]]
+        x = (self._sheet.point(column)["x"] + STOP_OFFSET) * wash.width
+        thickness = max(wash.height // STOP_STROKES, 1) * min(count, THICKEST_STOP)
+        wash.pen.line((x, strip["top"] * wash.height, x, strip["bottom"] * wash.height), STOP, thickness)
+
+    def _paint_legend(self, wash: _Wash, page: int) -> None:
+        strips = self._sheet.strips[self._sheet.strips["page"] == page]
+        y = min(float(strips["below"].max()) + LEGEND_GAP, LOWEST_LEGEND)
+        wash.pen.text((wash.width / 2, y * wash.height), LEGEND, TEXT, wash.font, "mt")
+
+
+def _tempo_colour(tempo: float) -> tuple[int, ...]:
+    strength = np.clip(np.log(tempo) / np.log(FULL_COLOUR), -1, 1)
+    extreme = FAST if strength > 0 else SLOW
+    colour = STEADY + abs(strength) * (extreme - STEADY)
+    return tuple(colour.astype(int))

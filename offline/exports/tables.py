@@ -7,6 +7,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from ...models.sheet import CONFIDENT
 from ..files.writing import replacing
 
 Row = dict[str, Any]
@@ -31,12 +32,13 @@ def _as_text(value: object) -> object:
 
 def write_bar_labels(path: Path, points: Sequence[Row], end: float) -> None:
     """Start, end and name, between tabs: Audacity imports these as labels, and Sonic Visualiser as regions."""
-    placed = [point for point in points if point.get("confidence", 1) > 0.5]
+    placed = [point for point in points if point.get("confidence", 1) > CONFIDENT]
     firsts = [next(group) for _, group in groupby(placed, lambda point: (point["piece"], point["bar"]))]
-    several = len({point["piece"] for point in firsts}) > 1
+    ends = [point["time"] for point in firsts[1:]] + [end]
+    several_pieces = len({point["piece"] for point in firsts}) > 1
     lines = []
-    for point, until in zip(firsts, [*(point["time"] for point in firsts[1:]), end]):
-        piece = f"piece {point['piece'] + 1}, " * several
+    for point, until in zip(firsts, ends):
+        piece = f"piece {point['piece'] + 1}, " if several_pieces else ""
         lines.append(f"{point['time']:.6f}\t{until:.6f}\t{piece}bar {point['bar']}\n")
     with replacing(path) as partial:
         partial.write_text("".join(lines), "utf-8")
