@@ -10,6 +10,7 @@ import numpy as np
 from natsort import natsorted
 
 from ...models.errors import LeafturnError
+from ...models.sheet import Table
 
 FIELDS = {
     "systems": ("page", "top", "bottom", "left", "right"),
@@ -17,7 +18,10 @@ FIELDS = {
     "bars": ("time", "system", "left", "right"),
     "notes": ("pitch", "score_onset", "onset", "offset"),
 }
+KINDS = ("beats", "bars", "notes")  # of truth; a case is of the first that it has
 OPTIONAL = ("onset", "offset")  # a note that was not played has neither
+LARGEST = 1e9  # of any number in a case
+OVERHANG = 0.1  # of the page: how far a system's box may stand out
 
 
 @dataclass(frozen=True)
@@ -25,9 +29,9 @@ class Case:
     file: Path
     score: Path
     performance: Path
-    kind: str  # "beats", "bars" or "notes"
-    truth: np.ndarray  # with that kind's FIELDS; NaN where there is no value
-    systems: np.ndarray
+    kind: str  # one of KINDS
+    truth: Table  # with that kind's FIELDS; NaN where there is no value
+    systems: Table
 
     @property
     def name(self) -> str:
@@ -58,22 +62,39 @@ def _case(path: Path, root: Path) -> Case:
         content = json.loads(path.read_bytes())
     except (ValueError, RecursionError) as error:
         raise LeafturnError(f"{path} is not valid JSON: {error}.") from error
-    kinds = [kind for kind in ("beats", "bars", "notes") if isinstance(content, dict) and content.get(kind)]
-    if not kinds or not all(isinstance(content.get(name), str) for name in ("score", "performance")):
+    kind = next((kind for kind in KINDS if isinstance(content, dict) and content.get(kind)), None)
+    if not kind or not all(isinstance(content.get(name), str) for name in ("score", "performance")):
         raise LeafturnError(f"{path} needs 'score', 'performance', and one of 'beats', 'bars' and 'notes'.")
-    truth, systems = _table(path, content, kinds[0]), _table(path, content, "systems")
-    if kinds[0] != "notes" and not np.isin(truth["system"], np.arange(len(systems))).all():
-        raise LeafturnError(f"{path}: a 'system' is not among its {len(systems)} 'systems', which count from 0.")
-    if kinds[0] == "notes" and np.isnan(truth["onset"]).all() and np.isnan(truth["offset"]).all():
-        raise LeafturnError(f"{path}: none of its 'notes' has an 'onset' or an 'offset' to measure against.")
-    for number, (_, top, bottom, left, right) in enumerate(systems.tolist(), 1):
-        if not (-0.1 < top < bottom < 1.1 and -0.1 < left < right < 1.1):
-            raise LeafturnError(f"{path}: entry {number} of 'systems' is no box in fractions of the page, 0 to 1.")
-    score, performance = (root / content[name].replace("\\", "/") for name in ("score", "performance"))
-    return Case(path, score, performance, kinds[0], truth, systems)
+    case = Case(
+        file=path,
+        score=root / content["score"].replace("\\", "/"),
+        performance=root / content["performance"].replace("\\", "/"),
+        kind=kind,
+        truth=_table(path, content, kind),
+        systems=_table(path, content, "systems"),
+    )
+    _check_truth(case)
+    _check_systems(case)
+    return case
 
 
-def _table(path: Path, content: dict[str, Any], name: str) -> np.ndarray:
+def _check_truth(case: Case) -> None:
+    count = len(case.systems)
+    if case.kind != "notes" and not np.isin(case.truth["system"], np.arange(count)).all():
+        raise LeafturnError(f"{case.file}: a 'system' is not among its {count} 'systems', which count from 0.")
+    if case.kind == "notes" and np.isnan(case.truth["onset"]).all() and np.isnan(case.truth["offset"]).all():
+        raise LeafturnError(f"{case.file}: none of its 'notes' has an 'onset' or an 'offset' to measure against.")
+
+
+def _check_systems(case: Case) -> None:
+    for number, system in enumerate(case.systems, 1):
+        fits_down = -OVERHANG < system["top"] < system["bottom"] < 1 + OVERHANG
+        fits_across = -OVERHANG < system["left"] < system["right"] < 1 + OVERHANG
+        if not (fits_down and fits_across):
+            raise LeafturnError(f"{case.file}: entry {number} of 'systems' is no box in fractions of the page, 0 to 1.")
+
+
+def _table(path: Path, content: dict[str, Any], name: str) -> Table:
     entries = content.get(name, [])
     if not isinstance(entries, list):
         raise LeafturnError(f"{path}: '{name}' must be a list.")
@@ -81,10 +102,17 @@ def _table(path: Path, content: dict[str, Any], name: str) -> np.ndarray:
     for index, entry in enumerate(entries):
         for field in FIELDS[name]:
             value: Any = entry.get(field) if isinstance(entry, dict) else entry
-            absent = field in OPTIONAL and (value is None or value != value)  # pandas and NumPy write NaN
-            if not absent and not (type(value) in (int, float) and abs(value or 0) < 1e9):
+            if not _is_number(value) and not (field in OPTIONAL and _is_absent(value)):
                 raise LeafturnError(
                     f"{path}: entry {index + 1} of '{name}' needs a number for '{field}', not {value!r}."
                 )
             table[field][index] = np.nan if value is None else value
     return table
+
+
+def _is_number(value: Any) -> bool:
+    return type(value) in (int, float) and abs(value) < LARGEST
+
+
+def _is_absent(value: object) -> bool:
+    return value is None or value != value  # pandas and NumPy write NaN

@@ -24,7 +24,7 @@ from .measures import Errors, errors_of, share_within
 from .workers import parallel_map
 
 METHODS = ("default", "live", *PAGE_METHODS, *NOTE_METHODS)
-TOLERANCES = np.array([0.02, 0.05, 0.1, 0.25, 0.5, 1.0, 2.0])
+TOLERANCES = np.array([0.02, 0.05, 0.1, 0.25, 0.5, 1.0, 2.0])  # seconds
 
 
 @dataclass(frozen=True)
@@ -73,10 +73,11 @@ def evaluate(
 def errors_by_method(results: Sequence[Result]) -> dict[tuple[str, str], list[np.ndarray]]:
     """Each case's errors, for each measure and method."""
     groups = defaultdict(list)
-    for result in results:
-        for measure, errors in result.errors.items():
-            groups[measure, result.method].append(errors)
-    return dict(sorted(groups.items(), key=lambda group: group[0][0]))
+    for measure in sorted({measure for result in results for measure in result.errors}):
+        for result in results:
+            if measure in result.errors:
+                groups[measure, result.method].append(result.errors[measure])
+    return dict(groups)
 
 
 def summary(results: Sequence[Result], *, by_case: bool = False) -> list[dict[str, Any]]:
@@ -90,19 +91,15 @@ def summary(results: Sequence[Result], *, by_case: bool = False) -> list[dict[st
         A row for each measure and method: `measure`, `method`, `cases`, `failed`, and the percentage of events
         within each tolerance, from `within_20ms` to `within_2000ms`.
     """
-    return [
-        {
-            "measure": measure,
-            "method": method,
-            "cases": len(errors),
-            "failed": sum(r.failure is not None and r.method == method and measure in r.errors for r in results),
-            **{
-                f"within_{1000 * tolerance:.0f}ms": round(float(share), 2)
-                for tolerance, share in zip(TOLERANCES, share_within(errors, TOLERANCES, by_case=by_case))
-            },
-        }
-        for (measure, method), errors in errors_by_method(results).items()
-    ]
+    failures = [result for result in results if result.failure is not None]
+    rows = []
+    for (measure, method), errors in errors_by_method(results).items():
+        failed = sum(result.method == method and measure in result.errors for result in failures)
+        row = {"measure": measure, "method": method, "cases": len(errors), "failed": failed}
+        for tolerance, share in zip(TOLERANCES, share_within(errors, TOLERANCES, by_case=by_case)):
+            row[f"within_{1000 * tolerance:.0f}ms"] = round(float(share), 2)
+        rows.append(row)
+    return rows
 
 
 def _run(case: Case, methods: Sequence[str], weights: Path) -> list[Result]:
