@@ -11,12 +11,13 @@ from .midifile import Event, events
 MOST_MIDI_BYTES = 10**7
 MOST_NOTES = 300_000
 DRUM_CHANNEL = 9
+HEADER_WITHIN = 24  # bytes, which leaves room for a RIFF wrapper
 
 
 def is_midi(path: Path) -> bool:
     require_file(path)
     with path.open("rb") as file:
-        return path.suffix.lower() in MIDI or b"MThd" in file.read(24)
+        return path.suffix.lower() in MIDI or b"MThd" in file.read(HEADER_WITHIN)
 
 
 def read_midi(path: Path, *, unisons: bool = False) -> Performance:
@@ -25,8 +26,12 @@ def read_midi(path: Path, *, unisons: bool = False) -> Performance:
     channels = {event.channel for event in timed if event.velocity}
     if not channels:
         raise LeafturnError(f"{path} holds no notes. Check that the recording worked.")
-    channels, duration = channels - {DRUM_CHANNEL} or channels, timed[-1].time
-    strikes, held, notes, releases = Strikes(), defaultdict(deque), [], []
+    channels = (channels - {DRUM_CHANNEL}) or channels
+    duration = timed[-1].time
+    notes = []
+    releases = []
+    strikes = Strikes()
+    held = defaultdict(deque)  # rows of `notes`, by channel and pitch
     for time, channel, pitch, velocity in timed:
         if pitch is None or channel not in channels:
             continue
@@ -42,10 +47,14 @@ def read_midi(path: Path, *, unisons: bool = False) -> Performance:
 def _within_limits(path: Path) -> list[Event]:
     if path.stat().st_size > MOST_MIDI_BYTES:
         raise LeafturnError(f"{path} is over {MOST_MIDI_BYTES // 10**6} MB, days of playing. Cut it into parts.")
-    timed, count, rate, longest = [], 0, RateLimit(MOST_A_SECOND), LONGEST_HOURS * 3600.0
+    timed = []
+    count = 0
+    rate = RateLimit(MOST_A_SECOND)
+    longest = LONGEST_HOURS * 3600.0
     with parsing(path, "a MIDI file"):
         for event in events(path.read_bytes()):
-            count += event.velocity > 0
+            if event.velocity:
+                count += 1
             if count > MOST_NOTES:
                 raise LeafturnError(f"{path} has over {MOST_NOTES:,} notes. Cut it into parts.")
             if event.velocity and event.time > longest:
