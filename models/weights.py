@@ -8,6 +8,8 @@ import torch
 
 
 class Stored(torch.nn.Module):
+    """A network that is kept as an .npz file: matrices and kernels in half precision, and the rest in full."""
+
     def save(self, path: Path) -> None:
         state = {name: value.cpu() for name, value in self.state_dict().items()}
         arrays = {name: (value.half() if value.ndim > 1 else value).numpy() for name, value in state.items()}

@@ -53,7 +53,7 @@ class Trait(IntEnum):
 HEAD_KINDS = 3
 SIGN_KINDS = len(Kind) - HEAD_KINDS
 
-# x and y are the centre in pixels, but y is the staff position for an accidental or a clef.
+# x and y are the centre in pixels, but the y of an accidental or a clef is that of the line or space it names.
 SYMBOL = np.dtype(
     [
         ("kind", "u1"),

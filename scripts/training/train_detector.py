@@ -19,15 +19,19 @@ from .detector.fit import fit, new_network
 from .detector.precision import report
 from .detector.relabel import relabel
 from .detector.store import load_pages
+from .detector.wear import ENGRAVED_WEAR, SCANNED_WEAR
 from .loop import WORKERS, one_thread_each
 
 SEED = 1
 INVENTED_PAGES = 330
 HELD_OUT = 12  # one score in this many is kept for measuring
+LEARNING_RATE = 0.012
+TUNING_RATE = 0.004
+MOST_PROCESSES = 16
 
 
 def in_parallel(work: Callable[..., None], jobs: list[tuple]) -> None:
-    with ProcessPoolExecutor(min(WORKERS + 1, 16), get_context("spawn"), one_thread_each) as pool:
+    with ProcessPoolExecutor(min(WORKERS + 1, MOST_PROCESSES), get_context("spawn"), one_thread_each) as pool:
         list(pool.map(work, *zip(*jobs)))
 
 
@@ -41,7 +45,8 @@ def engrave_all(scores: Path, work: Path) -> None:
 
 
 def relabel_all(options: argparse.Namespace) -> None:
-    (folder := options.work / "scans").mkdir(exist_ok=True)
+    folder = options.work / "scans"
+    folder.mkdir(exist_ok=True)
     cases = read_cases(options.scans, options.root)
     cases = [case for case in cases if not any(fnmatch(case.name, pattern) for pattern in options.keep_out)]
     in_parallel(relabel, [(case.score, case.performance, options.work / "engraved.npz", folder) for case in cases])
@@ -61,13 +66,14 @@ def main() -> None:
     work = options.work
     if not (work / "engraved.done").exists():
         engrave_all(options.scores, work)
-    engraved, weights = Cropper(load_pages(work / "engraved"), wear=0.8), work / "engraved.npz"
-    fit(new_network(SEED), [engraved], options.steps, 0.012, SEED, work / "engraved.pt")
+    engraved = Cropper(load_pages(work / "engraved"), ENGRAVED_WEAR)
+    fit(new_network(SEED), [engraved], options.steps, LEARNING_RATE, SEED, work / "engraved.pt")
+    weights = work / "engraved.npz"
     if options.scans:
         if not (work / "scans.done").exists():
             relabel_all(options)
-        scans = Cropper(load_pages(work / "scans"), wear=0.45)
-        fit(Network().load(weights), [engraved, scans], options.tuning_steps, 0.004, SEED + 1, work / "tuned.pt")
+        scans = Cropper(load_pages(work / "scans"), SCANNED_WEAR)
+        fit(Network().load(weights), [engraved, scans], options.tuning_steps, TUNING_RATE, SEED + 1, work / "tuned.pt")
         weights = work / "tuned.npz"
     report(weights, load_pages(work / "held_out"))
 

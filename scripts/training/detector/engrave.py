@@ -10,20 +10,26 @@ import verovio
 from lxml import etree
 from PIL import Image
 
-from leafturn.models.detector.symbols import SYMBOL, Kind
+from leafturn.models.detector.symbols import SYMBOL, Kind, Symbols, of_kind
 from leafturn.offline.scores.symbolic import layout
-from leafturn.offline.scores.symbolic.layout import SVG, DrawnStaff, Notation
+from leafturn.offline.scores.symbolic.encoding import Notation
+from leafturn.offline.scores.symbolic.layout import SVG, DrawnStaff, DrawnSystem
 from leafturn.offline.scores.symbolic.source import parse_xml
 from leafturn.offline.scores.symbolic.typesetter import new_toolkit
 
+from .clutter import add_fingerings, add_pencil, add_words
 from .invented import Inventor
 from .lettering import Letterer, font_file
+from .signs import add_signs
 from .store import STORED_SPACE, LabelledPage
 
-FONTS = {"Leipzig": 4, "Bravura": 3, "Gootville": 2, "Leland": 2, "Petaluma": 0.4}
+FONTS = {"Leipzig": 4, "Bravura": 3, "Gootville": 2, "Leland": 2, "Petaluma": 0.4}  # and how often each is chosen
 PAGES_PER_SCORE = 3
-VEROVIO_SPACE = 180
-MARGIN = 500
+INVENTED_BARS = 26
+MARGIN = 500  # Verovio's default, in the SVG's units
+SCALE = STORED_SPACE / (layout.STAFF_SPACE * layout.UNITS_PER_PIXEL)  # stored pixels to one of those
+SHORTEST_LETTERED = 20  # staff spaces, of a staff that gets words and signs
+NEW_HEAD_CHANCE = 0.5  # that a font's notehead gives way to ellipses
 
 
 def house_style(rng: random.Random) -> dict[str, object]:
@@ -54,72 +60,112 @@ def house_style(rng: random.Random) -> dict[str, object]:
     }
 
 
-def ellipse(x: float, a: float, b: float, tilt: float) -> str:
-    dx, dy = a * np.cos(np.radians(tilt)), a * np.sin(np.radians(tilt))
-    return f"M{x - dx} {-dy}A{a} {b} {tilt} 1 0 {x + dx} {dy}A{a} {b} {tilt} 1 0 {x - dx} {-dy}z"
+def ellipse(x: float, major: float, minor: float, tilt: float) -> str:
+    """An SVG path round (x, 0), with these radii and a tilt in degrees."""
+    dx = major * np.cos(np.radians(tilt))
+    dy = major * np.sin(np.radians(tilt))
+    arc = f"A{major} {minor} {tilt} 1 0"
+    return f"M{x - dx} {-dy}{arc} {x + dx} {dy}{arc} {x - dx} {-dy}z"
+
+
+def notehead_outline(kind: Kind, x: float, width: float, rng: random.Random) -> str:
+    """An ellipse, with another for the hole of a hollow head, in a glyph's own units."""
+    tilt = 0 if kind == Kind.WHOLE else rng.uniform(10, 38)
+    outline = ellipse(x, major=width * rng.uniform(0.49, 0.55), minor=rng.uniform(105, 138), tilt=tilt)
+    if kind == Kind.HALF:
+        outline += ellipse(
+            x, major=width * rng.uniform(0.35, 0.48), minor=rng.uniform(40, 85), tilt=rng.uniform(20, 42)
+        )
+    elif kind == Kind.WHOLE:
+        outline += ellipse(x, major=rng.uniform(95, 125), minor=rng.uniform(60, 95), tilt=rng.uniform(95, 145))
+    return outline
 
 
 def recut_punches(svg: etree._Element, font: str, rng: random.Random) -> None:
     """Give each glyph another shape round the same centre, as each engraver's punches had."""
     for glyph in svg.find(SVG + "defs"):
         code = glyph.attrib["id"][:4]
-        kind, path = layout.GLYPH_KINDS.get(code), glyph.find(SVG + "path")
-        if kind is None or path is None or code not in layout.glyph_boxes(font):
+        kind = layout.GLYPH_KINDS.get(code)
+        box = layout.glyph_boxes(font).get(code)
+        path = glyph.find(SVG + "path")
+        if kind is None or box is None or path is None:
             continue
-        left, _, width, _ = layout.glyph_boxes(font)[code]
-        x, is_head = left + width / 2, kind <= Kind.WHOLE
-        if is_head and rng.random() < 0.5:
-            tilt = 0 if kind == Kind.WHOLE else rng.uniform(10, 38)
-            outline = ellipse(x, width * rng.uniform(0.49, 0.55), rng.uniform(105, 138), tilt)
-            if kind == Kind.HALF:
-                outline += ellipse(x, width * rng.uniform(0.35, 0.48), rng.uniform(40, 85), rng.uniform(20, 42))
-            elif kind == Kind.WHOLE:
-                outline += ellipse(x, rng.uniform(95, 125), rng.uniform(60, 95), rng.uniform(95, 145))
-            path.attrib.update({"d": outline, "fill-rule": "evenodd"})
-        across, down = (rng.uniform(0.94, 1.08) if is_head else rng.uniform(0.8, 1.15) for _ in range(2))
+        x = box.left + box.width / 2
+        is_head = kind <= Kind.WHOLE
+        if is_head and rng.random() < NEW_HEAD_CHANCE:
+            path.set("d", notehead_outline(kind, x, box.width, rng))
+            path.set("fill-rule", "evenodd")
+        stretches = (0.94, 1.08) if is_head else (0.8, 1.15)
+        across = rng.uniform(*stretches)
+        down = rng.uniform(*stretches)
         slant = 0 if is_head else rng.gauss(0, 3)
         path.set("transform", f"translate({x},0) skewY({slant}) scale({across},{-down}) translate({-x},0)")
         path.set("stroke-width", str(rng.choice([0, 0, 6, 12, 20])))
 
 
-def labelled_page(toolkit: verovio.toolkit, number: int, notation: Notation, rng: random.Random) -> LabelledPage:
-    svg, font = parse_xml(toolkit.renderToSVG(number).encode()), toolkit.getOptions()["font"]
-    # The letterer draws these in far more styles; and resvg has no font for the glyphs inside Verovio's text.
+def remove_lettering(svg: etree._Element) -> None:
+    """Our own is drawn in far more styles; and resvg has no font for the glyphs inside Verovio's text."""
     for group in list(layout.groups(svg, "octave", "voltaBracket", "dir", "tempo", "placeholder")):
         group.getparent().remove(group)
     for text in svg.xpath("//*[local-name()='text'][.//*[@font-family] or ancestor::*[@class='repeatMark']]"):
         text.getparent().remove(text)
-    systems = layout.read_layout(svg, notation, font)
-    recut_punches(svg, font, rng)
-    scale = STORED_SPACE / VEROVIO_SPACE
+
+
+def rasterise(svg: etree._Element) -> Image.Image:
     png = resvg_py.svg_to_bytes(
         etree.tostring(svg, encoding="unicode").replace("Times, serif", "C059"),
         background="#fff",
-        zoom=scale * layout.UNITS_PER_PIXEL,
+        zoom=SCALE * layout.UNITS_PER_PIXEL,
         skip_system_fonts=True,
         font_files=[str(font_file(f"C059-{style}.otf")) for style in ("Roman", "Bold", "Italic")],
     )
-    page = Image.open(io.BytesIO(png)).convert("L")
+    return Image.open(io.BytesIO(png)).convert("L")
+
+
+def symbols_in_pixels(systems: list[DrawnSystem]) -> Symbols:
     symbols = np.concatenate([np.empty(0, SYMBOL), *(system.symbols for system in systems)])
-    for name in ("x", "y", "width", "height"):
-        symbols[name] = (symbols[name] + MARGIN * (name in "xy")) * scale
-    staves = [
-        DrawnStaff(*((np.array([staff.left, staff.right, staff.middle]) + MARGIN) * scale), STORED_SPACE)
-        for system in systems
-        for staff in system.staves.values()
-        if staff.right - staff.left > 20 * staff.space
-    ]
-    letterer = Letterer(page, rng)
-    letterer.decorate(staves, symbols)
-    return LabelledPage(np.asarray(page), np.concatenate([symbols, np.array(letterer.added, SYMBOL)]))
+    for name in ("x", "y"):
+        symbols[name] = (symbols[name] + MARGIN) * SCALE
+    for name in ("width", "height"):
+        symbols[name] *= SCALE
+    return symbols
+
+
+def staff_in_pixels(staff: DrawnStaff) -> DrawnStaff:
+    left, right, middle = (np.array([staff.left, staff.right, staff.middle]) + MARGIN) * SCALE
+    return DrawnStaff(left, right, middle, STORED_SPACE)
+
+
+def labelled_page(toolkit: verovio.toolkit, number: int, notation: Notation, rng: random.Random) -> LabelledPage:
+    svg = parse_xml(toolkit.renderToSVG(number).encode())
+    font = toolkit.getOptions()["font"]
+    remove_lettering(svg)
+    systems = layout.read_layout(svg, notation, font)
+    symbols = symbols_in_pixels(systems)
+    recut_punches(svg, font, rng)
+
+    letterer = Letterer(rasterise(svg), rng)
+    staves = [staff for system in systems for staff in system.staves.values()]
+    long_staves = [staff for staff in staves if staff.right - staff.left > SHORTEST_LETTERED * staff.space]
+    for staff in map(staff_in_pixels, long_staves):
+        add_signs(letterer, staff, symbols)
+        for _ in range(rng.choice([0, 1, 2, 3])):
+            add_words(letterer, staff)
+    add_fingerings(letterer, of_kind(symbols, Kind.FILLED, Kind.WHOLE))
+    for _ in range(rng.choice([0, 0, 3, 12])):
+        add_pencil(letterer)
+    return letterer.finished(symbols)
 
 
 def engrave(score: Path | None, seed: int, folder: Path) -> None:
     """Store some pages of a kern file, or one page of invented music."""
     rng = random.Random(seed)
     toolkit = new_toolkit(house_style(rng))
-    if not toolkit.loadData(score.read_text("utf-8") if score else Inventor(rng).score(26)):
+    source = score.read_text("utf-8") if score else Inventor(rng).score(INVENTED_BARS)
+    if not toolkit.loadData(source):
         return
-    notation, count = Notation(toolkit.getMEI().encode(), toolkit.renderToTimemap()), toolkit.getPageCount()
-    for number in rng.sample(range(1, count + 1), min(count, PAGES_PER_SCORE)) if score else [1]:
+    notation = Notation(toolkit.getMEI().encode(), toolkit.renderToTimemap())
+    count = toolkit.getPageCount()
+    numbers = rng.sample(range(1, count + 1), min(count, PAGES_PER_SCORE)) if score else [1]
+    for number in numbers:
         labelled_page(toolkit, number, notation, rng).save(folder / f"{seed}-{number}")

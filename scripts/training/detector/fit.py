@@ -8,13 +8,18 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from leafturn.models.detector.network import Network, sample
+from leafturn.models.detector.network import CHANNELS, Network, sample
 from leafturn.models.detector.symbols import HEAD_KINDS, SPACE, SYMBOL, Kind, Trait
 
 from ..loop import train
 from .crops import Cropper
 
 BATCH = 10
+JITTER = 0.5  # pixels, on the points at which classes, boxes and traits are read
+SIGN_WEIGHT = 2  # of the signs' energy, against every other part of the loss
+BOX_BETA = 0.3  # staff spaces, where the boxes' loss turns from square to linear
+LOSS_DIVISOR = 20 * BATCH
+EMPTY_LOGIT = -5  # with which the energies start, because nearly every cell is empty
 
 
 def draw(croppers: list[Cropper], rng: np.random.Generator) -> dict[str, np.ndarray]:
@@ -31,7 +36,7 @@ def draw(croppers: list[Cropper], rng: np.random.Generator) -> dict[str, np.ndar
         "ink": np.stack([example.ink for example in batch]),
         "head_energy": np.stack([example.head_energy for example in batch]),
         "sign_energy": np.stack([example.sign_energy for example in batch]),
-        "points": points + rng.normal(0, 0.5, points.shape),
+        "points": points + rng.normal(0, JITTER, points.shape),
         "is_head": is_head,
         "kinds": labels["kind"] * is_head,
         "sizes": np.stack([labels["width"], labels["height"]], -1) / SPACE,
@@ -42,28 +47,33 @@ def draw(croppers: list[Cropper], rng: np.random.Generator) -> dict[str, np.ndar
 
 def energy_loss(logits: Tensor, target: Tensor) -> Tensor:
     """Cross entropy, weighted towards the cells that are still wrong."""
-    known, target = target >= 0, target.clamp(min=0)
+    known = target >= 0
+    target = target.clamp(min=0)
     weight = (logits.detach().sigmoid() - target).abs() * known
     return functional.binary_cross_entropy_with_logits(logits, target, weight, reduction="sum")
 
 
 def losses(network: Network, batch: dict[str, Tensor]) -> Tensor:
-    maps, is_head = network(batch["ink"].to(memory_format=torch.channels_last)), batch["is_head"]
-    classes, boxes, traits = (sample(part, batch["points"]) for part in (maps.head_class, maps.box, maps.traits))
+    maps = network(batch["ink"].to(memory_format=torch.channels_last))
+    classes = sample(maps.head_class, batch["points"])
+    boxes = sample(maps.box, batch["points"])
+    traits = sample(maps.traits, batch["points"])
+    class_losses = functional.cross_entropy(classes.transpose(1, 2), batch["kinds"].long(), reduction="none")
+    box_losses = functional.smooth_l1_loss(boxes, batch["sizes"], beta=BOX_BETA, reduction="none").sum(2)
     parts = [
         energy_loss(maps.head_energy, batch["head_energy"]),
-        2 * energy_loss(maps.sign_energy, batch["sign_energy"]),
-        (functional.cross_entropy(classes.transpose(1, 2), batch["kinds"].long(), reduction="none") * is_head).sum(),
-        (functional.smooth_l1_loss(boxes, batch["sizes"], beta=0.3, reduction="none").sum(2) * is_head).sum(),
+        SIGN_WEIGHT * energy_loss(maps.sign_energy, batch["sign_energy"]),
+        (class_losses * batch["is_head"]).sum(),
+        (box_losses * batch["is_head"]).sum(),
         functional.binary_cross_entropy_with_logits(traits, batch["traits"], batch["known"], reduction="sum"),
     ]
-    return torch.stack(parts) / (20 * BATCH)
+    return torch.stack(parts) / LOSS_DIVISOR
 
 
 def new_network(seed: int) -> Network:
     torch.manual_seed(seed)
     network = Network()
-    network.output.bias.data[: sum(network.sizes[:2])] = -5  # nearly every cell is empty
+    network.output.bias.data[: CHANNELS["head_energy"] + CHANNELS["sign_energy"]] = EMPTY_LOGIT
     return network
 
 

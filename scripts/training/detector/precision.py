@@ -1,43 +1,73 @@
 """Precision, recall and average precision for each class, on degraded engravings that were not trained on."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from leafturn.models.detector.inference import Detector
-from leafturn.models.detector.symbols import SPACE, Kind, of_kind
+from leafturn.models.detector.symbols import SPACE, Kind, Symbols, of_kind
+from leafturn.models.sheet import CONFIDENT
 
-from .crops import degrade
-from .store import OVERSAMPLING, LabelledPage
+from .store import OVERSAMPLING, LabelledPage, ink_in
+from .wear import ENGRAVED_WEAR, degrade
 
-THRESHOLD = 0.5
-REACH = dict.fromkeys(Kind, 1.0) | dict.fromkeys((Kind.FILLED, Kind.HALF, Kind.WHOLE), 0.4)  # in staff spaces
-REACH |= dict.fromkeys((Kind.DA_CAPO, Kind.DAL_SEGNO, Kind.FINE, Kind.CODA), 2.5)
+KINDS = [kind for kind in Kind if kind != Kind.OCTAVE_LINE]  # a line is not a countable object
+# How far a detection may be from its label, in staff spaces.
+REACH = (
+    dict.fromkeys(Kind, 1.0)
+    | dict.fromkeys((Kind.FILLED, Kind.HALF, Kind.WHOLE), 0.4)
+    | dict.fromkeys((Kind.DA_CAPO, Kind.DAL_SEGNO, Kind.FINE, Kind.CODA), 2.5)
+)
+
+
+class Guess(NamedTuple):
+    confidence: float
+    hit: bool
 
 
 def report(weights: Path, pages: list[LabelledPage]) -> None:
-    detector, rng = Detector(weights=weights), np.random.default_rng(0)
-    kinds = [kind for kind in Kind if kind != Kind.OCTAVE_LINE]  # a line is not a countable object
-    answers: dict[Kind, list[tuple[float, bool]]] = {kind: [] for kind in kinds}
-    counts = dict.fromkeys(kinds, 0)
+    detector = Detector(weights=weights)
+    rng = np.random.default_rng(0)
+    guesses: dict[Kind, list[Guess]] = {kind: [] for kind in KINDS}
+    counts = dict.fromkeys(KINDS, 0)
     for page in pages:
-        height, width = (size - size % OVERSAMPLING for size in page.grey.shape)
-        (found,) = detector.detect([degrade(1 - page.grey[:height, :width].astype(np.float32) / 255, rng, 0.8)])
-        for kind in kinds:
-            labels = of_kind(page.symbols, kind)
-            unfound = np.unique(labels["x"] + 1j * labels["y"]) / OVERSAMPLING  # a unison is printed once
-            counts[kind] += len(unfound)
-            for guess in np.sort(of_kind(found, kind), order="confidence")[::-1]:
-                distances = np.abs(unfound - (guess["x"] + 1j * guess["y"]))
-                hit = bool(distances.min(initial=np.inf) <= REACH[kind] * SPACE)
-                unfound = np.delete(unfound, distances.argmin()) if hit else unfound
-                answers[kind].append((guess["confidence"], hit))
+        height, width = page.grey.shape
+        grey = page.grey[: height - height % OVERSAMPLING, : width - width % OVERSAMPLING]
+        (found,) = detector.detect([degrade(ink_in(grey), rng, ENGRAVED_WEAR)])
+        for kind in KINDS:
+            centres = np.unique(_centres(of_kind(page.symbols, kind))) / OVERSAMPLING  # a unison is printed once
+            counts[kind] += len(centres)
+            guesses[kind] += _judged(of_kind(found, kind), centres, REACH[kind] * SPACE)
+
     print("| Class | Count | Precision | Recall | AP |\n|---|---|---|---|---|")
-    for kind in kinds:
-        confidences, hits = np.array(sorted(answers[kind], reverse=True)).reshape(-1, 2).T
-        kept, total = hits[confidences >= THRESHOLD], max(counts[kind], 1)
-        average = (np.cumsum(hits) / np.arange(1, len(hits) + 1)) @ hits / total
-        shares = " | ".join(
-            f"{100 * share:.1f}" for share in (kept.sum() / max(len(kept), 1), kept.sum() / total, average)
-        )
+    for kind in KINDS:
+        shares = " | ".join(f"{100 * share:.1f}" for share in _measures(guesses[kind], counts[kind]))
         print(f"| {kind.name.lower().replace('_', ' ')} | {counts[kind]} | {shares} |")
+
+
+def _centres(symbols: Symbols) -> np.ndarray:
+    """As complex numbers."""
+    return symbols["x"] + 1j * symbols["y"]
+
+
+def _judged(found: Symbols, unfound: np.ndarray, reach: float) -> list[Guess]:
+    """From the surest down, each detection takes the nearest label that is left, if that is in reach."""
+    guesses = []
+    for detection in np.sort(found, order="confidence")[::-1]:
+        distances = np.abs(unfound - _centres(detection))
+        hit = bool(distances.min(initial=np.inf) <= reach)
+        if hit:
+            unfound = np.delete(unfound, distances.argmin())
+        guesses.append(Guess(detection["confidence"], hit))
+    return guesses
+
+
+def _measures(guesses: list[Guess], count: int) -> tuple[float, float, float]:
+    """Precision, recall and average precision, against `count` labels."""
+    hits = np.array([guess.hit for guess in sorted(guesses, reverse=True)], float)
+    kept = [guess.hit for guess in guesses if guess.confidence >= CONFIDENT]
+    precision = sum(kept) / max(len(kept), 1)
+    recall = sum(kept) / max(count, 1)
+    precision_so_far = np.cumsum(hits) / np.arange(1, len(hits) + 1)
+    return precision, recall, precision_so_far @ hits / max(count, 1)

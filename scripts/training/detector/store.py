@@ -1,6 +1,6 @@
 """Labelled pages on disk: a grey PNG and a table of symbols each.
 
-A label with confidence 0 marks a place where nothing is learnt, and a trait of NaN is unknown.
+A label with confidence 0 is a blank, where nothing is learnt, and a trait of NaN is unknown.
 """
 
 from concurrent.futures import ThreadPoolExecutor
@@ -14,6 +14,7 @@ from leafturn.models.detector.symbols import SPACE, Symbols
 
 OVERSAMPLING = 2  # ink spreads and breaks at a finer scale than the detector sees
 STORED_SPACE = SPACE * OVERSAMPLING
+WHITE = 255
 
 
 @dataclass
@@ -24,6 +25,11 @@ class LabelledPage:
     def save(self, stem: Path) -> None:
         cv2.imwrite(f"{stem}.png", self.grey)
         np.save(f"{stem}.npy", self.symbols)
+
+
+def ink_in(grey: np.ndarray) -> np.ndarray:
+    """0 for white, and 1 for black."""
+    return 1 - grey.astype(np.float32) / WHITE
 
 
 def load_pages(folder: Path) -> list[LabelledPage]:
