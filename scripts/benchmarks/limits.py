@@ -22,7 +22,9 @@ from leafturn.ui.demo import prepare_demo
 from ..common.report import megabytes, table
 from ..common.servers import PROGRAM
 
-CAP_BYTES, CAP_SECONDS = 3 * 2**30, 60
+CAP_BYTES = 3 * 2**30
+CAP_SECONDS = 60
+POLL_SECONDS = 0.01
 
 
 def sparse(path: Path, start: bytes, size: int) -> Path:
@@ -45,7 +47,8 @@ def deflated_zeros(millions: int) -> bytes:
 
 
 def pdf_of_a_vast_scan(path: Path) -> Path:
-    pixels, drawing = deflated_zeros(900), b"595 0 0 842 0 0 cm /I Do"
+    pixels = deflated_zeros(900)
+    drawing = b"595 0 0 842 0 0 cm /I Do"
     picture = b"/Subtype/Image/Width 30000/Height 30000/ColorSpace/DeviceGray/BitsPerComponent 8/Filter/FlateDecode"
     objects = [
         b"<</Type/Catalog/Pages 2 0 R>>",
@@ -69,11 +72,13 @@ def mxl_bomb(path: Path) -> Path:
 def midi(path: Path, notes: int, ticks: int) -> Path:
     """Keys in turn, so many hundredths of a second apart."""
     track = b"".join(bytes([ticks, 0x90, 21 + note % 88, 64]) for note in range(notes))
-    path.write_bytes(b"MThd" + struct.pack(">IHHH", 6, 0, 1, 50) + b"MTrk" + struct.pack(">I", len(track)) + track)
+    header = struct.pack(">IHHH", 6, 0, 1, 50)  # its length, format 0, one track, and ticks a beat
+    path.write_bytes(b"MThd" + header + b"MTrk" + struct.pack(">I", len(track)) + track)
     return path
 
 
 def long_wave(path: Path, hours: int) -> Path:
+    """Mono, at 8000 samples a second of one byte each."""
     size = hours * 3600 * 8000
     fields = (b"RIFF", size + 36, b"WAVEfmt ", 16, 1, 1, 8000, 8000, 1, 8, b"data", size)
     return sparse(path, struct.pack("<4sI8sIHHIIHH4sI", *fields), size + 44)
@@ -89,6 +94,7 @@ def commands(work: Path) -> Iterator[tuple[str, bool, list[object]]]:
     score = prepare_demo().score
     page = open_document(score).render(0, 2400)
     ruled = Image.fromarray(np.repeat((np.arange(4000) % 5 > 0)[:, None], 2800, 1))
+    large = page.resize((13000, 18400), Image.Resampling.NEAREST)
     for name, refused, path in (
         ("20,000 pages", True, blank_pdf(work / "pages.pdf", 20000)),
         ("A PDF of 5 GB", True, sparse(work / "size.pdf", b"%PDF-1.4", 5 * 10**9)),
@@ -98,8 +104,8 @@ def commands(work: Path) -> Iterator[tuple[str, bool, list[object]]]:
         ("A page ruled every five pixels", True, saved(ruled, work / "ruled.png")),
         ("An MXL that unpacks to 1 GB", True, mxl_bomb(work / "bomb.mxl")),
         ("MusicXML of 1 GB", True, sparse(work / "size.musicxml", b"<score-partwise>", 10**9)),
-        ("A colour JPEG of 240 million pixels", False, saved(page.resize((13000, 18400), 0), work / "large.jpg")),
-        ("A colour PNG of 240 million pixels", False, saved(page.resize((13000, 18400), 0), work / "large.png")),
+        ("A colour JPEG of 240 million pixels", False, saved(large, work / "large.jpg")),
+        ("A colour PNG of 240 million pixels", False, saved(large, work / "large.png")),
     ):
         yield name, refused, ["prepare", path]
     for name, path in (
@@ -113,31 +119,37 @@ def commands(work: Path) -> Iterator[tuple[str, bool, list[object]]]:
 
 
 def capped(name: str, refused: bool, arguments: list[object]) -> tuple[str, str, float, int]:
+    """A row of the table. A refusal must be one line and exit status 1, and a reading must be silent."""
+
     def cap() -> None:
         resource.setrlimit(resource.RLIMIT_DATA, (CAP_BYTES, CAP_BYTES))
 
-    started, peak, command = time.perf_counter(), 0.0, [PROGRAM, *map(str, arguments)]
+    command = [PROGRAM, *map(str, arguments)]
+    peak = 0.0
+    started = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, preexec_fn=cap) as child:
         while child.poll() is None:
             peak = max(peak, megabytes(child.pid, "VmHWM"))
-            time.sleep(0.01)
+            time.sleep(POLL_SECONDS)
             if time.perf_counter() > started + CAP_SECONDS:
                 child.kill()
         said = child.stderr.read().decode().splitlines()
-    if (child.returncode, len(said)) != (refused, refused) or "memory" in "".join(said):
+    seconds = time.perf_counter() - started
+    expected = 1 if refused else 0
+    if child.returncode != expected or len(said) != expected or "memory" in "".join(said):
         sys.exit(f"{name}: exit status {child.returncode}, and {said}")
-    return (
-        name,
-        said[0].partition(Path(arguments[-1]).name)[2].strip(": ") if said else "Read",
-        time.perf_counter() - started,
-        round(peak),
-    )
+    answer = "Read"
+    if said:
+        _, _, after_name = said[0].partition(Path(arguments[-1]).name)
+        answer = after_name.strip(": ")
+    return name, answer, seconds, round(peak)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path)
-    (work := parser.parse_args().work).mkdir(parents=True)
+    work = parser.parse_args().work
+    work.mkdir(parents=True)
     os.environ["LEAFTURN_CACHE"] = str(work / "cache")
     table(("File", "Answer", "Seconds", "MB"), (capped(*command) for command in commands(work)))
 

@@ -3,6 +3,8 @@
 import sys
 import time
 
+FRAME_RATE = 50  # synctoolbox's default for sound
+
 
 def parangonar(score: str, performance: str) -> None:
     import partitura
@@ -22,30 +24,40 @@ def synctoolbox(score: str, sound: str) -> None:
     parts = pretty_midi.PrettyMIDI(score).instruments
     rows = [(n.start, n.end - n.start, n.pitch, n.velocity / 127, "piano") for part in parts for n in part.notes]
     notes = pandas.DataFrame(rows, columns=["start", "duration", "pitch", "velocity", "instrument"])
-    samples = librosa.load(sound)[0]
-    pitches = pitch.audio_to_pitch_features(samples), csv_tools.df_to_pitch_features(notes, 50)
-    peaks = pitch_onset.audio_to_pitch_onset_features(samples), csv_tools.df_to_pitch_onset_features(notes)
-    chromas = [chroma.quantize_chroma(chroma.pitch_to_chroma(side)) for side in pitches]
-    onsets = [dlnco.pitch_onset_features_to_DLNCO(side, other.shape[1]) for side, other in zip(peaks, chromas)]
-    sync_via_mrmsdtw(f_chroma1=chromas[0], f_onset1=onsets[0], f_chroma2=chromas[1], f_onset2=onsets[1])
+    samples, _ = librosa.load(sound)
+    recorded_pitches = pitch.audio_to_pitch_features(samples)
+    written_pitches = csv_tools.df_to_pitch_features(notes, FRAME_RATE)
+    recorded_peaks = pitch_onset.audio_to_pitch_onset_features(samples)
+    written_peaks = csv_tools.df_to_pitch_onset_features(notes)
+    recorded_chroma = chroma.quantize_chroma(chroma.pitch_to_chroma(recorded_pitches))
+    written_chroma = chroma.quantize_chroma(chroma.pitch_to_chroma(written_pitches))
+    sync_via_mrmsdtw(
+        f_chroma1=recorded_chroma,
+        f_onset1=dlnco.pitch_onset_features_to_DLNCO(recorded_peaks, recorded_chroma.shape[1]),
+        f_chroma2=written_chroma,
+        f_onset2=dlnco.pitch_onset_features_to_DLNCO(written_peaks, written_chroma.shape[1]),
+    )
 
 
 def matchmaker(score: str, performance: str, method: str) -> None:
     """Prints the seconds spent in the follower's steps alone."""
     from matchmaker import Matchmaker
 
-    following, spent = Matchmaker(score, performance, "midi", method), [0.0]
-    kind, untimed = type(following.score_follower), type(following.score_follower).__call__
+    following = Matchmaker(score, performance, "midi", method)
+    kind = type(following.score_follower)
+    untimed = kind.__call__
+    spent = 0.0
 
     def timed(*arguments: object, **options: object) -> object:
+        nonlocal spent
         started = time.perf_counter()
         result = untimed(*arguments, **options)
-        spent[0] += time.perf_counter() - started
+        spent += time.perf_counter() - started
         return result
 
     kind.__call__ = timed
     list(following.run(verbose=False))
-    print(spent[0])
+    print(spent)
 
 
 def librosa_dtw(matrix: str) -> None:
@@ -53,7 +65,8 @@ def librosa_dtw(matrix: str) -> None:
     import librosa
     import numpy as np
 
-    costs, steps = np.load(matrix), np.array([(1, 1), (1, 2), (2, 1)])
+    costs = np.load(matrix)
+    steps = np.array([(1, 1), (1, 2), (2, 1)])
     for _ in range(2):
         started = time.perf_counter()
         librosa.sequence.dtw(C=costs, step_sizes_sigma=steps, weights_mul=np.array([2.0, 3.0, 3.0]))
@@ -61,4 +74,6 @@ def librosa_dtw(matrix: str) -> None:
 
 
 if __name__ == "__main__":
-    {run.__name__: run for run in (parangonar, synctoolbox, matchmaker, librosa_dtw)}[sys.argv[1]](*sys.argv[2:])
+    runs = {run.__name__: run for run in (parangonar, synctoolbox, matchmaker, librosa_dtw)}
+    _, name, *arguments = sys.argv
+    runs[name](*arguments)

@@ -8,10 +8,10 @@ With pyfluidsynth there, importing partitura downloads a sound font.
 
 import argparse
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,14 +21,67 @@ from leafturn.offline.alignment.dtw import block_dtw
 from leafturn.offline.evaluation.cases import Case, read_cases
 
 from ..common.report import table
+from ..common.servers import PROGRAM
+
+RUNS = 2  # the last is timed, so that neither side pays for compiling
+DTW_SIZE = 5000
+
+Command = tuple[object, ...]
 
 
-def timed(*command: object, runs: int = 2) -> tuple[float, str]:
-    """The last run's seconds and output, so that neither side pays for compiling."""
+class Run(NamedTuple):
+    seconds: float
+    output: str
+
+
+def timed(*command: object, runs: int = RUNS) -> Run:
     for _ in range(runs):
         started = time.perf_counter()
         output = subprocess.run([str(word) for word in command], check=True, capture_output=True, text=True).stdout
-    return time.perf_counter() - started, output
+    return Run(time.perf_counter() - started, output)
+
+
+def find_case(bench: Path, suite: str, name: str) -> Case:
+    return next(case for case in read_cases(bench / "cases" / suite, bench) if name in case.name)
+
+
+def print_row(work: str, name: str, ours: float, theirs: float, unit: str) -> None:
+    print(f"| {work} | {name} | {ours:.3g} {unit} | {theirs:.3g} {unit} | {theirs / ours:.1f} |", flush=True)
+
+
+def compare_following(peer: Command, score: Path, played: Path) -> None:
+    sheet = read_sheet(score)
+    notes = read_performance(played).notes
+    for _ in range(RUNS):
+        follower = Follower(sheet)
+        started = time.perf_counter()
+        for note in notes:
+            follower.hear(note)
+    ours = time.perf_counter() - started
+    for method in ("arzt", "pthmm"):
+        output = timed(*peer, "matchmaker", score, played, method, runs=1).output
+        theirs = float(output.split()[-1])
+        print_row(
+            "Following a note", f"pymatchmaker {method}", 1000 * ours / len(notes), 1000 * theirs / len(notes), "ms"
+        )
+
+
+def compare_dtw(peer: Command, folder: Path) -> None:
+    costs = -np.random.default_rng(0).random((DTW_SIZE, DTW_SIZE))
+    matrix = folder / "costs.npy"
+    np.save(matrix, costs)
+    for _ in range(RUNS):
+        started = time.perf_counter()
+        block_dtw([costs], costs.shape)
+    ours = time.perf_counter() - started
+    theirs = float(timed(*peer, "librosa_dtw", matrix, runs=1).output)
+    print_row(f"DTW of {DTW_SIZE} by {DTW_SIZE}", "librosa", ours, theirs, "s")
+
+
+def compare_aligning(peer: Command, folder: Path, work: str, name: str, case: Case) -> None:
+    ours = timed(PROGRAM, "align", case.score, case.performance, "--output", folder / "a.json")
+    theirs = timed(*peer, name, case.score, case.performance)
+    print_row(work, name, ours.seconds, theirs.seconds, "s")
 
 
 def main() -> None:
@@ -39,41 +92,14 @@ def main() -> None:
     options = parser.parse_args()
     peer = (options.peers / "bin" / "python", Path(__file__).with_name("peer_runs.py"))
     table(("Work", "Peer", "leafturn", "The peer", "Times as fast"), [])
-
-    def case(suite: str, name: str) -> Case:
-        return next(case for case in read_cases(options.bench / "cases" / suite, options.bench) if name in case.name)
-
-    def compare(work: str, name: str, ours: float, theirs: float, unit: str) -> None:
-        print(f"| {work} | {name} | {ours:.3g} {unit} | {theirs:.3g} {unit} | {theirs / ours:.1f} |", flush=True)
-
-    played = case("human", "op10no5").performance
-    sheet, notes = read_sheet(options.etude), read_performance(played).notes
-    for _ in range(2):
-        follower, started = Follower(sheet), time.perf_counter()
-        for note in notes:
-            follower.hear(note)
-    ours = 1000 * (time.perf_counter() - started) / len(notes)
-    for method in ("arzt", "pthmm"):
-        theirs = (
-            1000 * float(timed(*peer, "matchmaker", options.etude, played, method, runs=1)[1].split()[-1]) / len(notes)
-        )
-        compare("Following a note", f"pymatchmaker {method}", ours, theirs, "ms")
-    with tempfile.TemporaryDirectory() as folder:
-        np.save(matrix := Path(folder, "costs.npy"), costs := -np.random.default_rng(0).random((5000, 5000)))
-        for _ in range(2):
-            started = time.perf_counter()
-            block_dtw([costs], costs.shape)
-        ours = time.perf_counter() - started
-        compare("DTW of 5000 by 5000", "librosa", ours, float(timed(*peer, "librosa_dtw", matrix, runs=1)[1]), "s")
-        for work, name, chosen in (
-            ("The first Ballade's notes, whole process", "parangonar", case("piano_midi", "ballade")),
-            ("A chorale's sound, whole process", "synctoolbox", case("bach10", "chorale_01")),
-        ):
-            files = chosen.score, chosen.performance
-            ours, _ = timed(
-                Path(sys.executable).with_name("leafturn"), "align", *files, "--output", Path(folder, "a.json")
-            )
-            compare(work, name, ours, timed(*peer, name, *files)[0], "s")
+    compare_following(peer, options.etude, find_case(options.bench, "human", "op10no5").performance)
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        compare_dtw(peer, folder)
+        ballade = find_case(options.bench, "piano_midi", "ballade")
+        compare_aligning(peer, folder, "The first Ballade's notes, whole process", "parangonar", ballade)
+        chorale = find_case(options.bench, "bach10", "chorale_01")
+        compare_aligning(peer, folder, "A chorale's sound, whole process", "synctoolbox", chorale)
 
 
 if __name__ == "__main__":

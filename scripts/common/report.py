@@ -5,11 +5,18 @@ from pathlib import Path
 
 
 def table(heading: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    print(f"\n| {' | '.join(heading)} |\n|{'---|' * len(heading)}")
+    """Print it in Markdown, each row as soon as it is known."""
+    print(f"\n| {' | '.join(heading)} |")
+    print("|" + "---|" * len(heading))
     for row in rows:
-        print(f"| {' | '.join(f'{cell:.1f}' if isinstance(cell, float) else str(cell) for cell in row)} |", flush=True)
+        cells = [f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in row]
+        print(f"| {' | '.join(cells)} |", flush=True)
 
 
 def megabytes(process: int, measure: str = "VmRSS") -> float:
-    lines = Path(f"/proc/{process}/status").read_text().splitlines()
-    return next((int(line.split()[1]) / 1024 for line in lines if line.startswith(measure)), 0.0)
+    """A process's memory on Linux: "VmRSS" now, or "VmHWM" at its peak. 0 once it has ended."""
+    for line in Path(f"/proc/{process}/status").read_text().splitlines():
+        if line.startswith(measure):
+            _, kilobytes, _ = line.split()
+            return int(kilobytes) / 1024
+    return 0.0

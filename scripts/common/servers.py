@@ -10,6 +10,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 PROGRAM = str(Path(sys.executable).with_name("leafturn"))
+POLL_SECONDS = 0.02
+GRACE_SECONDS = 10  # for a process to end, before it is killed
+
 T = TypeVar("T")
 Environment = dict[str, str]
 
@@ -19,7 +22,7 @@ def wait_for(condition: Callable[[], T], what: str, seconds: float = 60) -> T:
     while not (result := condition()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"Still waiting for {what} after {seconds} s.")
-        time.sleep(0.02)
+        time.sleep(POLL_SECONDS)
     return result
 
 
@@ -32,16 +35,15 @@ def running(*command: object, **options: Any) -> Iterator[subprocess.Popen]:
         finally:
             process.terminate()
             try:
-                process.wait(10)
+                process.wait(GRACE_SECONDS)
             except subprocess.TimeoutExpired:
                 process.kill()
 
 
 @contextmanager
 def screen(width: int, height: int) -> Iterator[Environment]:
-    with running(
-        "Xvfb", "-noreset", "-displayfd", 1, "-screen", 0, f"{width}x{height}x24", stdout=subprocess.PIPE
-    ) as server:
+    command = ["Xvfb", "-noreset", "-displayfd", 1, "-screen", 0, f"{width}x{height}x24"]
+    with running(*command, stdout=subprocess.PIPE) as server:
         yield {"DISPLAY": f":{int(server.stdout.readline())}", "SDL_VIDEODRIVER": "x11"}
 
 

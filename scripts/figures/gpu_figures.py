@@ -26,18 +26,21 @@ def read(score: Path, device: str, weights: Path) -> Sheet:
     )
 
 
+def head_points(sheet: Sheet) -> np.ndarray:
+    """Each head's place, class and pitch, as a point."""
+    heads = sheet.heads
+    pages = sheet.strips["page"][sheet.columns["strip"][heads["column"]]]
+    return np.column_stack([pages, heads["x"], heads["y"], heads["kind"], heads["pitch"]])
+
+
 def agreeing(one: Sheet, other: Sheet) -> int:
-    """Heads with the same page, place, class and pitch."""
-    ours, theirs = (
-        np.column_stack(
-            [
-                sheet.strips["page"][sheet.columns["strip"][sheet.heads["column"]]],
-                *(sheet.heads[name] for name in ("x", "y", "kind", "pitch")),
-            ]
-        )
-        for sheet in (one, other)
-    )
-    return int((KDTree(theirs).query(ours)[0] < NEAR).sum())
+    """How many heads have the same place, class and pitch."""
+    distances, _ = KDTree(head_points(other)).query(head_points(one))
+    return int((distances < NEAR).sum())
+
+
+def head_count(sheets: list[Sheet]) -> int:
+    return sum(len(sheet.heads) for sheet in sheets)
 
 
 def main() -> None:
@@ -45,15 +48,22 @@ def main() -> None:
     parser.add_argument("scores", type=Path, nargs="+")
     parser.add_argument("--device", default="cuda")
     parser.add_argument("--weights", type=Path, default=WEIGHTS)
-    options, sheets, rows = parser.parse_args(), [], []
+    options = parser.parse_args()
+    readings = []
+    rows = []
     for device in (options.device, "cpu"):
         read(options.scores[-1], device, options.weights)  # starts the device, and compiles
         started = time.perf_counter()
-        sheets.append([read(score, device, options.weights) for score in options.scores])
-        seconds, pages = time.perf_counter() - started, sum(len(sheet.leaves) for sheet in sheets[-1])
-        rows.append((device, pages, pages / seconds, sum(len(sheet.heads) for sheet in sheets[-1])))
+        sheets = [read(score, device, options.weights) for score in options.scores]
+        seconds = time.perf_counter() - started
+        pages = sum(len(sheet.leaves) for sheet in sheets)
+        readings.append(sheets)
+        rows.append((device, pages, pages / seconds, head_count(sheets)))
     table(("Device", "Pages", "Pages a second", "Noteheads"), rows)
-    print(f"{sum(map(agreeing, *sheets)) / max(row[-1] for row in rows):.3%} of the noteheads agree.")
+
+    on_gpu, on_cpu = readings
+    agreed = sum(map(agreeing, on_gpu, on_cpu))
+    print(f"{agreed / max(head_count(on_gpu), head_count(on_cpu)):.3%} of the noteheads agree.")
 
 
 if __name__ == "__main__":

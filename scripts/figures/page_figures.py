@@ -5,13 +5,15 @@ import json
 import os
 from fnmatch import fnmatch
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from leafturn.models.detector.symbols import WEIGHTS
+from leafturn.models.sheet import Sheet, Table
 from leafturn.offline import LeafturnError, open_document
 from leafturn.offline.evaluation.cases import Case, read_cases
-from leafturn.offline.evaluation.runs import errors_by_method, evaluate, summary
+from leafturn.offline.evaluation.runs import Result, errors_by_method, evaluate, summary
 from leafturn.offline.exports.books import write_pdf
 from leafturn.offline.exports.midi import write_notes
 from leafturn.offline.exports.plots import plot_errors
@@ -22,8 +24,21 @@ from ..training.train_detector import HELD_OUT
 
 METHODS = ("columns", "live", "block", "block-pixels", "linear")
 READ_NO_HEADS = ("block-pixels", "linear")  # so fine-tuning cannot change them
-SHOWN = ("within_100ms", "within_500ms", "within_1000ms")
+HEADINGS = {
+    "pages": "Pages",
+    "cases": "Cases",
+    "method": "Method",
+    "tuning": "Fine-tuned",
+    "failed": "Failed",
+    "within_100ms": "100 ms",
+    "within_500ms": "500 ms",
+    "within_1000ms": "1 s",
+}
 MOST_PAGES = 6
+PAGE_PIXELS = 2400  # high
+VELOCITY = 64
+RUBATO = 0.12  # the spread of each second's push on the log of the tempo
+RUBATO_SECONDS = 4  # for which a push lasts
 
 
 def engraved_cases(scores: Path, folder: Path) -> list[Case]:
@@ -35,27 +50,44 @@ def engraved_cases(scores: Path, folder: Path) -> list[Case]:
             written = read_score_notes(source) if len(engraving) <= MOST_PAGES else None
         except LeafturnError:
             continue
-        if written is None or (sheet := written.sheet) is None:
+        if written is None or written.sheet is None:
             continue
-        write_pdf(
-            folder / f"{seed}.pdf", (engraving.render(page, 2400, for_reading=True) for page in range(len(engraving)))
-        )
-        notes, grid = written.notes, np.arange(0, written.notes["offset"].max() + 2)
-        clock = np.cumsum(
-            np.exp(np.convolve(np.random.default_rng(seed).normal(0, 0.12, len(grid)), np.ones(4), "same"))
-        )
-        starts, ends = (np.interp(notes[name], grid, clock) for name in ("onset", "offset"))
-        write_notes(folder / f"{seed}.mid", zip(starts, ends, notes["pitch"].tolist(), [64] * len(notes)))
-        on_beats = np.flatnonzero((notes["beat"] % 1 == 0) & ~notes["grace"])
-        columns, firsts = np.unique(notes["column"][on_beats], return_index=True)
-        beats = [
-            {"time": t, "system": int(c["strip"]), "x": float(c["x"])}
-            for t, c in zip(starts[on_beats[firsts]], sheet.columns[columns])
-        ]
-        systems = [dict(zip(sheet.strips.dtype.names, strip)) for strip in sheet.strips.tolist()]
-        case = {"score": f"{seed}.pdf", "performance": f"{seed}.mid", "systems": systems, "beats": beats}
+        pages = (engraving.render(page, PAGE_PIXELS, for_reading=True) for page in range(len(engraving)))
+        write_pdf(folder / f"{seed}.pdf", pages)
+        notes = written.notes
+        starts, ends = with_rubato(notes, seed)
+        write_notes(folder / f"{seed}.mid", zip(starts, ends, notes["pitch"].tolist(), [VELOCITY] * len(notes)))
+        strips = written.sheet.strips
+        case = {
+            "score": f"{seed}.pdf",
+            "performance": f"{seed}.mid",
+            "systems": [dict(zip(strips.dtype.names, strip)) for strip in strips.tolist()],
+            "beats": beats_of(written.sheet, notes, starts),
+        }
         (folder / f"{seed}.json").write_text(json.dumps(case))
     return read_cases(folder)
+
+
+def with_rubato(notes: Table, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """When each note starts and ends, at a tempo that wanders."""
+    seconds = np.arange(0, notes["offset"].max() + 2)
+    pushes = np.random.default_rng(seed).normal(0, RUBATO, len(seconds))
+    clock = np.cumsum(np.exp(np.convolve(pushes, np.ones(RUBATO_SECONDS), "same")))
+    return np.interp(notes["onset"], seconds, clock), np.interp(notes["offset"], seconds, clock)
+
+
+def beats_of(sheet: Sheet, notes: Table, starts: np.ndarray) -> list[dict[str, Any]]:
+    """The truth for each column that falls on a quarter note."""
+    on_beats = np.flatnonzero((notes["beat"] % 1 == 0) & ~notes["grace"])
+    columns, firsts = np.unique(notes["column"][on_beats], return_index=True)
+    return [
+        {"time": time, "system": int(column["strip"]), "x": float(column["x"])}
+        for time, column in zip(starts[on_beats[firsts]], sheet.columns[columns])
+    ]
+
+
+def summed_up(results: list[Result], pages: str, tuning: str) -> list[dict[str, Any]]:
+    return [row | {"pages": pages, "tuning": tuning} for row in summary(results)]
 
 
 def main() -> None:
@@ -68,7 +100,8 @@ def main() -> None:
     options = parser.parse_args()
     scans = read_cases(options.bench / "cases" / "scans", options.bench)
     kept_out = {case.name for case in scans if any(fnmatch(case.name, pattern) for pattern in options.keep_out)}
-    engraved, rows = engraved_cases(options.scores, options.work / "engraved"), []
+    engraved = engraved_cases(options.scores, options.work / "engraved")
+    rows = []
     for tuning, weights in (("yes", WEIGHTS), ("no", options.untuned)):
         if weights != WEIGHTS:  # a cache keeps one reading of each score
             os.environ["LEAFTURN_CACHE"] = str(options.work / "untuned-cache")
@@ -76,14 +109,10 @@ def main() -> None:
         for pages, cases in (("scans", scans), ("engraved", engraved)):
             results = evaluate(cases, methods, jobs=2, weights=weights)
             plot_errors(options.work / f"{pages}-tuned-{tuning}.png", errors_by_method(results), by_case=False)
-            groups = {pages: results, "scans kept out": [result for result in results if result.case in kept_out]}
-            for name, group in groups.items():
-                rows += [
-                    (name, r["cases"], r["method"], tuning, r["failed"], *(r[key] for key in SHOWN))
-                    for r in summary(group)
-                ]
-    rows.sort(key=lambda row: (row[0], METHODS.index(row[2])))
-    table(("Pages", "Cases", "Method", "Fine-tuned", "Failed", "100 ms", "500 ms", "1 s"), rows)
+            rows += summed_up(results, pages, tuning)
+            rows += summed_up([result for result in results if result.case in kept_out], "scans kept out", tuning)
+    rows.sort(key=lambda row: (row["pages"], METHODS.index(row["method"])))
+    table(list(HEADINGS.values()), ([row[key] for key in HEADINGS] for row in rows))
 
 
 if __name__ == "__main__":
