@@ -52,6 +52,7 @@ class Turner:
         self._strip_of: list[int] = sheet.columns["strip"].tolist()
         self._ways = Ways(sheet)
         self.layout = screen.open_at(screen.leaf_of[self._strip_of[0]] if self._strip_of else 0)
+        self._considered: Position | None = None
         self._followed: Position | None = None  # the last position that was acted on
         self._progress: deque[Progress] = deque()
         self._played = 0.0
@@ -76,8 +77,9 @@ class Turner:
         if position.state != State.FOLLOWING or (self._followed and position.column == self._followed.column):
             return
         strip = self._strip_of[position.column]
-        if self._defers_to_hand(strip, time):
+        if position is self._considered or self._defers_to_hand(strip, time):
             return
+        self._considered = position
         if not position.settled and not self.layout.shows(strip):
             self._offer(Need(strip, position.column))
             return
@@ -161,6 +163,7 @@ class Turner:
         return practising and self._ways.along[column] < inset.need.strip + INSET_PRACTISED
 
     def _forget_the_way(self) -> None:
+        self._considered = None
         self._followed = None
         self._needed_at.clear()
         self._practised = range(0)

@@ -70,7 +70,8 @@ def test_damaged_data_is_reported_and_left_untouched(tmp_path):
 
 
 def test_two_windows_keep_each_others_changes(tmp_path):
-    one, other = Store(tmp_path), Store(tmp_path)
+    one = Store(tmp_path)
+    other = Store(tmp_path)
     one.set("night", True)
     other.set("zoom", 0.5)
     one.add_mark("k", "bookmark", (1, 0, 0))

@@ -90,6 +90,14 @@ def test_the_likelier_way_gets_the_turn_and_the_other_an_inset_until_it_is_passe
     assert not any(band.inset for band in seen[-1])
 
 
+@pytest.mark.parametrize(("direction", "page"), [(1, 2), (-1, 0)])
+def test_a_turn_by_hand_at_a_repeat_goes_on_or_back(direction, page):
+    stand = Stand(FORKED)
+    views(stand, play(CHORDS, range(FORK - 2)))
+    stand.turn(direction, 50)
+    assert pages(stand.view) == [page]
+
+
 def test_the_trace_marks_the_inset_alone():
     trace = list(replay(FORKED, performance_of(play(CHORDS, range(FORK)))))
     assert [band.get("inset") for band in trace[-1]["visible"]] == [None, True, None]
@@ -151,7 +159,8 @@ def test_a_turn_by_hand_wins_and_tells_the_follower_where_to_look():
 
 
 def test_an_early_turn_by_hand_is_not_undone():
-    stand, played = Stand(SHEET), play(CHORDS, range(PER_PAGE + 8), beat=1)
+    stand = Stand(SHEET)
+    played = play(CHORDS, range(PER_PAGE + 8), beat=1)
     views(stand, played[:62])
     stand.turn(1, 61.5)
     assert {tuple(band.page for band in view) for view in views(stand, played[62:])} == {(1,)}

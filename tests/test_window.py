@@ -16,7 +16,7 @@ from leafturn.follower.layout.spreading import PageSize, Slice
 from leafturn.follower.sources.source import Heard
 from leafturn.offline.scores.cache import cache_folder
 from leafturn.offline.scores.opening import open_document
-from leafturn.ui.controller.commands import Choose
+from leafturn.ui.controller.commands import AddJump, Choose
 from leafturn.ui.controller.snapshot import ReviewSnapshot, ScoreSnapshot
 from leafturn.ui.library.store import Store
 from leafturn.ui.live import reading
@@ -171,6 +171,20 @@ def test_a_loop_is_picked_by_mouse_and_keys_and_its_signs_are_drawn(user):
     user.keys("]", "return")
     assert [sign.label for sign in user.snapshot.scene.music.signs] == ["loop", "loop end"]
     assert orange() > 200
+
+
+def test_the_inset_is_framed(user, demo):
+    def blue_rows():
+        red, _, blue = user.pixels()
+        return ((blue - red > 100).mean(axis=1) > 0.8).sum()
+
+    assert blue_rows() == 0
+    user.app.send(AddJump())
+    user.click_bar(20)
+    user.click_bar(5)
+    user.play(demo, 29)
+    assert user.snapshot.scene.music.inset.label == "Going on: bar 21, p. 2"
+    assert blue_rows() >= 4
 
 
 def test_go_to_page_and_the_keyboard_alone_reaches_the_buttons(user):

@@ -68,8 +68,8 @@ class ShownBand(NamedTuple):
 class Geometry:
     """A sheet on a screen of one shape. `screen` is the layout that was chosen, for a turner to fill.
 
-    `zoom` is the share of the screen's width that a scroll fills, and `crop` cuts the margins off. With `as_unread`
-    the pages keep the size and place that they had before they were read.
+    `zoom` is the share of the screen's width that a scroll fills. `crop` cuts the margins off, and moves the lines
+    apart on a tall screen. With `as_unread` the pages keep the size and place that they had before they were read.
     """
 
     def __init__(
@@ -84,7 +84,9 @@ class Geometry:
         self._has_music = np.isin(np.arange(len(leaves)), strips["leaf"])
         self._spans = np.stack([leaves["left"], leaves["right"]], 1)
         self._crop = WHOLE_PAGE
+        self._most_spread = 1.0  # a page that is smaller than the others is still spread to their height
         if crop and self._fitted:
+            self._most_spread = MOST_SPREAD
             self._crop = (min(float(strips["above"].min()), TITLE), max(float(strips["below"].max()), FOOT))
             self._spans = self._cropped_spans()
         widths = np.diff(self._spans)[:, 0] * leaves["aspect"]
@@ -108,7 +110,7 @@ class Geometry:
         by_height = self.shape.height / (bottom - top)
         room = self.shape.width / self._sides
         height = max(int(min(by_height, room / self._widths[leaf])), LEAST_PAGE_HEIGHT)
-        spread = int(min(by_height, room / self._usual_width * (MOST_SPREAD if self._fitted else 1)))
+        spread = int(min(by_height, room / self._usual_width * self._most_spread))
         if spread < LEAST_SPREAD * height or not self._has_music[leaf]:
             return PageSize(page, height, height)
         return PageSize(page, height, spread, slices_of(self._sheet, page, spread - height))

@@ -51,10 +51,12 @@ class PagedScreen(Screen):
         return self._layout(tuple(self._whole(other) for other in leaves), None)
 
     def turned(self, layout: Layout, direction: int) -> Layout:
-        """A turn that is half done is first completed, or undone."""
-        shown = [self.leaf_showing(band) for band in layout.view if not band.inset]
+        """A turn that is half done is first completed, or undone. After a page's end comes the next page."""
+        bands = [band for band in layout.view if not band.inset]
+        shown = [self.leaf_showing(band) for band in bands]
         leaf = max(shown) if direction > 0 else min(shown)
-        if self.open_at(min(shown)) == self.open_at(max(shown)):
+        only_its_end = all(band.top > 0 for band, other in zip(bands, shown) if other == leaf)
+        if self.open_at(min(shown)) == self.open_at(max(shown)) or (direction > 0 and only_its_end):
             leaf += direction
         return self.open_at(min(max(leaf, 0), len(self._leaves) - 1))
 

@@ -48,9 +48,10 @@ class Scroll(Screen):
         return self._stack(way, other and Inset(other, side=0, top=0.0))
 
     def _nearest(self, needs: Sequence[Need]) -> list[Need]:
-        """Those that there is room for. One at most is off the likelier way."""
+        """Those that there is room for: the likelier way's next line, then the nearest. One at most is off that way."""
+        way = [need for need in needs if need.likely]
         other = [need for need in needs if not need.likely][:1]
-        chosen = sorted([need for need in needs if need.likely] + other, key=lambda need: need.distance)
+        chosen = way[:2] + sorted(way[2:] + other, key=lambda need: need.distance)
         return chosen[: len(self._fitting((need.strip for need in chosen), self.height))]
 
     def _fits(self, strips: Sequence[int]) -> bool:

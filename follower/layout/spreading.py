@@ -46,7 +46,7 @@ def slices_of(sheet: Sheet, page: int, extra: int) -> tuple[Slice, ...]:
     for leaf in np.flatnonzero(sheet.leaves["page"] == page):
         _, left, right, _ = sheet.leaves[leaf].tolist()
         strips = sheet.strips[sheet.strips["leaf"] == leaf]
-        cuts = ((strips["below"][:-1] + strips["above"][1:]) / 2).tolist()
+        cuts = ((strips["bottom"][:-1] + strips["top"][1:]) / 2).tolist()  # a sign goes with the nearer staff
         middles = ((strips["above"] + strips["below"]) / 2).tolist()
         for top, bottom, middle in zip([0.0, *cuts], [*cuts, 1.0], middles):
             slices.append(Slice(left, right, top, bottom, round(middle * extra)))

@@ -26,6 +26,7 @@ from ..common import servers
 SIZES = ("1366x768", "1080x1920", "3840x2160")
 MENUS = (Topic.CONTENTS, Topic.MARKS, Topic.VIEW, Topic.INPUT, Topic.TAKES, Topic.HELP, Topic.GO_TO_PAGE)
 NEAR_THE_TURN = 27.6  # seconds into the demo
+NEAR_THE_SECOND_TURN = 58.0
 LOOP_COLUMNS = (24, 42)
 # A take with stops and restarts. Each pass is a stretch of the demo in seconds, a delay, and a slowing.
 PASSES = ((0, 19, 0, 1), (12.9, 19, 9, 1), (12.9, 25, 12, 1.3), (25, 44, 24, 0.9))
@@ -46,11 +47,11 @@ def scenes(app: App, store: Store, demo: Demo) -> Iterator[str]:
     document = open_document(demo.score)
     sheet = read_sheet(demo.score)
 
-    def play_from_the_start() -> None:
+    def play_from_the_start(seconds: float = NEAR_THE_TURN) -> None:
         app.send(commands.GoToPage(0))
         app.send(PointAt(place_of(sheet, 0)))
         for note in demo.performance.notes:
-            if note.time < NEAR_THE_TURN:
+            if note.time < seconds:
                 now = time.perf_counter()
                 app.controller.hear(Heard(now, note), now)
 
@@ -65,11 +66,24 @@ def scenes(app: App, store: Store, demo: Demo) -> Iterator[str]:
         play_from_the_start()
         yield layout
     app.send(Set("layout", "auto"))
+    # The demo has no repeat of its own.
+    app.send(commands.AddJump())
+    second_page_ends = int((sheet.strips["page"][sheet.columns["strip"]] < 2).sum()) - 1
+    for column in (second_page_ends, 0):
+        app.send(PointAt(place_of(sheet, column)))
+    play_from_the_start(NEAR_THE_SECOND_TURN)
+    yield "inset"
     app.send(Toggle("night"))
+    yield "inset-night"
+    app.send(Toggle("night"))
+    app.send(commands.RemoveMark(store.marks(document.content_key)[0].id))
+    play_from_the_start()
     app.send(ToggleLoop())
-    for column, name in zip(LOOP_COLUMNS, ("picking", "night")):
+    for column, name in zip(LOOP_COLUMNS, ("picking", "loop")):
         app.send(PointAt(place_of(sheet, column)))
         yield name
+    app.send(Toggle("night"))
+    yield "night"
     app.send(Toggle("night"))
     app.send(ToggleLoop())
     take = store.new_take(document.content_key)

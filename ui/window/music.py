@@ -100,11 +100,13 @@ def _goes_over(before: ShownBand, after: ShownBand, new: Music) -> bool:
 
 
 def _draw_frame(canvas: Canvas, frame: Rect, inset: Frame) -> None:
-    """The label straddles the frame's top at the left, where there is least print."""
+    """The label lies between two lines at the left, where there is least print: above the frame if there is room."""
     unit = canvas.unit
     canvas.highlight(frame, canvas.theme.accent, INSET_STRENGTH)
     canvas.box(frame, canvas.theme.accent, max(unit // 6, 2))
-    tab = Rect(frame.left, max(frame.top - unit // 2, 0), canvas.width_of(inset.label), round(1.2 * unit))
+    tab = Rect(frame.left, frame.top - unit * 3 // 4, canvas.width_of(inset.label), round(1.2 * unit))
+    if tab.top < 0:
+        tab.centery = frame.bottom
     canvas.box(tab, canvas.theme.accent)
     canvas.text(inset.label, tab, canvas.theme.paper, "center", scale=0.85)
 

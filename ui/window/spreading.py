@@ -1,51 +1,67 @@
 """The picture of a page whose lines are moved apart. The cuts go round the ink, so that no slur or word is torn."""
 
 import numpy as np
-from PIL import Image, ImageFilter
+from PIL import Image
 
 from ...follower.layout.spreading import PageSize
 
-CELLS_DOWN = 500  # a page's height, in the cells that a cut goes through
-DETOUR = 12  # cells by which a cut may leave its height
-DETOUR_COST = 0.002  # for each of them, against 1 for a cell of ink
-WORD_SPACE = 2  # cells on either side of ink, which hold letters together
-INK = 48  # grey levels from the paper's
-PAPER_CELLS = 96  # across and down the picture of the bare paper
-PAPER_MEDIAN = 15  # of them
+CELLS_DOWN = 700  # a page's height, in the cells that a cut goes through
+DETOUR = 20  # cells by which a cut may leave its height
+DETOUR_COST = 0.0005  # for each of them, against 1 for a cell of ink
+WORD_SPACE = 3  # cells on either side of ink, which hold letters together
+WORD_COST = 0.2
+GRAIN = 16  # grey levels by which bare paper varies
+INK = 64  # grey levels more, which are ink for certain
+MID_GREY = 128
+SURROUNDINGS = 6  # cells on either side, among which there is bare paper
+PAPER_PATCHES = 24  # across the page, in each of which the paper has one tone
+MARGIN = 0.02  # of the height, clear of a scan's dark edge
 
 
 def spread_picture(page: Image.Image, size: PageSize) -> Image.Image:
-    paper = _bare_paper(page)
-    picture = paper.resize((page.width, size.spread), Image.Resampling.BILINEAR)
-    cell = max(page.height // CELLS_DOWN, 1)
-    ink = _ink(page, paper, cell)
-    cuts = {
-        height: np.repeat(_cut(ink, round(height * page.height / cell)), cell)[: page.width] * cell
-        for height in {edge for part in size.slices for edge in (part.top, part.bottom)} - {0.0, 1.0}
-    }
+    pixels = np.asarray(page)
+    cell = max(round(page.height / CELLS_DOWN), 1)
+    ink = _ink(page, cell)
+    margin = int(MARGIN * page.height)
+    picture = _paper(pixels, np.full(page.width, margin)).resize((page.width, size.spread), Image.Resampling.NEAREST)
+    cuts = {0.0: np.zeros(page.width, int), 1.0: np.full(page.width, page.height)}  # the row at each column
     for part in size.slices:
+        if part.bottom not in cuts:
+            cuts[part.bottom] = np.repeat(_cut(ink, int(part.bottom * len(ink))), cell)[: page.width] * cell
+        tops = cuts[part.top]
+        bottoms = cuts[part.bottom]
+        # The paper at a slice's lower edge goes on down the picture, and the next slice covers what is not gap.
+        paper = _paper(pixels, np.minimum(bottoms, page.height - 1 - margin))
         left = round(part.left * page.width)
         right = round(part.right * page.width)
-        tops = cuts.get(part.top, np.zeros(page.width, int))[left:right]
-        bottoms = cuts.get(part.bottom, np.full(page.width, page.height))[left:right]
+        gap = paper.resize((right - left, size.spread), Image.Resampling.NEAREST, (left, 0, right, 1))
+        picture.paste(gap, (left, int(bottoms.min()) + part.drop))
         first = int(tops.min())
-        end = max(int(bottoms.max()), first)
-        rows = np.arange(first, end)[:, None]
-        mask = Image.fromarray((tops <= rows) & (rows < bottoms))
-        picture.paste(page.crop((left, first, right, end)), (left, first + part.drop), mask)
+        rows = np.arange(first, max(bottoms.max(), first + 1))[:, None]
+        mask = Image.fromarray(((tops <= rows) & (rows < bottoms))[:, left:right])
+        picture.paste(page.crop((left, first, right, first + len(rows))), (left, first + part.drop), mask)
     return picture
 
 
-def _bare_paper(page: Image.Image) -> Image.Image:
-    """Small, with the tone and the shadows of a scan or a photograph."""
-    sampled = page.resize((PAPER_CELLS, PAPER_CELLS), Image.Resampling.NEAREST)
-    return sampled.filter(ImageFilter.MedianFilter(PAPER_MEDIAN))
+def _paper(pixels: np.ndarray, rows: np.ndarray) -> Image.Image:
+    """One row of pixels: the tone along a cut, with a photograph's shadows and without ink."""
+    along = pixels[rows, np.arange(len(rows))]
+    tones = [np.median(patch, axis=0) for patch in np.array_split(along, min(PAPER_PATCHES, len(rows)))]
+    return Image.fromarray(np.array([tones], np.uint8)).resize((len(rows), 1), Image.Resampling.BILINEAR)
 
 
-def _ink(page: Image.Image, paper: Image.Image, cell: int) -> np.ndarray:
-    grey = page.convert("L").reduce(cell)
-    ink = np.abs(np.asarray(grey, int) - np.asarray(paper.convert("L").resize(grey.size), int)) > INK
-    return np.any([np.roll(ink, shift, 1) for shift in range(-WORD_SPACE, WORD_SPACE + 1)], 0)
+def _ink(page: Image.Image, cell: int) -> np.ndarray:
+    """From 0 to 1 for each cell, against the lightest paper near it."""
+    grey = np.asarray(page.convert("L").reduce(cell), np.float32)
+    if np.median(grey) < grey.mean() < MID_GREY:  # light print on a dark page
+        grey = -grey
+    paper = _greatest_near(_greatest_near(grey, SURROUNDINGS, axis=0), SURROUNDINGS, axis=1)
+    ink = ((paper - grey - GRAIN) / INK).clip(0, 1)
+    return ink + WORD_COST * _greatest_near(ink, WORD_SPACE, axis=1)
+
+
+def _greatest_near(values: np.ndarray, reach: int, axis: int) -> np.ndarray:
+    return np.max([np.roll(values, shift, axis) for shift in range(-reach, reach + 1)], 0)
 
 
 def _cut(ink: np.ndarray, row: int) -> np.ndarray:

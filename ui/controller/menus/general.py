@@ -17,7 +17,7 @@ LAYOUTS = {
     LayoutKind.SCROLL: "Scrolling lines",
 }
 LEADS = {USUAL_LEAD / 2: "Turn late", USUAL_LEAD: "Turn in good time", USUAL_LEAD * 2: "Turn early"}
-VIEW_SWITCHES = {"crop": "Crop the margins", "night": "Night", "cursor": "Show the cursor"}
+VIEW_SWITCHES = {"crop": "Fill the screen", "night": "Night", "cursor": "Show the cursor"}
 KEYS = {
     "Next page": "→  ↓  Page Down  Space",
     "Previous page": "←  ↑  Page Up",
