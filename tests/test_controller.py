@@ -22,6 +22,7 @@ from leafturn.offline.scores.opening import open_document
 from leafturn.ui import headless
 from leafturn.ui.controller import commands
 from leafturn.ui.controller.commands import Answer, Cancel, GoToPage, PointAt, Set, Show, ShowStart, Topic, Turn
+from leafturn.ui.controller.host import Reading
 from leafturn.ui.controller.snapshot import StartSnapshot
 
 TALL = Shape(1080, 1870)
@@ -207,6 +208,21 @@ def test_music_keeps_its_size_and_place_when_a_first_reading_ends_until_the_page
     assert [pianist.scene(name).music.bands for name in SHAPES] == unread
     pianist.do(Turn(1), Turn(-1))
     assert pianist.scene().music.bands == fitted != unread[0]
+
+
+@pytest.mark.parametrize("layout", ["auto", "scroll"])
+def test_a_score_that_has_been_read_before_has_its_size_from_the_first_moment(pianist, monkeypatch, layout):
+    pianist.do(Set("layout", layout), GoToPage(3), ShowStart())
+    reading = Reading()
+    reading.cached = SHEET
+    monkeypatch.setattr(pianist.host, "read", lambda _: reading)
+    pianist.open("book.pdf")
+    early = [pianist.scene(name).music.bands for name in SHAPES]
+    assert pianist.controller.position is None
+    reading.sheet = SHEET
+    pianist.wait()
+    assert pianist.column == 3 * PER_PAGE
+    assert [pianist.scene(name).music.bands for name in SHAPES] == early
 
 
 def test_a_tall_screen_is_filled_and_a_place_on_it_is_found_again(pianist):
