@@ -36,11 +36,12 @@ class Costs(NamedTuple):
     late_extra: float = 1.0  # the same, for a note that takes no head there
 
     # A transcriber's doubt
-    false_onset: float = 1.9  # dismissing an onset that is as likely true as false
-    certainty: float = 1.0  # times the log of its odds
+    false_onset: float = 2.7  # dismissing an onset that is as likely true as false
+    certainty: float = 0.85  # times the log of its odds
     partial: float = 0.5  # a bonus for that, if it lies on a partial of a printed note
     unheard: float = 0.8  # the share of `missed` for a head that may only have gone unheard
-    faint: float = 0.4  # the certainty below which an onset is no sign of playing, unless the page expects it
+    faint: float = 0.5  # the certainty below which an onset is no sign of playing, unless the page expects it
+    clear: float = 0.9  # and that from which it shows which keys are being played
 
     # Heads that no note explains
     missed: float = 1.1

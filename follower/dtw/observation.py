@@ -31,6 +31,7 @@ OBSERVATION = np.dtype(
         ("bootleg", "i1", POSITIONS),
         # How it looks
         ("faint", "?"),
+        ("clear", "?"),
         ("dismissal", "f8"),  # the cost of taking it for a false onset
         ("silence", "f8"),  # seconds since the note before
         ("pause", "f8"),  # from 0 to 1: how far that silence is a stop
@@ -72,6 +73,7 @@ def observe(note: Record, time: float, pitch: int, certainty: float, bootleg: np
         note.bootleg[position] = bootleg[position]
 
     note.faint = certainty < costs.faint
+    note.clear = certainty >= costs.clear
     note.dismissal = IMPOSSIBLE
     if certainty < 1:
         note.dismissal = costs.false_onset + costs.certainty * np.log(max(certainty, TINY) / (1 - certainty))
@@ -93,8 +95,9 @@ def remember(note: Record) -> None:
     note.struck[note.pitch] = note.time
     if note.silence > CHORD_SECONDS:
         note.usual_silence += SILENCE_MEMORY * (min(note.silence, LONGEST_USUAL_SILENCE) - note.usual_silence)
-    note.pitches[note.since_break % RANGE_NOTES] = note.pitch
-    note.since_break += 1
+    if note.clear:
+        note.pitches[note.since_break % RANGE_NOTES] = note.pitch
+        note.since_break += 1
 
 
 @kernel

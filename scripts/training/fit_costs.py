@@ -41,7 +41,7 @@ FOR_ANY_PLAYING = {
     "habit_settling": 2.0,
     "lost_note": 0.15,
 }
-FOR_DOUBT = {"false_onset": 0.4, "certainty": 0.15, "partial": 0.4, "unheard": 0.15, "faint": 0.1}
+FOR_DOUBT = {"false_onset": 0.4, "certainty": 0.15, "partial": 0.4, "unheard": 0.15, "faint": 0.1, "clear": 0.04}
 # What a pianist minds, for each per cent of a figure.
 WEIGHTS = {"in bar": 0.2, "in view": 0.15, "found": 0.05, "moved the view": -0.03, "sent astray": -5.0}
 
