@@ -23,6 +23,7 @@ HYPOTHESIS = np.dtype(
         ("cost", "f4"),  # over that of the best
         ("toll", "f4"),  # the part of it that was paid for jumps and leaps
         ("evidence", "f4"),  # for this path against music from elsewhere, since its last leap
+        ("overdue", "f4"),  # what it is bound to pay on leaving a chord that stays unfinished
         # Where the player is
         ("column", "i8"),  # NONE before the first note
         ("played", "i4"),  # a bit for each head of the column
@@ -109,6 +110,7 @@ def extend(candidates: Candidates, parent: Record, column: int, stayed: bool, co
     child.slot = slot
     child.parent = parent.row
     child.head = NONE
+    child.overdue = 0
     child.leapt = False
     return row
 

@@ -104,6 +104,7 @@ class Costs(NamedTuple):
     lost_note: float = 0.5  # how much more of each is wanted for every recent note that fitted nowhere
 
     # The cursor
+    overdue: float = 1.0  # the share of `missed` that it counts already, for a chord that stays unfinished
     steadiness: float = 3.5  # by which a far window must be better before the cursor goes there
     twin_steadiness: float = 10.0  # the same, where both have fitted for long
 

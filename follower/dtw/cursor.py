@@ -25,7 +25,7 @@ def choose_cursor(beam: Table, anchor: int, steadiness: float, twin_steadiness: 
         anchored |= _is_favoured(hypothesis, anchor) and hypothesis.evidence > TWIN_EVIDENCE
     chances = np.empty(len(beam))
     for row, hypothesis in enumerate(beam):
-        cost = hypothesis.cost
+        cost = hypothesis.cost + hypothesis.overdue
         if not _is_favoured(hypothesis, anchor):
             cost += twin_steadiness if anchored and hypothesis.evidence > TWIN_EVIDENCE else steadiness
         chances[row] = np.exp(-cost)

@@ -72,14 +72,32 @@ def stay(reference: Reference, candidates: Candidates, hypothesis: Record, note:
         extra, note.unprinted * (UNPRINTED_SHARE + UNPRINTED_SLOPE * extra), dismissal(heads, column, note, costs)
     )
     row = extend(candidates, hypothesis, hypothesis.column, True, hypothesis.cost + min(cost, extra), costs)
-    if row == NONE or extra < cost:
+    if row == NONE:
         return
     child = candidates.hypotheses[row]
-    take(child, heads, match, costs)
-    if late:
-        child.played_previous |= 1 << (match.head - reference.columns[hypothesis.previous].first_head)
-    else:
-        child.played |= 1 << (match.head - column.first_head)
+    if cost <= extra:
+        take(child, heads, match, costs)
+        if late:
+            child.played_previous |= 1 << (match.head - reference.columns[hypothesis.previous].first_head)
+        else:
+            child.played |= 1 << (match.head - column.first_head)
+    if held > SPREAD_CHORD[0]:
+        upper, lower = unplayed(heads, column, child.played, note, costs)
+        child.overdue = (
+            costs.overdue * ramp(held, *SPREAD_CHORD) * _missed_cost(_missed(child, upper, lower, note, costs), costs)
+        )
+
+
+@kernel
+def _missed(hypothesis: Record, upper: float, lower: float, note: Record, costs: Record) -> float:
+    """How many of each hand's unplayed heads count as left out."""
+    missed = upper * hypothesis.playing[0] + lower * hypothesis.playing[1]
+    return missed * costs.unheard if note.certainty < 1 else missed
+
+
+@kernel
+def _missed_cost(missed: float, costs: Record) -> float:
+    return costs.missed * min(missed, 1 + costs.missed_together * missed)
 
 
 @kernel
@@ -134,10 +152,8 @@ def _leave(
     """The passage, with one more column and its unplayed heads behind it."""
     played = 0 if skipped else hypothesis.played
     upper, lower = unplayed(reference.heads, reference.columns[column], played, note, costs)
-    missed = upper * hypothesis.playing[0] + lower * hypothesis.playing[1]
-    if note.certainty < 1:
-        missed *= costs.unheard
-    cost = costs.missed * min(missed, 1 + costs.missed_together * missed)
+    missed = _missed(hypothesis, upper, lower, note, costs)
+    cost = _missed_cost(missed, costs)
     if skipped:
         cost += costs.silent_column + costs.skipped_column * min(missed, 1.0)
     return Passage(
