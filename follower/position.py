@@ -12,6 +12,7 @@ from ..models.sheet import COLUMN, CONFIDENT, HEAD, Record, Sheet
 from .dtw.beam import NONE
 from .dtw.costs import Costs
 from .dtw.cursor import choose_cursor
+from .dtw.observation import SHORTEST_BREAK
 from .dtw.shifts import ShiftSearch
 
 EVIDENCE_SCALE = 2.0
@@ -75,7 +76,9 @@ class Follower:
         self._costs = costs or Costs()
         self._search = ShiftSearch(sheet, self._costs, within)
         self._anchor = NONE  # the last column that was well established
-        self._leaps = 0  # that the path has made, as far as they are confirmed
+        self._leaps = 0  # that the path has made, as far as they are confirmed,
+        self._landed = NONE  # and where the last one landed
+        self._last_time = 0.0
         self._hinted = False
         self._lost_notes = 0.0  # that lately fitted nowhere
         self._evidence = 0.0  # after the last note
@@ -93,6 +96,10 @@ class Follower:
             ValueError: The pitch is not from 0 to 127.
         """
         self._search.step(note, self._anchor)
+        if note.certainty >= PLAYED:
+            if note.time - self._last_time > SHORTEST_BREAK:  # the cursor need not hold on to where it was
+                self._anchor = NONE
+            self._last_time = note.time
         beam = self._search.beam
         row, share, twin_share = choose_cursor(beam, self._anchor, self._costs.steadiness, self._costs.twin_steadiness)
         hypothesis = beam[row]
@@ -185,9 +192,14 @@ class Follower:
             for dtw in self._search.dtws.values():
                 dtw.hint(slice(0), 0.0)
             self._hinted = False
-        if hypothesis["leaps"] > self._leaps:
-            self._search.leader.note_start(int(hypothesis["landed"]), again=self._leaps > 0)
-            self._leaps = int(hypothesis["leaps"])
+        leaps = int(hypothesis["leaps"])
+        landed = int(hypothesis["landed"])
+        if leaps > self._leaps:
+            self._search.leader.note_start(landed, again=self._leaps > 0)
+        elif landed != self._landed:
+            self._search.leader.correct_start(self._landed, landed)
+        self._leaps = leaps
+        self._landed = landed
 
 
 def warm_up() -> None:

@@ -212,6 +212,21 @@ def test_a_hint_is_no_fence(hint):
     assert follower.position.settled
 
 
+RONDO = CHORDS[:100] + CHORDS[:30] + CHORDS[100:]
+
+
+def test_after_a_long_break_the_top_is_likelier_than_its_reprise():
+    played = play(RONDO, range(140)) + play(RONDO, range(25), 52)
+    assert cursor(sheet_of(RONDO), played)[145:] == list(range(5, 25))
+
+
+def test_a_restart_that_proved_to_be_in_the_other_printing_is_learnt():
+    attempts = [play(RONDO, range(140), 45 * attempt) for attempt in range(4)]
+    found = cursor(sheet_of(RONDO), [chord for attempt in attempts for chord in attempt])
+    assert found[150] == 110  # a step back is likelier, until the two part
+    assert found[-130] == 10
+
+
 def test_a_loop_is_preferred_and_is_no_fence():
     sheet = sheet_of(TWINS, [(235, 204, JumpKind.LOOP)])
     order = [*range(204, 236)] * 3 + [*range(40, 70)]

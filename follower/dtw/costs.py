@@ -83,6 +83,7 @@ class Costs(NamedTuple):
     leap_to_familiar: float = 3.4  # in place of the distance
     familiarity_bonus: float = 2.0
     opening_familiarity: float = 0.6  # against 1 for the place that was last restarted from
+    opening_after_break: float = 1.2  # more of it: who has stopped for long mostly takes it from the top
     hint_bonus: float = 2.0  # where the player has turned or pointed to
     against_hint: float = 8.0  # the least that it costs to begin elsewhere
     start_elsewhere: float = 12.0  # than at the opening of a piece

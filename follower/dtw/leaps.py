@@ -30,7 +30,7 @@ LEAST_FAMILIAR = 0.05
 LEAD = np.dtype(
     [
         ("hint", "f4"),  # how strongly the player has said that they are here
-        ("practised", "f4"),  # from 0 to 1: how lately they restarted here
+        ("practised", "f4"),  # how lately and how often they restarted here
         ("run", "i4"),  # how many notes in a row led up to it,
         ("run_end", "i4"),  # and the number of the last of them
     ]
@@ -85,14 +85,14 @@ def leap(
             continue
         lead = search.leads[column]
         target = reference.columns[column]
-        familiar = lead.hint > 0 or _familiarity(target, lead, costs) > LEAST_FAMILIAR
+        familiar = lead.hint > 0 or _familiarity(target, lead, note, costs) > LEAST_FAMILIAR
         near = familiar or first_near <= index < first_near + NEAR_SEEDS
         if not near and (run < FAR_RUN or far_seeds == FAR_SEEDS):
             continue
         cost = search.origin.adrift
         if not near:  # it began some notes ago, and has been spared what they cost the best hypothesis
             cost = min(cost, search.origin.running[min(run, LONGEST_RUN)])
-        landing = _landing_cost(target, lead, column - origin, costs)
+        landing = _landing_cost(target, lead, column - origin, note, costs)
         cost += landing
         toll = costs.leap + landing  # in full, so that going on wins in the end if it fits as well
         if waiting:
@@ -179,21 +179,22 @@ def _start_cost(target: Record, lead: Record, column: int, origin: Record, costs
 
 
 @kernel
-def _landing_cost(target: Record, lead: Record, distance: int, costs: Record) -> float:
+def _landing_cost(target: Record, lead: Record, distance: int, note: Record, costs: Record) -> float:
     """What it adds to the cost of a leap to land in a column, so many columns further on."""
     if lead.hint > 0:
         return target.entry - costs.hint_bonus * lead.hint
     cost = _distance_cost(distance, costs) + (costs.leap_forward if distance > 0 else 0.0)
-    familiarity = _familiarity(target, lead, costs)
+    familiarity = _familiarity(target, lead, note, costs)
     if familiarity > LEAST_FAMILIAR:
         cost = min(cost, costs.leap_to_familiar - costs.familiarity_bonus * familiarity)
     return target.entry + cost
 
 
 @kernel
-def _familiarity(target: Record, lead: Record, costs: Record) -> float:
-    """From 0 to 1. A loop, a practised passage or a piece's opening is likely from anywhere."""
-    return 1.0 if target.looped else max(lead.practised, costs.opening_familiarity * target.opening)
+def _familiarity(target: Record, lead: Record, note: Record, costs: Record) -> float:
+    """A loop, a practised passage or a piece's opening is likely from anywhere."""
+    opening = target.opening * (costs.opening_familiarity + costs.opening_after_break * note.after_break)
+    return max(lead.practised, opening, 1.0 if target.looped else 0.0)
 
 
 @kernel

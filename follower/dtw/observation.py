@@ -11,6 +11,7 @@ from .reference import NEIGHBOURING
 
 TINY = 1e-6
 TRILL_SECONDS = 0.3  # within which a key is struck again
+SHORTEST_BREAK = 4.0
 BREAK_SECONDS = 6.0  # of silence, after which anything may come
 
 FIRST_SILENCE = 0.3  # seconds between chords, until some have been heard
@@ -35,6 +36,7 @@ OBSERVATION = np.dtype(
         ("dismissal", "f8"),  # the cost of taking it for a false onset
         ("silence", "f8"),  # seconds since the note before
         ("pause", "f8"),  # from 0 to 1: how far that silence is a stop
+        ("after_break", "f8"),  # from 0 to 1: how far its chord follows a break
         ("unprinted", "f8"),  # the most that it costs if it takes no head
         ("lowest", "i4"),  # the range of the keys played lately, which shows a hand that plays alone
         ("highest", "i4"),
@@ -82,6 +84,8 @@ def observe(note: Record, time: float, pitch: int, certainty: float, bootleg: np
     note.silence = max(note.time - note.last_time, 0.0)
     pause_begins = costs.pause_factor * note.usual_silence + costs.pause_margin
     note.pause = ramp(note.silence, pause_begins, pause_begins + costs.full_pause)
+    if note.silence > CHORD_SECONDS:
+        note.after_break = ramp(note.silence, SHORTEST_BREAK, BREAK_SECONDS)
     if note.silence > BREAK_SECONDS:  # it may be the other hand now
         note.since_break = 0
     _find_range(note)

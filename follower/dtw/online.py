@@ -43,8 +43,9 @@ from .transitions import advance, stay
 
 EVIDENCE_AFTER_A_BREAK = 11.0  # anything may come next, so the old path has to prove itself again
 RESTART_REACH = 4  # columns that may have been played before a restart is noticed
-PRACTISED = 0.9  # how familiar the last restart's columns are,
-PRACTISED_FADING = 0.7  # and what is left of that after each restart elsewhere
+PRACTISED = 0.9  # how familiar a restart makes its columns,
+PRACTISED_FADING = 0.7  # and what is left of that at each restart after it
+MOST_PRACTISED = 1.6
 
 
 class Workspace(NamedTuple):
@@ -112,11 +113,19 @@ class OnlineDTW:
 
     def note_start(self, column: int, *, again: bool) -> None:
         """The player is known to have begun at this column. Leaps to it become likelier, and after a restart any."""
-        practised = self._workspace.leads["practised"]
-        practised *= PRACTISED_FADING
-        practised[max(column - RESTART_REACH, 0) : column + 1] = PRACTISED
+        self._workspace.leads["practised"] *= PRACTISED_FADING
+        self._practise(column, PRACTISED)
         if again:
             self._workspace.origin["habit"] += HABIT_STEP * (1 - self.habit)
+
+    def correct_start(self, wrong: int, right: int) -> None:
+        """The last start turns out to have been in another printing."""
+        self._practise(wrong, -PRACTISED)
+        self._practise(right, PRACTISED)
+
+    def _practise(self, column: int, amount: float) -> None:
+        practised = self._workspace.leads["practised"][max(column - RESTART_REACH, 0) : column + 1]
+        practised[:] = (practised + amount).clip(0, MOST_PRACTISED)
 
     def revise(self, sheet: Sheet, within: range) -> None:
         """Take other jumps and other bounds for the same columns, and keep the hypotheses that are within them."""
