@@ -37,7 +37,7 @@ class Costs(NamedTuple):
 
     # A transcriber's doubt
     false_onset: float = 2.7  # dismissing an onset that is as likely true as false
-    certainty: float = 0.85  # times the log of its odds
+    certainty: float = 1.0  # times the log of its odds
     partial: float = 0.5  # a bonus for that, if it lies on a partial of a printed note
     unheard: float = 0.8  # the share of `missed` for a head that may only have gone unheard
     faint: float = 0.5  # the certainty below which an onset is no sign of playing, unless the page expects it
@@ -70,16 +70,16 @@ class Costs(NamedTuple):
     doubtful_ending: float = 0.5  # times -log of its confidence, once its repeat has been taken
 
     # Leaps, which are not written
-    leap: float = 14.0
-    leap_misfit: float = 3.0  # times what a note has lately cost: the more slips, the less one says for a leap
+    leap: float = 12.0
+    leap_misfit: float = 2.0  # times what a note has lately cost: the more slips, the less one says for a leap
     habit_bonus: float = 7.0  # for a player who keeps restarting
     pause_bonus: float = 6.5
     pause_factor: float = 2.0  # a pause begins at this many usual silences,
     pause_margin: float = 0.2  # and these seconds more,
     full_pause: float = 1.0  # and is a whole one after these further seconds
-    leap_distance: float = 1.0  # times the log of the distance
+    leap_distance: float = 1.9  # times the log of the distance
     leap_forward: float = 1.0
-    leap_mid_bar: float = 2.0
+    leap_mid_bar: float = 2.7
     leap_to_familiar: float = 3.4  # in place of the distance
     familiarity_bonus: float = 2.0
     opening_familiarity: float = 0.6  # against 1 for the place that was last restarted from
@@ -99,9 +99,9 @@ class Costs(NamedTuple):
     elsewhere: float = 1.9
     warming_up: float = 3.0  # before the player has begun
     first_evidence: float = 3.0  # before a microphone moves the cursor at all
-    enough_evidence: float = 8.0  # at which a path is as likely as such music
-    settling_evidence: float = 16.0  # from which the view may go to it
-    habit_settling: float = 3.0  # less of it, for a player who keeps restarting
+    enough_evidence: float = 6.5  # at which a path is as likely as such music
+    settling_evidence: float = 12.0  # from which the view may go to it
+    habit_settling: float = 5.0  # less of it, for a player who keeps restarting
     lost_note: float = 0.5  # how much more of each is wanted for every recent note that fitted nowhere
 
     # The cursor
