@@ -16,14 +16,13 @@ class Costs(NamedTuple):
     tone: float = 4.2
     resting_hand: float = 2.0  # the head belongs to a hand that has not been playing
 
-    # A misreading that lasts: paid for once, then a little at each note that it alters, and again when it ends
+    # A misreading that lasts: paid for once, and then a little at each note that it alters
     misread_clef: float = 5.0  # or a missed octave line
     in_misread_clef: float = 0.4
     clef_restored: float = 1.0
     misread_key: float = 3.2
     in_misread_key: float = 0.4
     key_refined: float = 1.5  # it is out by one more accidental than it seemed
-    key_restored: float = 0.3
 
     # Notes that no head explains
     extra: float = 5.5
@@ -56,7 +55,7 @@ class Costs(NamedTuple):
     overstay: float = 1.0  # for each printed length that a column has lasted
     hurried: float = 4.0  # the next column comes as if it were the same chord
     hurried_grace: float = 0.3  # the share of that after a grace note
-    off_tempo: float = 0.6
+    off_tempo: float = 0.7
     tempo_spread: float = 0.6
     tempo_memory: float = 0.2
     least_gap: float = 1.5  # staff spaces: beyond these, the room after a column says nothing of its length
@@ -70,9 +69,9 @@ class Costs(NamedTuple):
     doubtful_ending: float = 0.5  # times -log of its confidence, once its repeat has been taken
 
     # Leaps, which are not written
-    leap: float = 12.0
+    leap: float = 15.0
     leap_misfit: float = 2.0  # times what a note has lately cost: the more slips, the less one says for a leap
-    habit_bonus: float = 7.0  # for a player who keeps restarting
+    habit_bonus: float = 11.0  # for a player who keeps restarting
     pause_bonus: float = 6.5
     pause_factor: float = 2.0  # a pause begins at this many usual silences,
     pause_margin: float = 0.2  # and these seconds more,

@@ -62,9 +62,7 @@ def _explain(head: Record, hypothesis: Record, note: Record, costs: Record) -> t
     accidental = note.bootleg[head.position]
     if accidental == head.accidental:  # it was read rightly after all
         cost = costs.clef_restored if clef_error else 0.0
-        if not _sounds(note, head, head.position, key):
-            return cost + costs.key_restored, 0, head.key
-        return cost, 0, key
+        return cost, 0, key if _sounds(note, head, head.position, key) else head.key
 
     interval = abs(note.pitch - head.pitch)
     if interval <= NEIGHBOURING:
