@@ -7,10 +7,10 @@ from ...models.performance import CHORD_SECONDS, PITCHES
 from ...models.sheet import Record, Table
 from ..bootleg import POSITIONS
 from .costs import IMPOSSIBLE
-from .reference import NEIGHBOURING
 
 TINY = 1e-6
-TRILL_SECONDS = 0.3  # within which a key is struck again
+TRILL_SECONDS = 0.36  # within which a key is struck again
+WIDEST_TREMOLO = 4  # semitones
 SHORTEST_BREAK = 4.0
 BREAK_SECONDS = 6.0  # of silence, after which anything may come
 
@@ -110,7 +110,7 @@ def _alternates(note: Record) -> bool:
     last = note.struck[note.pitch]
     if note.time - last >= TRILL_SECONDS:
         return False
-    for pitch in range(max(note.pitch - NEIGHBOURING, 0), min(note.pitch + NEIGHBOURING + 1, PITCHES)):
+    for pitch in range(max(note.pitch - WIDEST_TREMOLO, 0), min(note.pitch + WIDEST_TREMOLO + 1, PITCHES)):
         if note.struck[pitch] > last:
             return True
     return False
