@@ -95,7 +95,8 @@ class Costs(NamedTuple):
     most_forgiven: float = 8.0
 
     # A note of music that is not on these pages
-    elsewhere: float = 1.9
+    elsewhere: float = 2.4
+    commonplace: float = 1.4  # the same, for a note that any music might have next
     warming_up: float = 3.0  # before the player has begun
     first_evidence: float = 3.0  # before a microphone moves the cursor at all
     enough_evidence: float = 6.5  # at which a path is as likely as such music

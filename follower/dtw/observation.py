@@ -3,6 +3,7 @@
 import numpy as np
 
 from ...models.compiling import kernel
+from ...models.notation import OCTAVE
 from ...models.performance import CHORD_SECONDS, PITCHES
 from ...models.sheet import Record, Table
 from ..bootleg import POSITIONS
@@ -11,6 +12,8 @@ from .costs import IMPOSSIBLE
 TINY = 1e-6
 TRILL_SECONDS = 0.36  # within which a key is struck again
 WIDEST_TREMOLO = 4  # semitones
+STEPS = (-2, -1, 1, 2)
+STEP_SECONDS = 0.5
 SHORTEST_BREAK = 4.0
 BREAK_SECONDS = 6.0  # of silence, after which anything may come
 
@@ -38,6 +41,7 @@ OBSERVATION = np.dtype(
         ("pause", "f8"),  # from 0 to 1: how far that silence is a stop
         ("after_break", "f8"),  # from 0 to 1: how far its chord follows a break
         ("unprinted", "f8"),  # the most that it costs if it takes no head
+        ("elsewhere", "f8"),  # what it would cost as part of some other music
         ("lowest", "i4"),  # the range of the keys played lately, which shows a hand that plays alone
         ("highest", "i4"),
         # What is kept of the notes before
@@ -80,6 +84,8 @@ def observe(note: Record, time: float, pitch: int, certainty: float, bootleg: np
     if certainty < 1:
         note.dismissal = costs.false_onset + costs.certainty * np.log(max(certainty, TINY) / (1 - certainty))
     note.unprinted = costs.alternation if _alternates(note) else costs.extra
+    elsewhere = costs.commonplace if _is_commonplace(note) else costs.elsewhere
+    note.elsewhere = min(elsewhere, note.unprinted, note.dismissal)
 
     note.silence = max(note.time - note.last_time, 0.0)
     pause_begins = costs.pause_factor * note.usual_silence + costs.pause_margin
@@ -114,6 +120,21 @@ def _alternates(note: Record) -> bool:
         if note.struck[pitch] > last:
             return True
     return False
+
+
+@kernel
+def _is_commonplace(note: Record) -> bool:
+    """Whether any music might well go on so: by a step, as in a scale, or with an octave."""
+    for interval in STEPS:
+        if _struck_within(note, interval, STEP_SECONDS):
+            return True
+    return _struck_within(note, -OCTAVE, CHORD_SECONDS) or _struck_within(note, OCTAVE, CHORD_SECONDS)
+
+
+@kernel
+def _struck_within(note: Record, interval: int, seconds: float) -> bool:
+    pitch = note.pitch + interval
+    return 0 <= pitch < PITCHES and note.time - note.struck[pitch] < seconds
 
 
 @kernel

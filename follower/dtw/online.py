@@ -177,5 +177,4 @@ def _step(
     if not candidates.tally.count:  # the player has not begun, and this note begins nothing
         return beam[:1].copy(), min(costs.warming_up, note.dismissal)
     account(search.origin, candidates.tally.least, note, costs)
-    elsewhere = min(costs.elsewhere, note.unprinted, note.dismissal)
-    return prune(candidates, beam, elsewhere, costs), candidates.tally.least
+    return prune(candidates, beam, note.elsewhere, costs), candidates.tally.least

@@ -12,17 +12,17 @@ import numpy as np
 
 from leafturn.follower.dtw.costs import Costs
 
-from .follower.sittings import ROUND, Sitting, figures, read_pieces, sitting
+from .follower.sittings import OTHER_MUSIC, ROUND, Sitting, figures, read_pieces, sitting
 
 PIECES = 40
 SECONDS = 100  # of a sitting
-KEYBOARD_ROUNDS = 10
-MICROPHONE_ROUNDS = 6
+AT_A_KEYBOARD = 10 * ROUND + 12 * OTHER_MUSIC
+IN_A_ROOM = 6 * ROUND
 LEAST_GAIN = 0.03  # a price stays where it is for less, which keeps it from fitting noise
 
-# The prices that are fitted, and the step of each.
+# The prices that are fitted, and the step of each. `leap` is not: it is what keeps a concert undisturbed, and real
+# performances stray from the page in more ways than these do.
 FOR_ANY_PLAYING = {
-    "leap": 1.0,
     "leap_misfit": 1.0,
     "habit_bonus": 1.0,
     "pause_bonus": 1.0,
@@ -36,6 +36,7 @@ FOR_ANY_PLAYING = {
     "familiarity_bonus": 1.0,
     "steadiness": 1.0,
     "elsewhere": 0.2,
+    "commonplace": 0.2,
     "enough_evidence": 1.5,
     "settling_evidence": 2.0,
     "habit_settling": 2.0,
@@ -43,7 +44,7 @@ FOR_ANY_PLAYING = {
 }
 FOR_DOUBT = {"false_onset": 0.4, "certainty": 0.15, "partial": 0.4, "unheard": 0.15, "faint": 0.1, "clear": 0.04}
 # What a pianist minds, for each per cent of a figure.
-WEIGHTS = {"in bar": 0.2, "in view": 0.15, "found": 0.05, "moved the view": -0.03, "sent astray": -5.0}
+WEIGHTS = {"in bar": 0.2, "in view": 0.15, "found": 0.05, "moved the view": -0.08, "sent astray": -5.0}
 
 
 def merit(sittings: Sequence[Sitting], costs: Costs) -> float:
@@ -71,10 +72,10 @@ def descend(sittings: Sequence[Sitting], costs: Costs, steps: dict[str, float]) 
     return costs
 
 
-def simulated(options: argparse.Namespace, name: str, rounds: int, sounds: Path | None) -> list[Sitting]:
+def simulated(options: argparse.Namespace, name: str, kinds: Sequence[str], sounds: Path | None) -> list[Sitting]:
     if not (kept := options.work / f"{name}.pickle").exists():
         pieces = read_pieces(options.scores, PIECES, options.work)
-        kept.write_bytes(pickle.dumps([sitting(pieces, n, SECONDS, sounds) for n in range(rounds * len(ROUND))]))
+        kept.write_bytes(pickle.dumps([sitting(pieces, kind, n, SECONDS, sounds) for n, kind in enumerate(kinds)]))
     return pickle.loads(kept.read_bytes())
 
 
@@ -86,8 +87,8 @@ def main() -> None:
     parser.add_argument("--sweeps", type=int, default=2)
     options = parser.parse_args()
     options.work.mkdir(parents=True, exist_ok=True)
-    keyboard = simulated(options, "keyboard", KEYBOARD_ROUNDS, None)
-    microphone = simulated(options, "microphone", MICROPHONE_ROUNDS, options.sounds)
+    keyboard = simulated(options, "keyboard", AT_A_KEYBOARD, None)
+    microphone = simulated(options, "microphone", IN_A_ROOM, options.sounds)
 
     costs = Costs()
     for _ in range(options.sweeps):

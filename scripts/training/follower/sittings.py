@@ -20,6 +20,7 @@ from .practice import FIRST_NOTE, PLAYERS, Playing, as_scanned, practise, scales
 
 COLUMNS = range(450, 2500)  # in a piece that is used
 ROUND = ("restarts", "concert", "restarts", "learner", "struggling", "one hand", "restarts", "stranger", "scales")
+OTHER_MUSIC = ("stranger", "stranger", "scales", "scales")
 KEYBOARD_DELAY = 0.1  # seconds that the cursor may take
 MICROPHONE_DELAY = 0.3
 NEAR_LINES = 1.5  # within which a view of one line is taken to show another
@@ -53,10 +54,9 @@ def _usable(paths: Sequence[Path]) -> Iterator[ScoreNotes]:
             yield piece
 
 
-def sitting(pieces: Sequence[ScoreNotes], number: int, seconds: float, sounds: Path | None) -> Sitting:
+def sitting(pieces: Sequence[ScoreNotes], kind: str, number: int, seconds: float, sounds: Path | None) -> Sitting:
     """At a keyboard, or with the transcriber's work folder `sounds` at a piano in a room. `number` seeds it."""
     rng = np.random.default_rng(number)
-    kind = ROUND[number % len(ROUND)]
     piece, other = (pieces[index] for index in rng.choice(len(pieces), 2, replace=False))
     if kind in PLAYERS:
         playing = practise(piece, PLAYERS[kind], seconds, rng)
