@@ -78,7 +78,7 @@ class Follower:
         self._anchor = NONE  # the last column that was well established
         self._leaps = 0  # that the path has made, as far as they are confirmed,
         self._landed = NONE  # and where the last one landed
-        self._last_time = 0.0
+        self._last_time = 0.0  # of a note that was surely played
         self._hinted = False
         self._lost_notes = 0.0  # that lately fitted nowhere
         self._evidence = 0.0  # after the last note

@@ -73,6 +73,7 @@ class Costs(NamedTuple):
     leap_misfit: float = 2.0  # times what a note has lately cost: the more slips, the less one says for a leap
     habit_bonus: float = 11.0  # for a player who keeps restarting
     pause_bonus: float = 6.5
+    least_leap: float = 3.0  # whatever the bonuses, going on is likelier than any one leap
     pause_factor: float = 2.0  # a pause begins at this many usual silences,
     pause_margin: float = 0.2  # and these seconds more,
     full_pause: float = 1.0  # and is a whole one after these further seconds
@@ -81,7 +82,7 @@ class Costs(NamedTuple):
     leap_mid_bar: float = 2.7
     leap_to_familiar: float = 3.4  # in place of the distance
     familiarity_bonus: float = 2.0
-    opening_familiarity: float = 0.6  # against 1 for the place that was last restarted from
+    opening_familiarity: float = 0.6  # against 1 for a marked loop
     opening_after_break: float = 1.2  # more of it: who has stopped for long mostly takes it from the top
     hint_bonus: float = 2.0  # where the player has turned or pointed to
     against_hint: float = 8.0  # the least that it costs to begin elsewhere

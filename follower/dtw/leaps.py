@@ -18,9 +18,9 @@ RUN_REACH = 2  # columns from one note of a run to the next
 LONGEST_RUN = 16
 NOTE_IN_A_RUN = 1.0  # what each is taken to cost
 
-MISFIT_MEMORY = 0.01
-HABIT_MEMORY = 0.002  # for each note
-HABIT_STEP = 0.5  # for each restart
+MISFIT_MEMORY = 0.01  # the newest note's share
+HABIT_MEMORY = 0.002  # the share that each note takes away
+HABIT_STEP = 0.5  # and of what is lacking, that each restart adds
 
 NEAR_COLUMNS = 30  # within which distance hardly counts
 FAR_COLUMNS = 1500  # beyond which it counts no more
@@ -35,6 +35,7 @@ LEAD = np.dtype(
         ("run_end", "i4"),  # and the number of the last of them
     ]
 )
+# What is known of the player, as the origin of a leap.
 ORIGIN = np.dtype(
     [
         ("column", "i4"),  # from which leaps are measured, or NONE for the best hypothesis's
@@ -68,8 +69,8 @@ def leap(
 ) -> None:
     """Start hypotheses at columns that hold the pitch: at all that are near, and at far ones after a run of notes."""
     columns = reference.postings[reference.starts[note.pitch] : reference.starts[note.pitch + 1]]
-    origin = best.column if search.origin.column == NONE else search.origin.column
-    first_near = max(min(np.searchsorted(columns, origin) - NEAR_SEEDS_BEHIND, len(columns) - NEAR_SEEDS), 0)
+    left = best.column if search.origin.column == NONE else search.origin.column
+    first_near = max(min(np.searchsorted(columns, left) - NEAR_SEEDS_BEHIND, len(columns) - NEAR_SEEDS), 0)
     leaving = _leaving_cost(search.origin, best, note, costs)
     search.origin.running[0] = leaving
     search.origin.adrift = min(search.origin.adrift, leaving)
@@ -89,17 +90,9 @@ def leap(
         near = familiar or first_near <= index < first_near + NEAR_SEEDS
         if not near and (run < FAR_RUN or far_seeds == FAR_SEEDS):
             continue
-        cost = search.origin.adrift
-        if not near:  # it began some notes ago, and has been spared what they cost the best hypothesis
-            cost = min(cost, search.origin.running[min(run, LONGEST_RUN)])
-        landing = _landing_cost(target, lead, column - origin, note, costs)
-        cost += landing
-        toll = costs.leap + landing  # in full, so that going on wins in the end if it fits as well
-        if waiting:
-            start = _start_cost(target, lead, column, search.origin, costs)
-            if search.origin.waiting + start < cost:
-                cost = search.origin.waiting + start
-                toll = start
+        # A far run began some notes ago, and has been spared what they cost the best hypothesis.
+        spared_notes = 0 if near else min(run, LONGEST_RUN)
+        cost, toll = _price(target, lead, column, left, spared_notes, search.origin, note, costs)
         if cost < candidates.tally.limit:
             far_seeds += not near
             row = extend(candidates, best, column, False, cost, costs)
@@ -122,11 +115,25 @@ def account(origin: Record, paid: float, note: Record, costs: Record) -> None:
 
 
 @kernel
+def _price(
+    target: Record, lead: Record, column: int, left: int, spared_notes: int, origin: Record, note: Record, costs: Record
+) -> tuple[float, float]:
+    """The cost and the toll of coming to a column: by a leap from the column `left`, or as the first start."""
+    landing = _landing_cost(target, lead, column - left, note, costs)
+    cost = min(origin.adrift, origin.running[spared_notes]) + landing
+    if origin.waiting < costs.beam:
+        start = _start_cost(target, lead, column, origin, costs)
+        if origin.waiting + start < cost:
+            return origin.waiting + start, start
+    return cost, costs.leap + landing  # the toll has no bonus, so that going on wins in the end if it fits as well
+
+
+@kernel
 def _leaving_cost(origin: Record, best: Record, note: Record, costs: Record) -> float:
     if best.column == NONE:
         return IMPOSSIBLE
     usual = costs.leap + costs.leap_misfit * origin.misfit - costs.habit_bonus * origin.habit
-    return usual - costs.pause_bonus * note.pause
+    return max(usual - costs.pause_bonus * note.pause, costs.least_leap)
 
 
 @kernel

@@ -16,6 +16,7 @@ Recurrence
                                  min D(n - 1, .)  + leap(c) )        a restart, anywhere      `leaps.leap`
 
     Costs are in nats (`costs`). A step depends on the past only, and takes about the same time in any size of book.
+    A transcribed note may also be dismissed as a false onset, which is one more way to stay.
     Each hypothesis names its parent, so a back-trace from the last note gives the best whole path.
 
 Sources

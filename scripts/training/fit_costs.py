@@ -26,6 +26,7 @@ FOR_ANY_PLAYING = {
     "leap_misfit": 1.0,
     "habit_bonus": 1.0,
     "pause_bonus": 1.0,
+    "least_leap": 1.0,
     "pause_factor": 0.4,
     "pause_margin": 0.1,
     "full_pause": 0.3,
