@@ -94,15 +94,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path, help="a folder for the cases, the caches and the curves")
     parser.add_argument("--bench", type=Path, required=True, help="the benchmark's folder")
-    parser.add_argument("--scores", type=Path, required=True, help="the kern scores that train_detector.py was given")
-    parser.add_argument("--untuned", type=Path, required=True, help="engraved.npz from train_detector.py")
-    parser.add_argument("--keep-out", nargs="*", default=[], metavar="PATTERN", help="as given to train_detector.py")
+    parser.add_argument("--scores", type=Path, required=True, help="the kern scores that train_detector was given")
+    parser.add_argument("--untuned", type=Path, help="engraved.npz from train_detector, to compare with")
+    parser.add_argument("--keep-out", nargs="*", default=[], metavar="PATTERN", help="as given to train_detector")
     options = parser.parse_args()
     scans = read_cases(options.bench / "cases" / "scans", options.bench)
     kept_out = {case.name for case in scans if any(fnmatch(case.name, pattern) for pattern in options.keep_out)}
     engraved = engraved_cases(options.scores, options.work / "engraved")
     rows = []
-    for tuning, weights in (("yes", WEIGHTS), ("no", options.untuned)):
+    detectors = {"yes": WEIGHTS, "no": options.untuned} if options.untuned else {"yes": WEIGHTS}
+    for tuning, weights in detectors.items():
         if weights != WEIGHTS:  # a cache keeps one reading of each score
             os.environ["LEAFTURN_CACHE"] = str(options.work / "untuned-cache")
         methods = [method for method in METHODS if weights == WEIGHTS or method not in READ_NO_HEADS]
