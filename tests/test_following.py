@@ -97,6 +97,16 @@ def test_a_misread_clef_costs_a_note_or_two():
     assert follower.position.state == State.FOLLOWING
 
 
+def test_a_loop_whose_octave_line_was_missed_is_not_given_up_for_its_twin():
+    passage = [[pitch] for pitch in random.Random(2).choices(range(76, 90), k=24)]
+    missed = [[pitch - 12 * (4 <= index < 8 or 12 <= index < 16)] for index, (pitch,) in enumerate(passage)]
+    sheet = sheet_of([*CHORDS[:40], *missed, *CHORDS[40:200], *passage])
+    order = [*range(64), *[*range(40, 64)] * 4]
+    played = play([*CHORDS[:40], *passage], order)
+    assert max(cursor(sheet, played)) < 70
+    assert max(cursor(sheet, played, Follower(sheet, costs=Costs(learning_evidence=IMPOSSIBLE)))) > 200
+
+
 REPEATED = sheet_of(CHORDS, [(171, 176, JumpKind.ENDING), (175, 16, JumpKind.REPEAT)])
 BOTH_PASSES = [*range(176), *range(16, 172), *range(176, 220)]
 

@@ -20,6 +20,7 @@ class Costs(NamedTuple):
     misread_clef: float = 5.0  # or a missed octave line
     in_misread_clef: float = 0.4
     clef_restored: float = 1.0
+    learning_evidence: float = 12.0  # from which that is remembered for later passes
     misread_key: float = 3.2
     in_misread_key: float = 0.4
     key_refined: float = 1.5  # it is out by one more accidental than it seemed

@@ -64,6 +64,9 @@ def _explain(head: Record, hypothesis: Record, note: Record, costs: Record) -> t
         cost = costs.clef_restored if clef_error else 0.0
         return cost, 0, key if _sounds(note, head, head.position, key) else head.key
 
+    if head.known_error and _sounds(note, head, head.position + head.known_error, key):
+        return costs.in_misread_clef, head.known_error, key
+
     interval = abs(note.pitch - head.pitch)
     if interval <= NEIGHBOURING:
         cost = costs.ornament if head.ornament else costs.semitone if interval == 1 else costs.tone
@@ -106,6 +109,15 @@ def take(hypothesis: Record, heads: Table, match: Match, costs: Record) -> None:
     hypothesis.key = match.key
     hypothesis.key_as_read = head.key
     hypothesis.playing[head.hand] += HAND_RETURNING * costs.hand_memory * (1 - hypothesis.playing[head.hand])
+
+
+@kernel
+def learn(heads: Table, best: Record, costs: Record) -> None:
+    """Remember a misread clef or octave line, so that practising the passage does not pay for it at every pass."""
+    if best.head != NONE and best.evidence >= costs.learning_evidence:
+        head = heads[best.head]
+        if best.clef_error[head.hand]:
+            head.known_error = best.clef_error[head.hand]
 
 
 @kernel

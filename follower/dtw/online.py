@@ -38,6 +38,7 @@ from ..bootleg import bootleg_column
 from .beam import HYPOTHESIS, MOST_CANDIDATES, NONE, SLOTS_PER_COLUMN, TALLY, Candidates, clear, first_beam, prune
 from .costs import IMPOSSIBLE, Costs
 from .leaps import HABIT_STEP, LEAD, Search, account, first_origin, leap
+from .matching import learn
 from .observation import BREAK_SECONDS, first_observation, observe, remember
 from .reference import Reference, reference_of
 from .transitions import advance, stay
@@ -178,4 +179,6 @@ def _step(
     if not candidates.tally.count:  # the player has not begun, and this note begins nothing
         return beam[:1].copy(), min(costs.warming_up, note.dismissal)
     account(search.origin, candidates.tally.least, note, costs)
-    return prune(candidates, beam, note.elsewhere, costs), candidates.tally.least
+    beam = prune(candidates, beam, note.elsewhere, costs)
+    learn(reference.heads, beam[0], costs)
+    return beam, candidates.tally.least

@@ -42,6 +42,7 @@ REFERENCE_HEAD = np.dtype(
         ("hand", "i4"),
         ("position", "i4"),  # on the grand staff, by the clef and the octave line as read
         ("other_clef", "i8"),  # how far that would move if treble and bass had been confused
+        ("known_error", "i8"),  # how far it has been found to be out, on an earlier pass
         ("key", "i4"),
         ("accidental", "i4"),  # as read, from the key or from a sign in its bar
         ("pitch", "i4"),  # that these come to
