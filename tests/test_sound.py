@@ -9,7 +9,7 @@ from scipy import signal
 
 from leafturn.follower import Follower, replay
 from leafturn.models.performance import PLAYED
-from leafturn.models.transcriber.candidates import CONTEXT, PATCH, RATIOS
+from leafturn.models.transcriber.evidence import CONTEXT, PATCH, RATIOS
 from leafturn.models.transcriber.layers import load_weights
 from leafturn.models.transcriber.network import Proposer, Verifier
 from leafturn.models.transcriber.proposer import SOUNDING

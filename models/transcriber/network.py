@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from ..weights import Stored
 from . import proposer, verifier
-from .candidates import RATIOS
+from .evidence import RATIOS
 from .spectra import KEYS
 
 

@@ -8,7 +8,8 @@ from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
 from ..performance import Note
-from .candidates import LOWEST_LOGIT, PAST, WAIT, find_peaks, gather_evidence, in_bytes, peak_times
+from .candidates import PAST, WAIT, find_peaks, peak_times
+from .evidence import LOWEST_LOGIT, MEMORY, gather_evidence, in_bytes
 from .layers import load_weights
 from .proposer import DELAY, SOUNDING, VELOCITY, Memory, propose
 from .spectra import CHANNELS, FINE, FRAME_SECONDS, HOP, KEYS, LOWEST_KEY, SEMITONES, Analyser
@@ -18,6 +19,7 @@ from .verifier import verify
 WEIGHTS = Path(__file__).parent  # the folder of proposer.npz and verifier.npz
 LATENCY = DELAY + WAIT  # frames from an onset to its note
 KEPT = PAST + WAIT  # frames of the past that a new frame's candidates need
+REMEMBERED = MEMORY + KEPT  # and that their evidence needs
 RETUNE_EVERY = 16  # frames
 LEAST_CERTAINTY = 0.05  # a score can still make use of so faint a note
 MOST_CERTAINTY = 0.999  # 1 is for keyboards
@@ -43,10 +45,11 @@ class StreamingTranscriber:
         self._memory: Memory = {}
         self._waiting = np.zeros(0, np.float32)
         self._frames = 0
-        self._fine = np.zeros((KEPT + 1, CHANNELS, FINE * SEMITONES), np.uint8)
-        self._proposals = np.full((KEPT + 1, KEYS, 3), LOWEST_LOGIT, np.float32)
+        self._fine = np.zeros((REMEMBERED, CHANNELS, FINE * SEMITONES), np.uint8)
+        self._proposals = np.full((KEPT, KEYS, 3), LOWEST_LOGIT, np.float32)
+        self._proposal_bytes = in_bytes(np.full((REMEMBERED, KEYS, 3), LOWEST_LOGIT))
         # This loads the compiled code, which would else make the first note late.
-        self._chances(np.array([PAST]), np.array([0]))
+        self._chances(np.array([0]), np.array([0]))
 
     def feed(self, samples: np.ndarray, sounding: list[np.ndarray] | None = None) -> list[tuple[float, Note]]:
         """New notes, each with the time at which it became known. `sounding` collects which keys sound.
@@ -68,8 +71,9 @@ class StreamingTranscriber:
         proposals = propose(np, self._proposer, spectra.coarse[None], self._memory)[0]
         if sounding is not None:
             sounding.append(proposals[..., SOUNDING] > 0)
-        self._fine = np.concatenate([self._fine[-KEPT:], spectra.fine])
+        self._fine = np.concatenate([self._fine[-REMEMBERED:], spectra.fine])
         self._proposals = np.concatenate([self._proposals[-KEPT:], proposals])
+        self._proposal_bytes = np.concatenate([self._proposal_bytes[-REMEMBERED:], in_bytes(proposals)])
         frames, keys = find_peaks(self._proposals)
         if not len(frames):
             return []
@@ -90,5 +94,5 @@ class StreamingTranscriber:
         return heard
 
     def _chances(self, frames: np.ndarray, keys: np.ndarray) -> np.ndarray:
-        evidence = gather_evidence(self._fine, in_bytes(self._proposals), frames, keys)
+        evidence = gather_evidence(self._fine, self._proposal_bytes, frames + MEMORY, keys, np.zeros_like(frames))
         return expit(verify(self._verifier, *evidence))

@@ -6,14 +6,14 @@ One small net reads the patch at each partial, and a residual net weighs what th
 
 from typing import NamedTuple
 
-from .candidates import CONTEXT, PATCH, RATIOS
+from .evidence import CONTEXT, PATCH, RATIOS
 from .layers import Array, Weights, linear, relu
 
 
 class Shape(NamedTuple):
     patch_width: int = 96
-    patch_summary: int = 24
-    width: int = 192
+    patch_summary: int = 32
+    width: int = 224
     depth: int = 3  # residual blocks
 
     def sizes(self) -> dict[str, tuple[int, int]]:

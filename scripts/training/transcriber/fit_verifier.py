@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from scipy import optimize
+from scipy.special import log_expit
 from torch import Tensor
 from torch.nn import functional
 
-from leafturn.models.transcriber.candidates import Evidence, gather_evidence, in_bytes
+from leafturn.models.transcriber.evidence import Evidence, gather_evidence, in_bytes
 from leafturn.models.transcriber.layers import Weights
 from leafturn.models.transcriber.network import Verifier
 from leafturn.models.transcriber.spectra import HOP, LOWEST_KEY
@@ -25,7 +27,6 @@ CLIPS_IN_A_SHARD = 110  # a quarter of an hour
 BATCH = 1536
 SHARDS_IN_A_BATCH = 12
 LEAST_IMPORTANCE = 0.3  # how often a candidate that the proposer is sure of is drawn, against one that it doubts
-LEARNING_RATE = 0.015
 
 
 class Shard(NamedTuple):
@@ -39,7 +40,8 @@ class Shard(NamedTuple):
     real: np.ndarray
 
     def evidence(self, rows: np.ndarray) -> Evidence:
-        return gather_evidence(self.fine, self.proposals, self.frames[rows], self.keys[rows])
+        frames = self.frames[rows]
+        return gather_evidence(self.fine, self.proposals, frames, self.keys[rows], frames - frames % CLIP_FRAMES)
 
 
 def examples_in(clip: Clip, proposer: Weights, first_frame: int) -> Shard:
@@ -79,6 +81,28 @@ def losses(network: Verifier, batch: dict[str, Tensor]) -> Tensor:
     return functional.binary_cross_entropy_with_logits(logits, batch["real"], batch["weights"])[None]
 
 
-def fit_verifier(shards: list[Shard], shape: Shape, steps: int, seed: int, checkpoint: Path, workers: int) -> None:
+def new_verifier(shape: Shape, seed: int) -> Verifier:
     torch.manual_seed(seed)
-    train(Verifier(shape), partial(draw_batch, shards), losses, steps, LEARNING_RATE, seed, checkpoint, workers)
+    return Verifier(shape)
+
+
+def fit_verifier(
+    network: Verifier, shards: list[Shard], steps: int, rate: float, seed: int, checkpoint: Path, workers: int
+) -> None:
+    train(network, partial(draw_batch, shards), losses, steps, rate, seed, checkpoint, workers)
+
+
+@torch.no_grad()
+def calibrate(network: Verifier, shards: list[Shard]) -> None:
+    """Platt scaling, folded into the last layer. A net is too sure of itself on a piano that it never heard."""
+    network.cpu()
+    parts = []
+    for shard in shards:
+        for rows in np.array_split(np.arange(len(shard.real)), len(shard.real) // BATCH):
+            parts.append(network(*map(torch.from_numpy, shard.evidence(rows))).numpy())
+    logits = np.concatenate(parts).astype(float)
+    signs = np.where(np.concatenate([shard.real for shard in shards]), 1, -1)
+    scale, shift = optimize.minimize(lambda line: -log_expit(signs * (line[0] * logits + line[1])).mean(), (1, 0)).x
+    print(f"calibration: logits times {scale:.3f}, plus {shift:.3f}")
+    network.output.weight.mul_(scale)
+    network.output.bias.mul_(scale).add_(shift)

@@ -18,7 +18,12 @@ KEPT_OUT_PIANO = "recorded-headroom"
 KEPT_OUT_ROOMS = ("hotel_room", "paul_s_place", "unknown_house", "old_audio_engineering_club")
 KEPT_OUT_SCORES = slice(121, None, 4)  # beyond the 120 that the starting weights were trained on
 KEPT_OUT_NOISE = 0.25  # the end of each recording
-PIANO_SHARES = {"recorded": 9.0, "font": 2.2, "modelled": 0.8}  # how often one piano of each kind is played
+PIANO_SHARES = {
+    "recorded": 9.0,
+    "revoiced": 1.8,
+    "font": 2.2,
+    "modelled": 0.8,
+}  # how often one piano of each kind is played
 FEWEST_NOTES = 50  # of a score
 
 
@@ -67,21 +72,27 @@ def prepare(work: Path, training: Path, scores: Path, salamander: Path, seed: in
         )
 
 
+def pianos_in(folders: list[Path]) -> tuple[list[Piano], np.ndarray]:
+    """And the share of the clips that each is to play."""
+    shares = np.array([PIANO_SHARES[folder.name.split("-")[0]] for folder in folders])
+    return [load_piano(folder) for folder in folders], shares / shares.sum()
+
+
 @cache
 def load_material(work: Path, kept_out: bool) -> Material:
     scores = np.load(work / "scores.npz")
     unheard = scores.files[KEPT_OUT_SCORES]
     chosen = [notes for name, notes in scores.items() if (name in unheard) == kept_out]
     folders = [path for path in sorted((work / "pianos").iterdir()) if (path.name == KEPT_OUT_PIANO) == kept_out]
-    shares = np.array([PIANO_SHARES[folder.name.split("-")[0]] for folder in folders])
+    pianos, shares = pianos_in(folders)
     rooms = np.load(work / "rooms.npz")
     noises = [
         np.split(noise, [int((1 - KEPT_OUT_NOISE) * len(noise))]) for noise in np.load(work / "noises.npz").values()
     ]
     return Material(
         scores=[notes for notes in chosen if len(notes) >= FEWEST_NOTES],
-        pianos=[load_piano(folder) for folder in folders],
-        piano_shares=shares / shares.sum(),
+        pianos=pianos,
+        piano_shares=shares,
         rooms=[room for name, room in rooms.items() if name.startswith(KEPT_OUT_ROOMS) == kept_out],
         noises=[end if kept_out else beginning for beginning, end in noises],
         talk=np.load(work / "talk.npz")["kept_out" if kept_out else "trained_on"],

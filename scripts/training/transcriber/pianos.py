@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import mido
 import numpy as np
-from scipy import signal
+from scipy import fft, signal
 
 from leafturn.models.transcriber.spectra import KEYS, LOWEST_KEY, RATE
 from leafturn.offline.performances.sound import read_sound
@@ -26,7 +26,10 @@ SOUND_FONTS = {  # Debian: fluid-soundfont-gm musescore-general-soundfont csound
 SOUND_FONT_VELOCITIES = (45, 100)
 TOUCHES = {"pp": 0.2, "mf": 0.55, "ff": 0.85}
 SALAMANDER_LAYERS = 16
-SALAMANDER_KEYS = {"C": 12, "D#": 15, "F#": 18, "A": 21}  # in octave 0
+NAMED_NOTE = re.compile(r"([A-G])([#s]?)(\d)(?:v(\d+))?")
+NATURALS = {"C": 12, "D": 14, "E": 16, "F": 17, "G": 19, "A": 21, "B": 23}  # in octave 0
+ALL_SOUND_OFF = 120
+REVOICINGS = 5  # of each recorded piano
 MODELLED = 12
 EVERY_OTHER_KEY = range(LOWEST_KEY, LOWEST_KEY + KEYS, 2)
 
@@ -47,26 +50,36 @@ def render_midi(midi: Path, sound_font: str, rate: int = RATE) -> np.ndarray:
         return read_sound(wave, rate)
 
 
-def from_sound_font(sound_font: str, program: int) -> Iterator[Sample]:
-    struck = [(key, velocity) for velocity in SOUND_FONT_VELOCITIES for key in EVERY_OTHER_KEY]
-    track = mido.MidiTrack([mido.Message("program_change", program=program)])
+def struck_alone(
+    sound_font: str, program: int, struck: list[tuple[int, int]], channel: int = 0
+) -> Iterator[np.ndarray]:
+    """The sound of each key and velocity."""
+    track = mido.MidiTrack([mido.Message("program_change", channel=channel, program=program)])
     for key, velocity in struck:  # a second is 960 ticks
-        track.append(mido.Message("note_on", note=key, velocity=velocity, time=480))
-        track.append(mido.Message("control_change", control=120, time=960 * SECONDS))
-        track.append(mido.Message("note_off", note=key))
+        track.append(mido.Message("note_on", channel=channel, note=key, velocity=velocity, time=480))
+        track.append(mido.Message("control_change", channel=channel, control=ALL_SOUND_OFF, time=960 * SECONDS))
+        track.append(mido.Message("note_off", channel=channel, note=key))
     with tempfile.TemporaryDirectory() as folder:
         mido.MidiFile(tracks=[track]).save(Path(folder, "keys.mid"))
         sound = render_midi(Path(folder, "keys.mid"), sound_font)
-    for index, (key, velocity) in enumerate(struck):
+    for index in range(len(struck)):
         start = int((index * (SECONDS + 0.5) + 0.48) * RATE)
-        yield key, velocity / 127, sound[start : start + LENGTH]
+        yield sound[start : start + LENGTH]
 
 
-def from_salamander(folder: Path) -> Iterator[Sample]:
-    """Files named like D#3v10.ogg."""
+def from_sound_font(sound_font: str, program: int) -> Iterator[Sample]:
+    struck = [(key, velocity) for velocity in SOUND_FONT_VELOCITIES for key in EVERY_OTHER_KEY]
+    for (key, velocity), sound in zip(struck, struck_alone(sound_font, program, struck)):
+        yield key, velocity / 127, sound
+
+
+def from_named_notes(folder: Path) -> Iterator[Sample]:
+    """Files named like Ds3.ogg or, with one of Salamander's layers, D#3v10.ogg."""
     for path in sorted(folder.rglob("*.ogg")):
-        if name := re.fullmatch(r"([ACDF]#?)(\d)v(\d+)", path.stem):
-            yield 12 * int(name[2]) + SALAMANDER_KEYS[name[1]], int(name[3]) / SALAMANDER_LAYERS, read_sound(path)
+        if name := NAMED_NOTE.fullmatch(path.stem):
+            letter, sharp, octave, layer = name.groups()
+            touch = int(layer) / SALAMANDER_LAYERS if layer else TOUCHES["mf"]
+            yield NATURALS[letter] + len(sharp) + 12 * int(octave), touch, read_sound(path)
 
 
 def from_single_notes(folder: Path) -> Iterator[Sample]:
@@ -106,6 +119,25 @@ def modelled(rng: np.random.Generator) -> Iterator[Sample]:
             yield key, touch, (tone / tone[: RATE // 5].std() + knock) * np.minimum(time / 0.004, 1)
 
 
+def revoiced(piano: Piano, rng: np.random.Generator) -> Iterator[Sample]:
+    """With other strengths and decays for each partial, which change slowly along the keyboard and a little by key."""
+    numbers = np.arange(1, 41)
+    registers = rng.normal(0, 3.5, (len(numbers), 6))  # decibels
+    size = fft.next_fast_len(LENGTH + RATE // 4, real=True)
+    hertz = fft.rfftfreq(size, 1 / RATE)
+    lateness = 1 - np.exp(-np.arange(LENGTH) / RATE / rng.uniform(0.2, 0.8))
+    for key, touch, sound in zip(*piano):
+        place = (key - LOWEST_KEY) / KEYS * (registers.shape[1] - 1)
+        early = [np.interp(place, range(len(gains)), gains) for gains in registers] + rng.normal(0, 2, len(numbers))
+        late = early + rng.normal(0, 3.5, len(numbers))
+        spectrum = fft.rfft(sound[::OVERSAMPLING].astype(np.float32), size)
+        partial = hertz / (440 * 2 ** ((key - 69) / 12))
+        first, last = (
+            fft.irfft(spectrum * 10 ** (np.interp(partial, numbers, gains) / 20), size) for gains in (early, late)
+        )
+        yield key, touch, first[:LENGTH] * (1 - lateness) + last[:LENGTH] * lateness
+
+
 def stored(sound: np.ndarray) -> np.ndarray:
     head = np.abs(sound[: RATE // 4])
     attack = max(int(np.argmax(head > 0.06 * head.max())) - 16, 0)
@@ -130,7 +162,7 @@ def load_piano(folder: Path) -> Piano:
 
 def make_pianos(folder: Path, single_notes: Path, salamander: Path, seed: int) -> None:
     """Each piano's name begins with its kind."""
-    save_piano(folder / "recorded-salamander", from_salamander(salamander))
+    save_piano(folder / "recorded-salamander", from_named_notes(salamander))
     for source in sorted(single_notes.iterdir()):
         save_piano(folder / f"recorded-{source.name}", from_single_notes(source))
     for sound_font, programs in SOUND_FONTS.items():
@@ -138,3 +170,13 @@ def make_pianos(folder: Path, single_notes: Path, salamander: Path, seed: int) -
             save_piano(folder / f"font-{Path(sound_font).stem}-{program}", from_sound_font(sound_font, program))
     for number in range(MODELLED):
         save_piano(folder / f"modelled-{number}", modelled(np.random.default_rng([seed, number])))
+
+
+def make_more_pianos(folder: Path, recorded: dict[str, Piano], versilian: Path, seed: int) -> None:
+    """Versilian's piano, and revoicings of that and the `recorded` ones."""
+    save_piano(folder / "recorded-versilian", from_named_notes(versilian))
+    originals = recorded | {"versilian": load_piano(folder / "recorded-versilian")}
+    for index, (name, piano) in enumerate(originals.items()):
+        for number in range(REVOICINGS):
+            rng = np.random.default_rng([seed, index, number])
+            save_piano(folder / f"revoiced-{name}-{number}", revoiced(piano, rng))
