@@ -34,13 +34,14 @@ class Costs(NamedTuple):
     alternation: float = 1.8  # a trill or a tremolo goes on
     late: float = 1.5  # it belongs to the column before
     late_extra: float = 1.0  # the same, for a note that takes no head there
+    unfinished: float = 0.1  # times what is overdue: an extra note is less likely within a chord than after it
 
     # A transcriber's doubt
-    false_onset: float = 2.7  # dismissing an onset that is as likely true as false
+    false_onset: float = 3.1  # dismissing an onset that is as likely true as false
     certainty: float = 1.0  # times the log of its odds
-    partial: float = 0.5  # a bonus for that, if it lies on a partial of a printed note
+    partial: float = 0.1  # a bonus for that, if it lies on a partial of a printed note
     unheard: float = 0.8  # the share of `missed` for a head that may only have gone unheard
-    faint: float = 0.5  # the certainty below which an onset is no sign of playing, unless the page expects it
+    faint: float = 0.4  # the certainty below which an onset is no sign of playing, unless the page expects it
     clear: float = 0.9  # and that from which it shows which keys are being played
 
     # Heads that no note explains

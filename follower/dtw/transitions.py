@@ -71,6 +71,7 @@ def stay(reference: Reference, candidates: Candidates, hypothesis: Record, note:
     extra = min(
         extra, note.unprinted * (UNPRINTED_SHARE + UNPRINTED_SLOPE * extra), dismissal(heads, column, note, costs)
     )
+    extra += costs.unfinished * hypothesis.overdue
     row = extend(candidates, hypothesis, hypothesis.column, True, hypothesis.cost + min(cost, extra), costs)
     if row == NONE:
         return
