@@ -29,6 +29,7 @@ STATED = Costs(
     misread_key=IMPOSSIBLE,
     hand_memory=0.0,
     late=0.5,
+    off_tempo=0.6,
     missed=1.7,
     semitone=4.5,
     tone=5.0,
