@@ -37,6 +37,23 @@ class Kind(IntEnum):
     DA_CAPO = 23
     DAL_SEGNO = 24
     FINE = 25
+    BAR_REPEAT = 26  # a slash between two dots, at its centre
+    TWO_BAR_REPEAT = 27
+    TREMOLO = 28  # the centre of the strokes through a stem, beside a whole note, or between two notes
+    CLEF_OCTAVE = 29  # the small 8 above or below a clef
+    TAB_CLEF = 30
+    COMMON_TIME = 31  # this and the rest spell out a METER
+    CUT_TIME = 32
+    DIGIT_0 = 33
+    DIGIT_1 = 34
+    DIGIT_2 = 35
+    DIGIT_3 = 36
+    DIGIT_4 = 37
+    DIGIT_5 = 38
+    DIGIT_6 = 39
+    DIGIT_7 = 40
+    DIGIT_8 = 41
+    DIGIT_9 = 42
 
 
 class Trait(IntEnum):
@@ -51,7 +68,7 @@ class Trait(IntEnum):
 
 
 HEAD_KINDS = 3
-SIGN_KINDS = len(Kind) - HEAD_KINDS
+SIGN_KINDS = Kind.FINE + 1 - HEAD_KINDS  # those that the network finds
 
 # x and y are the centre in pixels, but the y of an accidental or a clef is that of the line or space it names.
 SYMBOL = np.dtype(
