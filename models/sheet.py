@@ -1,11 +1,12 @@
 """The Sheet: a score as the follower sees it. `x` and `y` are fractions of the page, from its top left."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 # A structured array, and one row of it. NumPy's type stubs would take every row and field for a whole array.
 Table: TypeAlias = Any
@@ -16,6 +17,7 @@ SPACING_POWER = 1.3  # engravers give a longer note more room, but less than in 
 CONFIDENT = 0.5  # the chance above which a position or a point is taken to be right
 LINE_OVER_COLUMN = 100  # how much more it counts to be near a line than near a column in it
 DIGITS = 5  # of a point's x and y
+LONGEST_TITLE = 100  # in characters
 
 
 class Hand(IntEnum):
@@ -41,6 +43,9 @@ LEAF = np.dtype(
         ("left", "f4"),
         ("right", "f4"),
         ("aspect", "f4"),  # the whole page's width over its height
+        ("turns", "i4"),  # quarter turns anticlockwise that put the file's page upright
+        ("negative", "?"),  # the file's page is light on dark
+        ("unread", "?"),  # it seems to hold music, which could not be read
     ]
 )
 # One line of music: a system.
@@ -91,26 +96,51 @@ HEAD = np.dtype(
         ("y", "f4"),
         ("width", "f4"),
         ("height", "f4"),
+        ("copied", "?"),  # not printed here: a bar-repeat sign stands for it
         ("confidence", "f4"),  # this and the rest are chances
         ("tied", "f4"),
         ("small", "f4"),
         ("ornament", "f4"),
+        ("tremolo", "f4"),  # struck again and again, alone or by turns with the next chord of its staff
     ]
 )
+# What stands between two barlines. The parts of a bar that a repeat sign or a line break splits have a row each.
 BAR = np.dtype(
     [
         ("strip", "i4"),
         ("piece", "i4"),
-        ("number", "i4"),  # from 1 in each piece
+        ("number", "i4"),  # as printed, or as editions count in each piece: an upbeat is bar 0
         ("column", "i4"),  # the first at or after its start
         ("left", "f4"),
         ("right", "f4"),
+        ("beats", "i4"),  # the time signature in force, such as 6 and 8. Both are 0 where none was read
+        ("unit", "i4"),
+        ("partial", "?"),  # shorter than that: an upbeat, a part of a split bar, or the bar that makes up an upbeat
     ]
 )
 # The player may go on at column `target` after playing column `source`.
 JUMP = np.dtype([("source", "i4"), ("target", "i4"), ("kind", "i4"), ("confidence", "f4")])
 # Where a piece or a movement begins. It ends where the next begins.
-PIECE = np.dtype([("column", "i4"), ("confidence", "f4")])
+PIECE = np.dtype(
+    [
+        ("column", "i4"),
+        ("confidence", "f4"),
+        ("title", f"U{LONGEST_TITLE}"),  # its heading, or "" where the file has no text
+        ("page", "i4"),  # with the rest, the box that shows its heading and its first bars
+        ("left", "f4"),
+        ("right", "f4"),
+        ("top", "f4"),
+        ("bottom", "f4"),
+    ]
+)
+
+
+def pieces_at(columns: Sequence[int], confidences: ArrayLike = 1.0) -> Table:
+    """A PIECE table with no titles and no boxes."""
+    pieces = np.zeros(len(columns), PIECE)
+    pieces["column"] = columns
+    pieces["confidence"] = confidences
+    return pieces
 
 
 def length_of_gap(gap: np.ndarray) -> np.ndarray:
@@ -135,9 +165,10 @@ class Sheet:
         staves: The staves of each strip.
         columns: Printed onsets: `strip`, `bar`, `x`, `y`.
         heads: Noteheads: `column`, `x`, `y`, `width`, `height`, `pitch`, and the chances `confidence`, `tied`, `small`.
-        bars: `strip`, `piece`, `number`, `column` (its first), `left`, `right`.
+        bars: `strip`, `piece`, `number` (as printed), `column` (its first), `left`, `right`, and the time signature's
+            `beats` and `unit`.
         jumps: Repeats, endings, da capos and the like: the `source` and `target` columns, and `confidence`.
-        pieces: Where each piece or movement begins: `column`, `confidence`.
+        pieces: Where each piece or movement begins: `column`, `confidence`, `title`.
     """
 
     leaves: Table
@@ -184,11 +215,32 @@ class Sheet:
         starts = np.append(self.pieces["column"], len(self.columns))
         return range(starts[piece], starts[piece + 1])
 
+    def bar_numbered(self, piece: int, number: int) -> int | None:
+        """The row of the piece's first bar with that number. A rest of several bars answers to each of them."""
+        rows = np.flatnonzero(self.bars["piece"] == piece)
+        numbers = self.bars["number"][rows]
+        found = rows[numbers == number]
+        if not len(found):
+            found = rows[:-1][(numbers[:-1] < number) & (number < numbers[1:])]
+        return int(found[0]) if len(found) else None
+
+    def renumbered(self, numbers: Mapping[int, int]) -> "Sheet":
+        """A copy in which these rows of `bars` have these numbers. The later bars of their pieces follow them."""
+        bars = self.bars.copy()
+        for row, number in sorted(numbers.items()):
+            following = bars[row : bars["piece"].searchsorted(bars["piece"][row], "right")]
+            following["number"] += number - following["number"][0]
+        return replace(self, bars=bars)
+
     @classmethod
     def unread(cls, aspects: Sequence[float]) -> "Sheet":
         """Pages with nothing read on them yet, which can be turned by hand."""
+        leaves = np.zeros(len(aspects), LEAF)
+        leaves["page"] = np.arange(len(aspects))
+        leaves["right"] = 1
+        leaves["aspect"] = aspects
         return cls(
-            leaves=np.array([(page, 0, 1, aspect) for page, aspect in enumerate(aspects)], LEAF),
+            leaves=leaves,
             strips=np.zeros(0, STRIP),
             staves=np.zeros(0, STAFF_LINE),
             columns=np.zeros(0, COLUMN),

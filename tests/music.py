@@ -7,7 +7,7 @@ import av
 import numpy as np
 
 from leafturn.models.notation import BASS, TREBLE, position_of
-from leafturn.models.sheet import BAR, COLUMN, HEAD, JUMP, PIECE, STRIP
+from leafturn.models.sheet import BAR, COLUMN, HEAD, JUMP, STRIP, pieces_at
 from leafturn.offline import Note, Performance, Sheet
 from leafturn.offline.exports.midi import write_notes
 
@@ -33,9 +33,10 @@ def sheet_of(chords, jumps=(), pieces=(0,)):
     columns["strip"], columns["bar"], columns["gap"] = index // PER_LINE, index // PER_BAR, 4
     columns["x"], columns["y"] = 0.1 + 0.05 * (index % PER_LINE), strips["above"][columns["strip"]] + 0.09
     firsts = index[::PER_BAR]
-    bars = np.array(
-        [(c // PER_LINE, 0, c // PER_BAR + 1, c, columns["x"][c] - 0.02, columns["x"][c] + 0.18) for c in firsts], BAR
-    )
+    bars = np.zeros(len(firsts), BAR)
+    bars["strip"], bars["number"], bars["column"] = firsts // PER_LINE, firsts // PER_BAR + 1, firsts
+    bars["left"], bars["right"] = columns["x"][firsts] - 0.02, columns["x"][firsts] + 0.18
+    bars["beats"], bars["unit"] = PER_BAR, 4
     bars["piece"] = np.searchsorted(pieces, firsts, "right") - 1
     heads = np.zeros(sum(map(len, chords)), HEAD)
     heads["column"] = np.repeat(index, [len(chord) for chord in chords])
@@ -51,7 +52,7 @@ def sheet_of(chords, jumps=(), pieces=(0,)):
         heads=heads,
         bars=bars,
         jumps=np.array([(*jump, 1.0) for jump in jumps], JUMP),
-        pieces=np.array([(column, 1) for column in pieces], PIECE),
+        pieces=pieces_at(pieces),
     )
 
 

@@ -44,7 +44,7 @@ def slices_of(sheet: Sheet, page: int, extra: int) -> tuple[Slice, ...]:
     """For a page that is to be `extra` pixels taller."""
     slices = []
     for leaf in np.flatnonzero(sheet.leaves["page"] == page):
-        _, left, right, _ = sheet.leaves[leaf].tolist()
+        left, right = sheet.leaves[["left", "right"]][leaf].tolist()
         strips = sheet.strips[sheet.strips["leaf"] == leaf]
         cuts = ((strips["bottom"][:-1] + strips["top"][1:]) / 2).tolist()  # a sign goes with the nearer staff
         middles = ((strips["above"] + strips["below"]) / 2).tolist()

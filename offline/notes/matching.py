@@ -16,7 +16,7 @@ from ...follower.dtw.shifts import find_shift
 from ...models.compiling import compiled
 from ...models.notation import position_of
 from ...models.performance import PLAYED, Note
-from ...models.sheet import COLUMN, HEAD, PIECE, Sheet, Table, gap_of_length
+from ...models.sheet import COLUMN, HEAD, Sheet, Table, gap_of_length, pieces_at
 from ..alignment.backtrace import back_trace
 from .timing import Prediction, landmarks, predict
 
@@ -154,7 +154,7 @@ def _as_sheet(score: Table, chords: np.ndarray) -> Sheet:
     onsets = score["onset"][np.searchsorted(chords, np.arange(len(columns)))]
     lengths = np.maximum(np.diff(onsets, append=score["offset"].max()), SHORTEST)
     columns["gap"] = USUAL_GAP * gap_of_length(lengths / np.median(lengths))  # as if engraved
-    return replace(Sheet.unread([]), heads=heads, columns=columns, pieces=np.array([(0, 1)], PIECE))
+    return replace(Sheet.unread([]), heads=heads, columns=columns, pieces=pieces_at([0]))
 
 
 def _longest_rising(values: np.ndarray) -> np.ndarray:

@@ -203,9 +203,13 @@ class _Builder:
         bars["piece"] = np.searchsorted(pieces["column"], bars["column"], "right") - 1
         first_of_piece = np.searchsorted(bars["piece"], bars["piece"])
         bars["number"] = np.arange(len(bars)) - first_of_piece + 1
+        strips = np.array(self.strips, STRIP)
+        for piece, strip in zip(pieces, strips[bars["strip"][np.unique(first_of_piece)]]):
+            piece["page"], piece["top"], piece["bottom"] = strip["page"], max(strip["above"] - 0.04, 0), strip["below"]
+            piece["left"], piece["right"] = strip["left"], strip["right"]
         return Sheet(
             leaves=leaves,
-            strips=np.array(self.strips, STRIP),
+            strips=strips,
             staves=np.array(self.staves, STAFF_LINE),
             columns=np.concatenate(self.columns),
             heads=np.concatenate(self.heads),

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....models.sheet import JUMP, PIECE, JumpKind, Table
+from ....models.sheet import JUMP, JumpKind, Table, pieces_at
 from .bars import Mark
 
 # The marks that stand just before each column; one past the last column stands for the end.
@@ -55,7 +55,7 @@ def read_pieces(marks: Marks, count: int) -> Table:
         signs = sum([closed, here[Mark.OPENING_METER] > DIVIDING, here[Mark.INDENT] > 0])
         if 0 < column < count and signs >= LEAST_PIECE_SIGNS:
             pieces.append((column, min(PIECE_SIGN * (signs + final), 1.0)))
-    return np.array(pieces, PIECE)
+    return pieces_at(*zip(*pieces))
 
 
 def read_jumps(marks: Marks, pieces: Table, count: int) -> Table:
