@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING
 
 from PIL import Image
 
+from ....models.words import Word
 from ..cache import content_key
+from .credits import Credits
 
 if TYPE_CHECKING:
     from ...omr.leaf import Leaf
@@ -39,6 +41,14 @@ class Document(ABC):
     def outline(self) -> list[tuple[str, int]]:
         """The file's own table of contents: titles and their pages."""
         return []
+
+    def words(self, page: int) -> list[Word]:
+        """The text that the file holds as text. A music font's signs are among it."""
+        return []
+
+    def credits(self) -> Credits:
+        """The title and the composer that the file states."""
+        return Credits()
 
     def known_leaves(self) -> "list[list[Leaf]] | None":
         """Each page's symbols, if the file states them and they need no detector."""

@@ -13,7 +13,10 @@ from PIL import Image
 from pypdfium2.raw import FPDF_ERR_PASSWORD, FPDF_PAGEOBJ_IMAGE
 
 from ....models.errors import LeafturnError, PasswordNeededError, parsing
+from ....models.words import Word
+from .credits import Credits, credits_of
 from .document import MOST_PIXELS, Document
+from .pdf_text import words_on
 
 KEPT_BYTES = 20 * 10**6  # PDFium keeps every scan that it has shown, until the file is closed
 TAIL_BYTES = 2**20  # in which the file's end is sought
@@ -74,6 +77,16 @@ class Pdf(Document):
             entries = [("    " * entry.level + entry.get_title(), entry.get_dest()) for entry in self._pdf.get_toc()]
             pages = [(title, target.get_index()) for title, target in entries if target]
         return [(title, page) for title, page in pages if page is not None and 0 <= page < len(self)]
+
+    def words(self, page: int) -> list[Word]:
+        with _PDFIUM, suppress(pypdfium2.PdfiumError), closing(self._pdf[page]) as source:
+            return words_on(source, turns=0)
+        return []
+
+    def credits(self) -> Credits:
+        with _PDFIUM, suppress(UnicodeError):
+            return credits_of(self._pdf.get_metadata_value("Title"), self._pdf.get_metadata_value("Author"))
+        return Credits()
 
     def render(self, page: int, height: int, *, for_reading: bool = False) -> Image.Image:
         with _PDFIUM, parsing(self.files[0], "a PDF"):
