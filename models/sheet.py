@@ -116,6 +116,7 @@ BAR = np.dtype(
         ("beats", "i4"),  # the time signature in force, such as 6 and 8. Both are 0 where none was read
         ("unit", "i4"),
         ("partial", "?"),  # shorter than that: an upbeat, a part of a split bar, or the bar that makes up an upbeat
+        ("facing", "i4"),  # in a duet on facing pages, the rows from here to the other player's same bar; else 0
     ]
 )
 # The player may go on at column `target` after playing column `source`.
@@ -169,6 +170,7 @@ class Sheet:
             `beats` and `unit`.
         jumps: Repeats, endings, da capos and the like: the `source` and `target` columns, and `confidence`.
         pieces: Where each piece or movement begins: `column`, `confidence`, `title`.
+        fines: Jumps from Fine to the end of the score, which is one past the last column.
     """
 
     leaves: Table
@@ -179,6 +181,7 @@ class Sheet:
     bars: Table
     jumps: Table
     pieces: Table
+    fines: Table
 
     def point(self, column: int) -> dict[str, float]:
         """Where a column is: its `page`, `x` and `y`, the `column` itself, its `piece`, and its `bar`'s number."""
@@ -248,4 +251,5 @@ class Sheet:
             bars=np.zeros(0, BAR),
             jumps=np.zeros(0, JUMP),
             pieces=np.zeros(0, PIECE),
+            fines=np.zeros(0, JUMP),
         )

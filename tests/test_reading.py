@@ -111,7 +111,14 @@ def test_da_capo_al_fine(scanned, tmp_path):
         some_bar(2, more=words("D.C."), right="end"),
     ]
     assert (12, 1, JumpKind.DA_CAPO) in likely_jumps(scanned(mei(bars)))
-    assert likely_jumps(read_sheet(tmp_path / "score.mei")) == {(12, 1, JumpKind.DA_CAPO)}
+    stated = read_sheet(tmp_path / "score.mei")
+    assert likely_jumps(stated) == {(12, 1, JumpKind.DA_CAPO)}
+    assert stated.fines.tolist() == [(11, len(stated.columns), JumpKind.FINE, 1)]
+
+
+def test_a_da_capo_in_the_first_piece_has_one_place_to_go(tmp_path):
+    (tmp_path / "s.mei").write_text(mei([*FILLER, some_bar(2, more=words("D.C."), right="end")]))
+    assert read_sheet(tmp_path / "s.mei").jumps[["target", "confidence"]].tolist() == [(0, 1)]
 
 
 def test_dal_segno_al_coda(tmp_path):

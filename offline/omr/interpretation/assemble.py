@@ -8,7 +8,20 @@ from typing import NamedTuple
 import numpy as np
 
 from ....models.detector.symbols import Kind, of_kind
-from ....models.sheet import BAR, COLUMN, CONFIDENT, HEAD, KNOTS, LEAF, STAFF_LINE, STRIP, Record, Sheet, Table
+from ....models.sheet import (
+    BAR,
+    COLUMN,
+    CONFIDENT,
+    HEAD,
+    KNOTS,
+    LEAF,
+    STAFF_LINE,
+    STRIP,
+    JumpKind,
+    Record,
+    Sheet,
+    Table,
+)
 from ..leaf import Leaf, Line, lines_of, middle_at
 from .bars import Barline, Mark, read_barlines
 from .clefs import read_clefs
@@ -207,6 +220,8 @@ class _Builder:
         for piece, strip in zip(pieces, strips[bars["strip"][np.unique(first_of_piece)]]):
             piece["page"], piece["top"], piece["bottom"] = strip["page"], max(strip["above"] - 0.04, 0), strip["below"]
             piece["left"], piece["right"] = strip["left"], strip["right"]
+        jumps = read_jumps(self.marks, pieces, self.column_count)
+        to_end = jumps["target"] == self.column_count
         return Sheet(
             leaves=leaves,
             strips=strips,
@@ -214,6 +229,7 @@ class _Builder:
             columns=np.concatenate(self.columns),
             heads=np.concatenate(self.heads),
             bars=bars,
-            jumps=read_jumps(self.marks, pieces, self.column_count),
+            jumps=jumps[~to_end],
             pieces=pieces,
+            fines=jumps[to_end & (jumps["kind"] == JumpKind.FINE)],
         )

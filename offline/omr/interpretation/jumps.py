@@ -62,7 +62,7 @@ def read_jumps(marks: Marks, pieces: Table, count: int) -> Table:
     """The JUMP table of a score with `count` columns. Of the jumps between two columns, the surest is kept."""
     best: dict[tuple[int, int], Jump] = {}
     for jump in _candidates(marks, pieces, count):
-        leads_elsewhere = jump.instead_of > 0 and jump.target != jump.instead_of and jump.target < count
+        leads_elsewhere = jump.instead_of > 0 and jump.target != jump.instead_of
         ends = (jump.instead_of - 1, jump.target)
         to_beat = best[ends].confidence if ends in best else LEAST_KEPT
         if leads_elsewhere and jump.confidence > to_beat:
@@ -140,6 +140,8 @@ def _returns(marks: Marks, start_before: int, start: int, end: int) -> Iterator[
             kind = JumpKind.DAL_SEGNO
             targets = {segnos[-1]: confidence}
         elif having(Mark.FINE, start + 1, column - 1):
+            targets = {start: confidence}
+        elif start == start_before:
             targets = {start: confidence}
         else:
             targets = {start_before: TO_PIECE_BEFORE * confidence, start: TO_OWN_PIECE * confidence}
