@@ -139,9 +139,7 @@ def _returns(marks: Marks, start_before: int, start: int, end: int) -> Iterator[
         if segnos and marks[column][Mark.DAL_SEGNO] > CLEAR:
             kind = JumpKind.DAL_SEGNO
             targets = {segnos[-1]: confidence}
-        elif having(Mark.FINE, start + 1, column - 1):
-            targets = {start: confidence}
-        elif start == start_before:
+        elif having(Mark.FINE, start + 1, column - 1) or start == start_before:
             targets = {start: confidence}
         else:
             targets = {start_before: TO_PIECE_BEFORE * confidence, start: TO_OWN_PIECE * confidence}
