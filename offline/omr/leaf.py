@@ -19,7 +19,7 @@ STAFF = np.dtype(
         ("space", "f4"),
         ("middle", "f4", KNOTS),  # the middle line's height at even steps from left to right
         ("system", "i4"),
-        ("optional", "?"),  # an ossia, or a part for another player
+        ("optional", "?"),  # an ossia, a part for another player, or tablature
     ]
 )
 
@@ -61,7 +61,7 @@ class Line:
 
     @property
     def space(self) -> float:
-        return float(self.staves["space"].max())
+        return float(self.staves["space"][self.piano].max())
 
     @property
     def piano(self) -> np.ndarray:

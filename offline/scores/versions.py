@@ -10,7 +10,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 DETECTION = 1  # rendering, deskewing and the detector's inference
-SYSTEMS = 1  # finding staves, joining them into systems, and giving each symbol its staff
+SYSTEMS = 2  # finding staves, joining them into systems, and giving each symbol its staff
 ENGRAVING = 1  # what Verovio is given, and its options
 INTERPRETATION = 3  # omr/interpretation, reading an engraving's symbols, and the Sheet's tables
 

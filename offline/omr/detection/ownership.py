@@ -5,11 +5,15 @@ import numpy as np
 from ....models.detector.symbols import Kind, Symbols, Trait, of_kind
 from ....models.sheet import CONFIDENT, Record, Table
 from ..leaf import alongside, middle_at, steps_above_middle
-from .systems import SEEN
+from .systems import SEEN, is_unpitched
 
 LEDGER_STEPS = (6, 8, 10, 12)  # the first ledger lines, from the middle line
 LEAST_HEADS = 3  # on a staff with no clef
-SURE_CLEF = 0.7  # the confidence that one clef on a leaf of music reaches
+SURE = 0.7  # the confidence that a leaf of music reaches, with one clef or with a few heads
+LEAST_SURE_HEADS = 5
+LEAST_BARLINES = 2  # on a staff with no clef and hardly a head
+LIKE_SPACE = 0.1  # the share by which its space may differ from that of a staff with notes
+LIKE_END = 2  # and the staff spaces by which its left or right end may
 
 MARK_STEPS = {Kind.G_CLEF: -2, Kind.F_CLEF: 2, Kind.BARLINE: 0, Kind.METER: 0}  # where these stand on their staff
 LEAST_MARKS = 2
@@ -32,19 +36,36 @@ BEYOND_LEDGER = 0.7  # steps: a head so far past a ledger line must have it
 
 
 def with_music(staves: Table, symbols: Symbols) -> Table:
-    """Drop what only looked like a staff: ruled paper, a hatched picture, a run of ledger lines."""
+    """Drop what only looked like a staff: ruled paper, a hatched picture, a run of ledger lines.
+
+    A staff needs no clef, since songs often print it on their first line only.
+    """
     sure = symbols[symbols["confidence"] > CONFIDENT]
-    clef_confidence = np.zeros(len(staves), np.float32)
+    unpitched = np.array([is_unpitched(staff, symbols) for staff in staves], bool)
+    has_music = np.zeros(len(staves), bool)
     has_bars = np.zeros(len(staves), bool)
-    for row, staff in enumerate(staves):
+    sure_clefs = sure_heads = 0
+    for row in np.flatnonzero(~unpitched):
+        staff = staves[row]
         on_it = sure[alongside(staff, sure) & (np.abs(steps_above_middle(staff, sure)) < LEDGER_STEPS[0])]
         clefs = of_kind(on_it, Kind.G_CLEF, Kind.C_CLEF)
         heads = of_kind(on_it, Kind.FILLED, Kind.WHOLE)
         barlines = of_kind(on_it, Kind.BARLINE, Kind.HEAVY_BARLINE)
-        clef_confidence[row] = clefs["confidence"].max(initial=0)
-        has_bars[row] = len(heads) >= LEAST_HEADS and len(barlines) > 0
-    leaf_is_music = clef_confidence.max(initial=0) > SURE_CLEF
-    return staves[((clef_confidence > 0) | has_bars) & leaf_is_music]
+        has_music[row] = len(clefs) or (len(heads) >= LEAST_HEADS and len(barlines))
+        has_bars[row] = len(barlines) >= LEAST_BARLINES
+        if has_music[row]:
+            sure_clefs += np.count_nonzero(clefs["confidence"] > SURE)
+            sure_heads += np.count_nonzero(heads["confidence"] > SURE)
+    if not sure_clefs and sure_heads < LEAST_SURE_HEADS:
+        return staves[:0]
+    resting = has_bars & [_is_ruled_like(staff, staves[has_music]) for staff in staves]
+    return staves[has_music | resting | unpitched]
+
+
+def _is_ruled_like(staff: Record, others: Table) -> bool:
+    nearer_end = np.minimum(np.abs(others["left"] - staff["left"]), np.abs(others["right"] - staff["right"]))
+    same_space = np.abs(others["space"] / staff["space"] - 1) < LIKE_SPACE
+    return bool((same_space & (nearer_end < LIKE_END * staff["space"])).any())
 
 
 def recentre(staves: Table, symbols: Symbols) -> None:
@@ -62,7 +83,7 @@ def recentre(staves: Table, symbols: Symbols) -> None:
 
 
 def assign(staves: Table, ink: np.ndarray, symbols: Symbols) -> tuple[Symbols, np.ndarray]:
-    """The symbols that belong to a staff, and its row. A head that lacks its ledger lines loses confidence."""
+    """The symbols that belong to a pitched staff, and its row. A head without its ledger lines loses confidence."""
     if not len(staves):
         return symbols[:0], np.zeros(0, int)
     steps = np.array([steps_above_middle(staff, symbols) for staff in staves])
@@ -75,7 +96,8 @@ def assign(staves: Table, ink: np.ndarray, symbols: Symbols) -> tuple[Symbols, n
     every = np.arange(len(symbols))
     symbols = symbols.copy()
     symbols["confidence"][(symbols["kind"] <= Kind.WHOLE) & ~ledgered[owners, every]] *= NO_LEDGER_CONFIDENCE
-    owned = np.isfinite(costs[owners, every])
+    pitched = np.array([not is_unpitched(staff, symbols) for staff in staves])
+    owned = np.isfinite(costs[owners, every]) & pitched[owners]
     return symbols[owned], owners[owned]
 
 

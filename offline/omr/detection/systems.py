@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import cv2
 import numpy as np
+from scipy import ndimage
 
 from ....models.detector.symbols import Kind, Symbols, of_kind
 from ....models.notation import OUTER_LINE
@@ -27,6 +28,7 @@ BARRED_SHARE = 0.4  # of their barlines, that must be common
 BRACE_THROUGH = 0.93  # the share of the gap that a brace covers
 BRACE_BEFORE = 2.5  # staff spaces round the staves' left end, in which it stands
 BRACE_AFTER = 3
+RULE_WIDTH = 7  # pixels across which the straight line that opens a system may stray
 AGREEMENT_WITH_BRACE = 0.6  # the share of barlines that are in line
 AGREEMENT_WITHOUT_BRACE = 0.8
 OPENING_CLEF = 6  # staff spaces from the left end
@@ -48,6 +50,8 @@ class Neighbours:
     lower: Record
     upper_barlines: np.ndarray
     lower_barlines: np.ndarray
+    bass_below: bool  # whether the lower one opens with a bass clef
+    bass_above: bool
 
     def agreement(self) -> float:
         """The share of their barlines that are in line."""
@@ -61,11 +65,15 @@ class Neighbours:
         return through >= max(1, BARRED_SHARE * self._fewer_barlines())
 
     def are_braced(self, strokes: np.ndarray) -> bool:
+        """Whether a brace or a straight line joins their left ends."""
         left = max(self.upper["left"], self.lower["left"])
         space = self.upper["space"]
         start = max(int(left - BRACE_BEFORE * space), 0)
         end = int(left + BRACE_AFTER * space)
-        covered = strokes[self._gap_at(left), start:end].any(1).mean()
+        # Between two lines of a song, the clefs, verses and chord symbols can fill the gap as well as a brace does.
+        width = end - start if self.bass_below else RULE_WIDTH
+        inked = ndimage.maximum_filter1d(strokes[self._gap_at(left), start:end], width, axis=1)
+        covered = inked.mean(0).max()
         return bool(covered > BRACE_THROUGH) and (self.agreement() > AGREEMENT_WITH_BRACE or not self._fewer_barlines())
 
     def _barlines_in_line(self) -> np.ndarray:
@@ -86,21 +94,23 @@ def group(staves: Table, ink: np.ndarray, symbols: Symbols) -> None:
     """Fill in each staff's `system` and `optional`."""
     if not len(staves):
         return
-    is_ossia = _ossias(staves)
-    main = np.flatnonzero(~is_ossia)
+    aside = np.array([is_unpitched(staff, symbols) for staff in staves])
+    aside[~aside] = _ossias(staves[~aside])
+    main = np.flatnonzero(~aside)
     barlines = [_barlines(staff, symbols) for staff in staves]
-    pairs = [Neighbours(staves[a], staves[b], barlines[a], barlines[b]) for a, b in pairwise(main)]
+    bass = [_opening_clef(staff, symbols, Kind.F_CLEF) > SEEN for staff in staves]
+    pairs = [Neighbours(staves[a], staves[b], barlines[a], barlines[b], bass[b], bass[a]) for a, b in pairwise(main)]
     strokes = cv2.dilate(ink, np.ones(STROKE_SLACK, np.uint8)) > STROKE_INK
     barred = [pair.are_barred(strokes) for pair in pairs]
     joined = [is_barred or pair.are_braced(strokes) for is_barred, pair in zip(barred, pairs)]
-    _join_unbraced(pairs, joined, symbols)
+    _join_unbraced(pairs, joined)
     staves["system"][main] = np.cumsum([0, *np.logical_not(joined)])
 
     heights = staves["middle"].mean(1)
-    for ossia in np.flatnonzero(is_ossia):
-        nearest = main[np.abs(heights[main] - heights[ossia]).argmin()]
-        staves["system"][ossia] = staves["system"][nearest]
-    staves["optional"] = is_ossia
+    for row in np.flatnonzero(aside):
+        nearest = main[np.abs(heights[main] - heights[row]).argmin()]
+        staves["system"][row] = staves["system"][nearest]
+    staves["optional"] = aside
     _mark_other_parts(staves, main, barred)
 
 
@@ -111,12 +121,12 @@ def _ossias(staves: Table) -> np.ndarray:
     return (widths < OSSIA_WIDTH * widths.max()) & (staves["space"] < SMALL_STAFF * usual_space)
 
 
-def _join_unbraced(pairs: list[Neighbours], joined: list[bool], symbols: Symbols) -> None:
+def _join_unbraced(pairs: list[Neighbours], joined: list[bool]) -> None:
     """Join two lone staves whose brace is too faint to see, by their barlines and clefs."""
     for index, pair in enumerate(pairs):
         alone = not any(joined[max(index - 1, 0) : index + 2])
-        if alone and pair.agreement() > AGREEMENT_WITHOUT_BRACE and _is_bass(pair.lower, symbols):
-            joined[index] = not _is_bass(pair.upper, symbols)
+        if alone and pair.agreement() > AGREEMENT_WITHOUT_BRACE and pair.bass_below:
+            joined[index] = not pair.bass_above
 
 
 def _mark_other_parts(staves: Table, main: np.ndarray, barred: list[bool]) -> None:
@@ -125,10 +135,18 @@ def _mark_other_parts(staves: Table, main: np.ndarray, barred: list[bool]) -> No
         members = np.flatnonzero(staves["system"][main] == system)
         spaces = staves["space"][main[members]]
         small = spaces < SMALL_STAFF * spaces.max()
-        staves["optional"][main[members]] = small & (len(members) > PIANO_STAVES)
-        # The piano is at the bottom; a third staff of its own shares its barlines.
-        for member in reversed(members[~small][:-PIANO_STAVES]):
-            staves["optional"][main[member]] = not barred[member] or staves["optional"][main[member + 1]]
+        if len(members) > PIANO_STAVES:
+            staves["optional"][main[members]] = ~np.isin(members, _piano(members[~small], barred))
+
+
+def _piano(members: np.ndarray, barred: list[bool]) -> np.ndarray:
+    """The lowest two that share their barlines, else the lowest two; and any above that share them too."""
+    links = [barred[member] for member in members[:-1]]
+    last = max((link + 1 for link, is_barred in enumerate(links) if is_barred), default=len(links))
+    first = max(last + 1 - PIANO_STAVES, 0)
+    while first and links[first - 1]:
+        first -= 1
+    return members[first : last + 1]
 
 
 def _barlines(staff: Record, symbols: Symbols) -> np.ndarray:
@@ -138,11 +156,18 @@ def _barlines(staff: Record, symbols: Symbols) -> np.ndarray:
     return barlines["x"][centred & (barlines["confidence"] > SEEN) & alongside(staff, barlines)]
 
 
-def _is_bass(staff: Record, symbols: Symbols) -> bool:
-    clefs = of_kind(symbols[symbols["confidence"] > SEEN], Kind.F_CLEF)
+def is_unpitched(staff: Record, symbols: Symbols) -> bool:
+    """Whether it is tablature or a drum staff."""
+    pitched = _opening_clef(staff, symbols, Kind.G_CLEF, Kind.C_CLEF)
+    return _opening_clef(staff, symbols, Kind.TAB_CLEF) > max(pitched, SEEN)
+
+
+def _opening_clef(staff: Record, symbols: Symbols, first: Kind, last: Kind | None = None) -> float:
+    """The confidence that it opens with one of these kinds."""
+    clefs = of_kind(symbols, first, last)
     on_staff = np.abs(steps_above_middle(staff, clefs)) < OUTER_LINE
     opening = clefs["x"] < staff["left"] + OPENING_CLEF * staff["space"]
-    return bool((on_staff & opening).any())
+    return float(clefs["confidence"][on_staff & opening].max(initial=0))
 
 
 def ink_bounds(staves: Table, ink: np.ndarray) -> np.ndarray:
