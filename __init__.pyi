@@ -13,6 +13,8 @@ from .offline.alignment.align import align as align
 from .offline.evaluation.cases import read_cases as read_cases
 from .offline.evaluation.runs import evaluate as evaluate
 from .offline.evaluation.runs import summary as summary
+from .offline.finding.takes import Passage as Passage
+from .offline.finding.takes import find as find
 from .offline.notes.align import NoteAlignment as NoteAlignment
 from .offline.notes.align import align_notes as align_notes
 from .offline.performances.reading import read_performance as read_performance

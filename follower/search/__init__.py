@@ -1,0 +1,1 @@
+"""Finding which score of a library is being played, and where."""

@@ -1,0 +1,85 @@
+"""A local alignment of the playing with every cell of a library at once, as Smith and Waterman's is of two sequences.
+
+With E(n, c) the most evidence that the first n notes give for a path that ends in cell c:
+
+    E(n, c) = max( 0,
+                   E(n - 1, c) - extra,
+                   gain(n, c) + max( E(n - 1, c) - stay,                          the same chord
+                                     E(n - 1, b) - advance - due(b + 1 ... c),    on from one of the four cells before
+                                     entry(c) - late - due(c) ) )                 a start
+
+Everything is a byte and nothing branches, so that a processor does 16 to 64 cells at once. That is why no beam is
+needed, and no n-gram that one wrong note would break.
+"""
+
+import numpy as np
+
+from ...models.compiling import compiled, kernel
+from ...models.sheet import Record, Table
+from .cells import DUE, ENTRY, FENCE, TUNE
+
+MOST_EVIDENCE = 200  # quanta, which leaves room in a byte for a note's gain
+
+
+@compiled(nogil=True)
+def align(table: np.ndarray, starts: np.ndarray, evidence: np.ndarray, steps: Table) -> np.ndarray:
+    """Take these steps, changing each cell's `evidence`. Returns the most in each score after each step."""
+    leads = np.zeros((len(steps), len(starts) - 1), np.uint8)
+    before = np.empty(len(evidence) if len(starts) < 3 else np.diff(starts).max(), np.uint8)
+    for score in range(len(starts) - 1):
+        own = slice(starts[score], starts[score + 1])
+        for number, step in enumerate(steps):
+            _fade(evidence[own], before, step.fade)
+            keys = table[step.row][own]
+            leads[number, score] = _step(
+                before, evidence[own], keys, table[DUE][own], table[ENTRY][own], table[TUNE][own], step
+            )
+    return leads
+
+
+@kernel
+def _fade(evidence: np.ndarray, faded: np.ndarray, fade: np.uint8) -> None:
+    for cell in range(len(evidence)):
+        faded[cell] = _less(evidence[cell], fade)
+
+
+@kernel
+def _step(
+    before: np.ndarray,
+    after: np.ndarray,
+    keys: np.ndarray,
+    due: np.ndarray,
+    entry: np.ndarray,
+    tune: np.ndarray,
+    step: Record,
+) -> np.uint8:
+    # Numba uses vectors only if the loop reads no record, and has no index that might be negative.
+    pitch, bit, neighbours = step.pitch, step.bit, step.neighbours
+    printed, near, wrong, extra, accompaniment = step.printed, step.near, step.wrong, step.extra, step.accompaniment
+    stay, advance, skip, late = step.stay, step.advance, step.skip, step.late
+    nothing = np.uint8(0)
+    most = nothing
+    for back in range(len(after) - FENCE):
+        cell = back + FENCE
+        skipping = _more(_less(before[back], due[back + 1]), before[back + 1])
+        skipping = _more(_less(skipping, due[back + 2]), before[back + 2])
+        arriving = _more(_less(_less(skipping, due[back + 3]), skip), before[back + 3])
+        arriving = _less(arriving, nothing if tune[cell] else advance)  # the note before may be of the accompaniment
+        arriving = _less(_more(arriving, _less(entry[cell], late)), due[cell])
+        here = np.uint8(min(_more(arriving, _less(before[cell], stay)), np.uint8(MOST_EVIDENCE)))
+        gain = printed if np.uint8(keys[cell] & bit) else near if np.uint8(keys[cell] & neighbours) else nothing
+        passed_over = _less(before[cell], accompaniment if pitch < tune[cell] else extra)
+        after[cell] = evidence = _more(_less(np.uint8(here + gain), wrong), passed_over)
+        most = _more(most, evidence)
+    return most
+
+
+@kernel
+def _more(one: np.uint8, other: np.uint8) -> np.uint8:
+    return np.uint8(max(one, other))
+
+
+@kernel
+def _less(value: np.uint8, cost: np.uint8) -> np.uint8:
+    """Never below 0."""
+    return np.uint8(_more(value, cost) - cost)

@@ -1,0 +1,42 @@
+"""A library's scores in one table."""
+
+from collections.abc import Mapping
+from itertools import pairwise
+
+import numpy as np
+
+from .cells import ROWS, Cells
+
+SHINGLE = 4  # columns in a row, whose bytes fill one number
+SURROUNDINGS = 48  # columns either side of a passage
+SAME_MUSIC = 0.3  # the share of their shingles that another edition has too, in spite of misreadings
+
+
+class Index:
+    """It never changes, so the next one can be built on another thread while this one is searched.
+
+    Attributes:
+        keys: The name of each score.
+        table: Their cells, side by side.
+        starts: The first cell of each score, and then the end of the last.
+        spans: The same, by name.
+        scores: The cells of each, by name, with a view of `table`.
+    """
+
+    def __init__(self, scores: Mapping[str, Cells]) -> None:
+        self.keys = list(scores)
+        self.table = np.concatenate([np.zeros((ROWS, 0), np.uint8), *(cells.table for cells in scores.values())], 1)
+        self.starts = np.cumsum([0, *(len(cells.columns) for cells in scores.values())])
+        self.spans = {key: slice(*ends) for key, ends in zip(scores, pairwise(self.starts.tolist()))}
+        self.scores = {key: cells._replace(table=self.table[:, self.spans[key]]) for key, cells in scores.items()}
+
+    def has_music_of(self, key: str, other: str, column: int) -> bool:
+        """Whether a score prints the music that another has round a column: it is an edition, or a book with it in."""
+        passage = self.scores[other].chords[max(column - SURROUNDINGS, 0) : column + SURROUNDINGS]
+        wanted = set(_shingles(passage))
+        return len(wanted.intersection(_shingles(self.scores[key].chords))) > SAME_MUSIC * len(wanted)
+
+
+def _shingles(chords: np.ndarray) -> list[int]:
+    shifted = [chords[shift : shift - SHINGLE] for shift in range(SHINGLE)]
+    return np.stack(shifted, axis=1).view(np.uint32).ravel().tolist()

@@ -1,0 +1,1 @@
+"""Finding by playing: the index of a library, and the scores in a take."""

@@ -1,0 +1,105 @@
+"""Which scores a take has in it, and when."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from functools import cache
+from os import PathLike
+from pathlib import Path
+from typing import NamedTuple
+
+from ...follower.position import Follower
+from ...follower.search.cells import cells_of
+from ...follower.search.index import Index
+from ...follower.search.search import LibrarySearch
+from ...models.performance import PLAYED, Performance
+from ...models.sheet import Sheet
+from ..scores.reading import read_sheet
+
+LONGEST_BREAK = 20.0  # seconds within one passage
+LEAST_NOTES = 8  # that make a page count as played
+
+
+class Passage(NamedTuple):
+    """A stretch of a performance that is of one score.
+
+    Attributes:
+        score: Its path.
+        start: The time of the first note, in seconds on the performance's clock.
+        end: That of the last.
+        pages: Those that were played from, in order and counted from 0.
+    """
+
+    score: Path
+    start: float
+    end: float
+    pages: tuple[int, ...]
+
+
+class Placed(NamedTuple):
+    """A note that fits a page."""
+
+    key: str
+    time: float
+    page: int
+
+
+def find(scores: Iterable[str | PathLike[str]], performance: Performance) -> list[Passage]:
+    """Name the scores and pages that a performance has in it. Scales, and music that is in none of them, are left out.
+
+    Args:
+        scores: A path for each, as `read_sheet` takes it. Of two editions, the earlier here is named.
+        performance: From `read_performance`. It may go from one score to another, and begin anywhere in each.
+
+    Returns:
+        The passages, in the order in which they were played.
+
+    Raises:
+        LeafturnError: One of the scores cannot be read.
+    """
+    paths = {str(score): Path(score) for score in scores}
+    index = Index({key: cells_of(read_sheet(key)) for key in paths})
+    return passages_in(performance, index, paths, read_sheet)
+
+
+def passages_in(
+    performance: Performance, index: Index, paths: dict[str, Path], read: Callable[[str], Sheet]
+) -> list[Passage]:
+    """`paths` are by the index's keys, in order of preference. `read` gives the Sheet for a key."""
+    runs: list[list[Placed]] = []
+    for placed in _placed_notes(performance, index, list(paths), cache(read)):
+        if runs and runs[-1][-1].key == placed.key and placed.time - runs[-1][-1].time < LONGEST_BREAK:
+            runs[-1].append(placed)
+        else:
+            runs.append([placed])
+    return [Passage(paths[run[0].key], run[0].time, run[-1].time, pages) for run in runs if (pages := _pages_of(run))]
+
+
+def _placed_notes(
+    performance: Performance, index: Index, preferred: list[str], read: Callable[[str], Sheet]
+) -> list[Placed]:
+    """The search says which score, and that score's follower which page."""
+    search = LibrarySearch(index)
+    search.preferred = preferred
+    placed: list[Placed] = []
+    key = ""
+    follower: Follower | None = None
+    for note in performance.notes:
+        if follower:
+            before = follower.position
+            position = follower.hear(note)
+            if position.settled and position.evidence >= before.evidence and note.certainty >= PLAYED:
+                placed.append(Placed(key, note.time, int(read(key).point(position.column)["page"])))
+        match = search.hear(note, key)
+        if match is None or not (found := match.follower(read(match.key))):
+            continue
+        search.forget()
+        if match.key != key or not (follower and follower.position.settled):
+            key, follower = match.key, found
+            page = int(read(key).point(found.position.column)["page"])
+            placed = [one for one in placed if one.time < match.notes[0].time]
+            placed += [Placed(key, one.time, page) for one in match.notes if one.certainty >= PLAYED]
+    return placed
+
+
+def _pages_of(run: list[Placed]) -> tuple[int, ...]:
+    return tuple(sorted(page for page, notes in Counter(one.page for one in run).items() if notes >= LEAST_NOTES))
