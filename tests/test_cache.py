@@ -1,8 +1,11 @@
+import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
 from locked_pdf import write_locked_pdf
+from pypdf import PdfReader, PdfWriter
+from pypdf.annotations import Rectangle
 
 from leafturn import read_sheet
 from leafturn.models.detector.inference import Detector
@@ -51,6 +54,37 @@ def test_a_new_version_reruns_its_own_stage_and_none_before(page, tmp_path, monk
     assert (read_sheet(tmp_path / "a.png").heads == first.heads).all()
     assert work == again
     assert len(list(tmp_path.rglob("*.npz"))) == entries
+
+
+def test_only_the_pages_whose_music_changed_are_read_again(demo, page, work):
+    def edited(name, pages, note=False):
+        book = PdfWriter()
+        for source, number in pages:
+            book.add_page(PdfReader(source).pages[number])
+        if note:
+            book.add_annotation(0, Rectangle(rect=(50, 500, 300, 600), interior_color="000000"))
+        book.write(name)
+        work.clear()
+        return read_sheet(name)
+
+    page.save("other.pdf")
+    first = edited("a.pdf", [(demo.score, 0), (demo.score, 1)])
+    annotated = edited("a.pdf", [(demo.score, 0), (demo.score, 1)], note=True)
+    assert (annotated.heads == first.heads).all()
+    assert work == ["open"]
+    reordered = edited("a.pdf", [(demo.score, 1), ("other.pdf", 0), (demo.score, 0)])
+    assert work == ["open", "deskew", "network"]
+    assert (
+        reordered.strips["top"][reordered.strips["page"] == 2] == first.strips["top"][first.strips["page"] == 0]
+    ).all()
+
+
+def test_saving_over_a_score_while_it_is_read_spoils_neither_version(demo, demo_sheet, page, work):
+    path = Path(shutil.copy(demo.score, "a.pdf"))
+    sheet = read_sheet(path, progress=lambda *_: page.save(path))
+    assert (sheet.heads == demo_sheet.heads).all()
+    assert (read_sheet(demo.score).heads == demo_sheet.heads).all()
+    assert len(read_sheet(path).leaves) == 1
 
 
 def test_a_damaged_cache_is_made_again(page, tmp_path, work):

@@ -263,7 +263,7 @@ def test_a_reading_that_is_killed_goes_on_where_it_was(program, demo, demo_sheet
     open_document(demo.score).render(0, 1600).save("page.png")
     pages = ["blank.png", *["page.png"] * 8]
     with subprocess.Popen([program, "prepare", *pages]) as child:
-        wait_for(lambda: list(tmp_path.glob("cache/leaves/**/page1.npz")), "two pages")
+        wait_for(lambda: list(tmp_path.glob("cache/pages/**/page1.npz")), "two pages")
         child.kill()
     reports = []
     sheet = read_sheet(pages, progress=lambda done, _: reports.append(done))

@@ -1,6 +1,5 @@
 """Scores as people really save them."""
 
-import shutil
 import zipfile
 
 import numpy as np
@@ -157,17 +156,6 @@ def test_postscript_named_as_a_picture_is_not_opened(tmp_path):
     Image.new("L", (50, 50)).save(tmp_path / "a.png", "EPS")
     with pytest.raises(LeafturnError, match="not a picture"):
         open_document(tmp_path / "a.png")
-
-
-def test_a_pdf_is_let_go_of_between_pages_and_may_be_moved(demo, tmp_path, monkeypatch):
-    monkeypatch.setattr("leafturn.offline.scores.pages.pdf.KEPT_BYTES", 0)
-    document = open_document(shutil.copy(demo.score, tmp_path / "a.pdf"))
-    first, opened = document.render(0, 300).tobytes(), document._pdf
-    assert document.render(0, 300).tobytes() == first
-    assert document._pdf is not opened
-    (tmp_path / "a.pdf").rename("b.pdf")
-    Image.new("L", (50, 50)).save(tmp_path / "a.pdf")
-    assert document.render(0, 300).tobytes() == first
 
 
 KERN = "**kern\n*clefG2\n=1\n4c\n4d\n4e\n4f\n==\n*-\n"

@@ -9,9 +9,10 @@ from pathlib import Path
 from ..models.errors import PasswordNeededError, printable
 from ..models.sheet import Sheet
 from ..offline.alignment.align import WrongPieceError
+from ..offline.scores.omissions import omissions
 from ..offline.scores.opening import open_document
 from ..offline.scores.pages.document import Document
-from ..offline.scores.reading import cached_sheet, read_sheet
+from ..offline.scores.reading import read_sheet, recalled_sheet
 
 
 def open_score(paths: Sequence[Path]) -> Document:
@@ -27,8 +28,14 @@ def open_score(paths: Sequence[Path]) -> Document:
 
 
 def read_with_progress(document: Document, device: str | None) -> Sheet:
-    if sheet := cached_sheet(document.content_key, unlocked=True):
-        return sheet
+    """Whatever is left out is named, on standard error."""
+    sheet = recalled_sheet(document) or _read(document, device)
+    if left_out := omissions(document, sheet):
+        print(printable(f"leafturn: {document.name}: {left_out}"), file=sys.stderr)
+    return sheet
+
+
+def _read(document: Document, device: str | None) -> Sheet:
     from tqdm import tqdm  # slow to load, and a prepared score has no use for it
 
     with tqdm(total=len(document), desc="Reading", unit="page", disable=None, leave=False, delay=0.2) as bar:

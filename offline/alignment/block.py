@@ -84,7 +84,8 @@ def with_detector(sheet: Sheet, notes: Sequence[Note], strips: range) -> np.ndar
 
 
 def without_detector(sheet: Sheet, notes: Sequence[Note], strips: range, document: Document) -> np.ndarray:
-    ink = lru_cache(1)(lambda page: page_ink(document, page)[0])
+    document.put_right(sheet)
+    ink = lru_cache(1)(lambda page: page_ink(document, page))
     return _align(sheet, notes, strips, lambda picture: picture.crop(ink(int(picture.strip["page"]))))
 
 

@@ -8,7 +8,7 @@ from PIL import Image, ImageChops, ImageDraw, ImageFont
 
 from ...models.sheet import Sheet
 from ..reviews.review import Review
-from ..scores.pages.document import Document
+from ..scores.pages.document import Document, Posture
 
 SLOW = np.array([140, 185, 255])
 STEADY = np.array([232, 245, 228])
@@ -61,6 +61,9 @@ class Painted(Document):
 
     def aspect(self, page: int) -> float:
         return self._document.aspect(page)
+
+    def posture(self, page: int) -> Posture:
+        return self._document.posture(page)
 
     def played(self) -> Iterator[Image.Image]:
         """The pages that were played, sharp enough to print."""

@@ -4,9 +4,10 @@ import hashlib
 import io
 import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import BinaryIO, NamedTuple
 from zipfile import ZipFile
 
 import numpy as np
@@ -25,7 +26,7 @@ def cache_folder() -> Path:
 
 
 class ScoreCache:
-    """Named tables from one stage of reading one score, at one version of that stage."""
+    """Named tables from one stage of reading one score or one page, at one version of that stage."""
 
     def __init__(self, stage: str, key: str, version: str) -> None:
         self._folder = cache_folder() / stage / key / version
@@ -39,6 +40,10 @@ class ScoreCache:
                 for member in archive.namelist()
             }
         return None
+
+    def holds(self, name: str) -> bool:
+        """It may yet prove damaged."""
+        return os.path.isfile(self._folder / f"{name}.npz")
 
     def store(self, name: str, tables: Tables) -> None:
         """A cache that cannot be written costs time on the next opening, and nothing else."""
@@ -55,26 +60,38 @@ class ScoreCache:
                 shutil.rmtree(other, ignore_errors=True)
 
 
+class FileState(NamedTuple):
+    """What tells a file from a changed one."""
+
+    size: int
+    modified: int
+    touched: int
+
+
+def state_of(path: Path) -> FileState:
+    status = path.stat()
+    return FileState(status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+
 def content_key(files: Sequence[Path]) -> str:
     """A hash of the files' content. That of a thick book is remembered for as long as no file is touched."""
-    statuses = [path.stat() for path in files]
-    if sum(status.st_size for status in statuses) <= QUICK_TO_HASH:
-        return _hash_of(files)
-    states = [
-        (str(path.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-        for path, status in zip(files, statuses)
-    ]
-    memory = ScoreCache("keys", hashlib.sha256(ascii(states).encode()).hexdigest()[:KEY_LENGTH], "sha256")
+    states = [state_of(path) for path in files]
+    opened = (path.open("rb") for path in files)
+    if sum(state.size for state in states) <= QUICK_TO_HASH:
+        return hash_of(opened)
+    described = ascii([(str(path.resolve()), *state) for path, state in zip(files, states)])
+    memory = ScoreCache("keys", hashlib.sha256(described.encode()).hexdigest()[:KEY_LENGTH], "sha256")
     if known := memory.load("key"):
         return str(known["key"])
-    key = _hash_of(files)
+    key = hash_of(opened)
     memory.store("key", {"key": np.array(key)})
     return key
 
 
-def _hash_of(files: Sequence[Path]) -> str:
+def hash_of(files: Iterable[BinaryIO]) -> str:
+    """The content key of open files, which it closes."""
     whole = hashlib.sha256()
-    for path in files:
-        with path.open("rb") as file:
-            whole.update(hashlib.file_digest(file, "sha256").digest())
+    for file in files:
+        with file:
+            whole.update(hashlib.file_digest(file, "sha256").digest())  # pyright: ignore[reportArgumentType]
     return whole.hexdigest()[:KEY_LENGTH]

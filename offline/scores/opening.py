@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 
-from natsort import natsorted, ns
-
 from ...models.errors import LeafturnError, require_file
 from ..files.kinds import MIDI, PICTURES, SOUNDS, SYMBOLIC
 from .pages.document import Document
+from .pages.facsimile import Facsimile
+from .pages.folders import pictures_in
 
 MOST_BYTES = 4 * 10**9
 MOST_PAGES = 5000
@@ -25,7 +25,8 @@ def open_document(score: ScorePaths, *, password: str | None = None) -> Document
         password: For a locked PDF. It is stored nowhere.
 
     Returns:
-        The pages. `len` counts them, and `render(page, height)` gives one as a Pillow image.
+        The pages. `len` counts them, and `render(page, height)` gives one as a Pillow image. Those that lie
+        sideways, upside down or light on dark come upright once the score has been read.
 
     Raises:
         LeafturnError: A file is missing, locked, damaged, no score, or beyond the limits.
@@ -38,6 +39,8 @@ def open_document(score: ScorePaths, *, password: str | None = None) -> Document
     for page in range(len(document)):
         if not 1 / MOST_ELONGATION <= document.aspect(page) <= MOST_ELONGATION:
             raise LeafturnError(f"{document.name}: page {page + 1} is a thin ribbon. Cut it into pages.")
+    if isinstance(document, Facsimile):
+        document.recall_postures()
     return document
 
 
@@ -48,7 +51,8 @@ def checked_files(score: ScorePaths) -> list[Path]:
     if not files:
         raise LeafturnError("No score was named.")
     for file in files:
-        require_file(file)
+        if len(files) == 1 or not file.is_file():  # an empty picture among others is a damaged page
+            require_file(file)
     if sum(file.stat().st_size for file in files) > MOST_BYTES:
         raise LeafturnError(f"{paths[0]} is over {MOST_BYTES // 10**9} GB. Split it into volumes.")
     return files
@@ -64,7 +68,7 @@ def _open(paths: Sequence[Path], files: Sequence[Path], password: str | None) ->
     if not others:
         from .pages.pictures import Pictures
 
-        return Pictures(str(paths[0]) + " and the rest" * (len(paths) > 1), files)
+        return Pictures(str(paths[0]) + " and the rest" * (len(paths) > 1), files, list(filter(Path.is_dir, paths)))
     if len(files) > 1:
         raise LeafturnError(f"{others[0]} is not a picture. Only pictures can be joined into one score.")
     if files[0].suffix.lower() in SYMBOLIC:
@@ -85,7 +89,6 @@ def score_files(paths: Sequence[Path]) -> list[Path]:
 
 
 def _pictures_in(folder: Path) -> list[Path]:
-    found = [path for path in folder.iterdir() if path.suffix.lower() in PICTURES and not path.name.startswith(".")]
-    if not found:
-        raise LeafturnError(f"{folder} holds no pictures. Name a score file, or a folder of scans or photos.")
-    return natsorted(found, alg=ns.PATH | ns.IGNORECASE)
+    if found := pictures_in(folder):
+        return found
+    raise LeafturnError(f"{folder} holds no pictures. Name a score file, or a folder of scans or photos.")

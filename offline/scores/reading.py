@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import fields
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,7 +13,11 @@ from ...models.sheet import Sheet
 from .cache import ScoreCache, content_key
 from .opening import ScorePaths, checked_files, open_document
 from .pages.document import Document
+from .pages.facsimile import Facsimile
 from .versions import sheet_version
+
+if TYPE_CHECKING:
+    from ..omr.leaf import Leaf
 
 Progress = Callable[[int, int], object]  # pages read, and pages in all
 
@@ -27,7 +32,9 @@ def read_sheet(
 ) -> Sheet:
     """Read a score by optical music recognition (OMR), or fetch its Sheet from the cache.
 
-    A score that has been read is not opened again. A reading that was interrupted goes on where it was.
+    A score that has been read is not opened again. A reading that was interrupted goes on where it was, and a
+    file that was saved again costs only its new pages. Pages that lie sideways, upside down or light on dark are put
+    right, and places are fractions of the upright page. Those that could not be read are marked in `leaves["unread"]`.
 
     Args:
         score: What `open_document` takes, or returns.
@@ -48,7 +55,7 @@ def read_sheet(
         return sheet
     else:
         document = open_document(score, password=password)
-    if sheet := cached_sheet(document.content_key, unlocked=True, weights=weights):
+    if sheet := recalled_sheet(document, weights):
         return sheet
 
     sheet = _read(document, device, weights, progress)
@@ -68,19 +75,51 @@ def cached_sheet(key: str, *, unlocked: bool = False, weights: Path = WEIGHTS) -
     return Sheet(**tables) if tables.keys() == {field.name for field in fields(Sheet)} else None
 
 
+def recalled_sheet(document: Document, weights: Path = WEIGHTS) -> Sheet | None:
+    """The Sheet of an open score, if it has been read. Its pages are then put right."""
+    if sheet := cached_sheet(document.content_key, unlocked=True, weights=weights):
+        document.put_right(sheet)
+    return sheet
+
+
+def is_read(key: str) -> bool:
+    """Whether the cache has a Sheet for this content key, without loading it."""
+    return _sheet_cache(key, WEIGHTS).holds("sheet")
+
+
 def _sheet_cache(key: str, weights: Path) -> ScoreCache:
     return ScoreCache("sheets", key, sheet_version(weights))
 
 
 def _read(document: Document, device: str | None, weights: Path, progress: Progress | None) -> Sheet:
-    # OpenCV and SciPy are slow to load, and a cached Sheet needs neither.
-    from ..omr.interpretation.assemble import assemble
-    from .scans import scanned_leaves
-
-    pages = document.known_leaves() or scanned_leaves(document, device, weights, progress)
-    sheet = assemble(pages, [document.aspect(page) for page in range(len(document))])
+    if isinstance(document, Facsimile):
+        sheet = _read_scanned(document, device, weights, progress)
+    else:
+        sheet = _assembled(document, document.known_leaves())
     if not len(sheet.columns):
-        raise LeafturnError(
-            f"{document.name}: no music was found. Check that it shows printed staves, upright and in focus."
-        )
+        raise LeafturnError(f"{document.name}: no music was found. Check that it shows printed staves, in focus.")
     return sheet
+
+
+def _read_scanned(document: Facsimile, device: str | None, weights: Path, progress: Progress | None) -> Sheet:
+    from .scans import postures_of, scanned_pages  # OpenCV and SciPy are slow to load, and a cached Sheet needs neither
+
+    scans = scanned_pages(document, device, weights, progress)
+    postures = postures_of(document, scans)
+    document.settle(postures)
+    sheet = _assembled(document, [scan.leaves_in(posture) for scan, posture in zip(scans, postures)])
+    damage = next((scan.damage for scan in scans if scan.damage), "")
+    if damage and not len(sheet.columns):
+        raise LeafturnError(damage)
+
+    pages = sheet.leaves["page"]
+    sheet.leaves["turns"], sheet.leaves["negative"] = np.array(postures)[pages].T
+    has_notes = np.isin(pages, sheet.strips["page"][sheet.columns["strip"]])
+    sheet.leaves["unread"] = np.array([scan.like_music or bool(scan.damage) for scan in scans])[pages] & ~has_notes
+    return sheet
+
+
+def _assembled(document: Document, pages: "list[list[Leaf]]") -> Sheet:
+    from ..omr.interpretation.assemble import assemble
+
+    return assemble(pages, [document.aspect(page) for page in range(len(document))])

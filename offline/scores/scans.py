@@ -1,48 +1,111 @@
-"""The leaves of scanned pages, through the cache. What the detector saw is kept apart from what rules made of it."""
+"""Scanned pages, through the cache, and which way up each of them is.
 
-from collections.abc import Callable
+A page is filed under its own pixels, so annotating a score, reordering it or saving it again reads no page twice. What
+the detector saw is kept apart from what rules made of it.
+"""
+
+from collections.abc import Callable, Sequence
 from dataclasses import fields
 from pathlib import Path
 
+import numpy as np
+
 from ..omr.detection import scanning
-from ..omr.detection.scanning import Detections
+from ..omr.detection.scanning import Detections, Memory, Scan
 from ..omr.leaf import Leaf
 from .cache import ScoreCache, Tables
-from .pages.document import Document
-from .versions import detection_version, systems_version
+from .pages.document import AS_FILED, Posture
+from .pages.facsimile import Facsimile
+from .versions import detection_version, rendering_version, systems_version
 
 LEAF_FIELDS = [field.name for field in fields(Leaf)]
 
 
-def scanned_leaves(
-    document: Document, device: str | None, weights: Path, progress: Callable[[int, int], object] | None
-) -> list[list[Leaf]]:
-    """Each page's leaves. Every page is stored as soon as it is done."""
-    detection_cache = ScoreCache("detections", document.content_key, detection_version(weights))
-    leaf_cache = ScoreCache("leaves", document.content_key, systems_version(weights))
-
-    def detected(page: int) -> Detections:
-        return {int(half): symbols for half, symbols in (detection_cache.load(f"page{page}") or {}).items()}
-
-    pages = [_leaves_in(leaf_cache.load(f"page{page}") or {}) for page in range(len(document))]
-    unread = [page for page, leaves in enumerate(pages) if not leaves]
-    done = len(pages) - len(unread)
+def scanned_pages(
+    document: Facsimile, device: str | None, weights: Path, progress: Callable[[int, int], object] | None
+) -> list[Scan]:
+    """Every page is stored as soon as it is done."""
+    memory = CachedScans(weights)
+    keys = ScoreCache("pages", document.content_key, rendering_version())
+    named = {page: str(known["key"]) for page in range(len(document)) if (known := keys.load(f"page{page}"))}
+    scans = {page: scan for page, key in named.items() if (scan := memory.scan(key))}
+    unread = [page for page in range(len(document)) if page not in scans]
     if progress:
-        progress(done, len(pages))
-    for scan in scanning.scan_pages(document, unread, device, weights, detected):
-        detection_cache.store(f"page{scan.page}", {str(half): symbols for half, symbols in scan.detections.items()})
-        leaf_cache.store(f"page{scan.page}", _tables_of(scan.leaves))
-        pages[scan.page] = scan.leaves
-        done += 1
+        progress(len(scans), len(document))
+    for page, scan in zip(unread, scanning.scan_pages(document, unread, device, weights, memory), strict=True):
+        if not scan.damage:
+            memory.store(scan)
+            keys.store(f"page{page}", {"key": np.array(scan.key)})
+        scans[page] = scan
         if progress:
-            progress(done, len(pages))
-    return pages
+            progress(len(scans), len(document))
+    return [scans[page] for page in range(len(document))]
 
 
-def _tables_of(leaves: list[Leaf]) -> Tables:
-    return {f"{name}{half}": getattr(leaf, name) for half, leaf in enumerate(leaves) for name in LEAF_FIELDS}
+def postures_of(document: Facsimile, scans: Sequence[Scan]) -> list[Posture]:
+    """Each page's own. One that has no clef to tell it goes with the nearest pages that have, if they agree."""
+    told = np.flatnonzero([scan.posture is not None for scan in scans])
+    postures = []
+    for page, scan in enumerate(scans):
+        first = max(min(int(told.searchsorted(page)) - 1, len(told) - 2), 0)
+        neighbours = told[first : first + 2].tolist()  # one on either side, or two on the only side
+        theirs = {scans[neighbour].posture for neighbour in neighbours}
+        agreed = theirs.pop() if len(theirs) == 1 else None
+        if scan.posture is not None or agreed is None or agreed == AS_FILED or scan.damage:
+            postures.append(scan.posture or AS_FILED)
+        elif agreed in scan.readings:
+            postures.append(agreed)
+        else:
+            turns = agreed.turns * _lies_alike(document, page, neighbours[0])
+            postures.append(Posture(turns, agreed.negative and scan.light_print))
+    return postures
 
 
-def _leaves_in(tables: Tables) -> list[Leaf]:
-    halves = range(len(tables) // len(LEAF_FIELDS))
-    return [Leaf(**{name: tables[f"{name}{half}"] for name in LEAF_FIELDS}) for half in halves]
+def _lies_alike(document: Facsimile, page: int, neighbour: int) -> bool:
+    """A cover that was put before the scans has another shape, or text that can be read as it is."""
+    same_shape = (document.filed_aspect(page) > 1) == (document.filed_aspect(neighbour) > 1)
+    return same_shape and not document.words_in(page, AS_FILED)
+
+
+class CachedScans(Memory):
+    def __init__(self, weights: Path) -> None:
+        self._detection_version = detection_version(weights)
+        self._systems_version = systems_version(weights)
+
+    def scan(self, key: str) -> Scan | None:
+        tables = ScoreCache("leaves", key, self._systems_version).load("page")
+        if tables is None:
+            return None
+        is_told, light_print, like_music = tables["glance"].tolist()
+        scan = Scan(key, light_print=light_print, like_music=like_music)
+        for posture, half in sorted({_half_named(name) for name in tables.keys() - {"glance"}}):
+            leaf = Leaf(**{name: tables[_name(posture, half, name)] for name in LEAF_FIELDS})
+            scan.readings.setdefault(posture, []).append(leaf)
+        if is_told:
+            (scan.posture,) = scan.readings
+        return scan
+
+    def detections(self, key: str) -> Detections:
+        tables = ScoreCache("detections", key, self._detection_version).load("page") or {}
+        return {_half_named(name): symbols for name, symbols in tables.items()}
+
+    def store(self, scan: Scan) -> None:
+        """It takes the detections out of the scan, because a thick book's would fill the memory."""
+        if scan.detections:
+            detections = {_name(*half, "symbols"): symbols for half, symbols in scan.detections.items()}
+            ScoreCache("detections", scan.key, self._detection_version).store("page", detections)
+            scan.detections = {}
+        tables: Tables = {"glance": np.array([scan.posture is not None, scan.light_print, scan.like_music])}
+        for posture, leaves in scan.readings.items():
+            for half, leaf in enumerate(leaves):
+                tables |= {_name(posture, half, name): getattr(leaf, name) for name in LEAF_FIELDS}
+        ScoreCache("leaves", scan.key, self._systems_version).store("page", tables)
+
+
+def _name(posture: Posture, half: int, table: str) -> str:
+    return f"{posture.turns}-{posture.negative:d}-{half}-{table}"
+
+
+def _half_named(name: str) -> tuple[Posture, int]:
+    turns, negative, half = map(int, name.split("-")[:3])
+    return Posture(turns, bool(negative)), half

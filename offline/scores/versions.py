@@ -12,7 +12,12 @@ from pathlib import Path
 DETECTION = 1  # rendering, deskewing and the detector's inference
 SYSTEMS = 2  # finding staves, joining them into systems, and giving each symbol its staff
 ENGRAVING = 1  # what Verovio is given, and its options
-INTERPRETATION = 3  # omr/interpretation, reading an engraving's symbols, and the Sheet's tables
+INTERPRETATION = 4  # omr/interpretation, reading an engraving's symbols, and the Sheet's tables
+
+
+def rendering_version() -> str:
+    """Of the keys that pages get from their pixels."""
+    return str(DETECTION)
 
 
 @cache

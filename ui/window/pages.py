@@ -10,7 +10,7 @@ from pygame import Surface
 
 from ...follower.layout.spreading import PageSize
 from ...models.errors import describe
-from ...offline.scores.pages.document import Document
+from ...offline.scores.pages.document import Document, Posture
 from .canvas import NIGHT
 from .spreading import spread_picture
 
@@ -27,6 +27,7 @@ class Look(NamedTuple):
 
 class Picture(NamedTuple):
     look: Look
+    posture: Posture
     surface: Surface
 
 
@@ -69,6 +70,10 @@ class PagePictures:
         picture = self._ready.get(size.page)
         if picture is None:
             return None
+        if picture.posture != self._document.posture(size.page):  # the reading has just put it right
+            with self._changed:
+                self._changed.notify_all()
+            return None
         if picture.look.size == size:
             return picture.surface
         width, _ = self._document.size(size.page, size.height)
@@ -84,6 +89,7 @@ class PagePictures:
     def wait(self) -> None:
         """Until every wanted page is rendered."""
         with self._changed:
+            self._changed.notify_all()
             self._changed.wait_for(lambda: not self._missing())
 
     def close(self) -> None:
@@ -96,9 +102,8 @@ class PagePictures:
         return size.spread * size.height * self._document.aspect(size.page)
 
     def _missing(self) -> list[int]:
-        return [
-            page for page, look in self._wanted.items() if page not in self._ready or self._ready[page].look != look
-        ]
+        ready = {(page, picture.look, picture.posture) for page, picture in self._ready.items()}
+        return [page for page, look in self._wanted.items() if (page, look, self._document.posture(page)) not in ready]
 
     def _work(self) -> None:
         while True:
@@ -108,9 +113,10 @@ class PagePictures:
                     return
                 page = self._missing()[0]
                 look = self._wanted[page]
+            posture = self._document.posture(page)
             surface = self._render(page, look)
             with self._changed:
-                self._ready[page] = Picture(look, surface)
+                self._ready[page] = Picture(look, posture, surface)
                 self._changed.notify_all()
             self._wake()
 

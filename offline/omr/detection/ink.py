@@ -21,8 +21,11 @@ PEAK_MARGIN = 0.01  # of ink, so that a flat top has a peak at its start
 THICKEST_PEAK = 2  # pixels within which two peaks are one line
 LEAST_GAPS = 50  # between lines, on a page with staves
 LEAST_STAVES = 20  # crossings of five even lines
+LEAST_RULING = 1000  # pixels: the sum of their spaces on one short staff, and more than most covers have
 UNEVENNESS = 0.15  # of a staff's four gaps, as a share of their mean
 SAME_SPACE = 0.08  # the share by which two measures of one staff space may differ
+TABLATURE = 0.8  # of the runs at one space, which have a sixth line
+BESIDE_TABLATURE = 0.15  # as many runs at another space are the staves beside it
 
 # Finding a gutter.
 RIDGE_REACH = 0.35  # staff spaces
@@ -34,7 +37,7 @@ FULL_PERCENTILE = 75
 
 def ink_of(grey: np.ndarray) -> np.ndarray:
     """0 for paper, a desk or a shadow, and 1 for print."""
-    paper = _paper_brightness(grey)
+    paper = paper_brightness(grey)
     ink = (paper - grey) / np.maximum(paper, DARKEST_PAPER)
     sampled = ink[::LIGHT_SAMPLING, ::LIGHT_SAMPLING]
     printed = sampled[sampled > PRINTED]
@@ -42,7 +45,7 @@ def ink_of(grey: np.ndarray) -> np.ndarray:
     return np.clip((ink - GRAIN) / (black - GRAIN), 0, 1)
 
 
-def _paper_brightness(grey: np.ndarray) -> np.ndarray:
+def paper_brightness(grey: np.ndarray) -> np.ndarray:
     height, width = grey.shape
     small_size = (max(width // PAPER_SHRINK, 1), max(height // PAPER_SHRINK, 1))
     small = cv2.resize(grey, small_size, interpolation=cv2.INTER_AREA)
@@ -56,21 +59,34 @@ def ridges(ink: np.ndarray, reach: int = 3) -> np.ndarray:
     return np.maximum(ink - np.maximum(padded[: -2 * reach], padded[2 * reach :]), 0)
 
 
-def staff_space(ink: np.ndarray) -> float | None:
-    """The commonest distance in pixels between evenly spaced lines, if there are any."""
+def staff_space(ink: np.ndarray, least_ruling: float = 0) -> float | None:
+    """The commonest distance in pixels between the lines of a staff, if there are any.
+
+    The spaces of all the staves that sampled pixel columns cross must add up to `least_ruling` pixels.
+    """
     gaps = _gaps_between_lines(ink)
     if len(gaps) < LEAST_GAPS:
         return None
     runs = np.lib.stride_tricks.sliding_window_view(gaps, 4)  # a staff has four gaps
     means = runs.mean(1)
-    even = np.ptp(runs, axis=1) <= 1 + UNEVENNESS * means
-    means = means[even & (means >= SMALLEST_SPACE) & (means <= LARGEST_SPACE)]
-    if len(means) < LEAST_STAVES:
+    even = (np.ptp(runs, axis=1) <= 1 + UNEVENNESS * means) & (means >= SMALLEST_SPACE) & (means <= LARGEST_SPACE)
+    if np.count_nonzero(even) < LEAST_STAVES:
         return None
-    spaces, counts = np.unique(means, return_counts=True)
+    chosen = _commonest(means, even)
+    in_sixes = np.roll(even, 1) | np.roll(even, -1)  # six lines make two runs
+    others = even & ~chosen & ~in_sixes
+    if in_sixes[chosen].mean() > TABLATURE and others.any():
+        beside_tablature = _commonest(means, others)
+        if np.count_nonzero(beside_tablature) > BESIDE_TABLATURE * np.count_nonzero(chosen):
+            chosen = beside_tablature
+    return float(means[chosen].mean()) if means[chosen].sum() >= least_ruling else None
+
+
+def _commonest(means: np.ndarray, among: np.ndarray) -> np.ndarray:
+    """Which of those runs have the space that covers most height, so that halftone dots do not win."""
+    spaces, counts = np.unique(means[among], return_counts=True)
     alike = np.abs(spaces[:, None] / spaces - 1) < SAME_SPACE
-    best = alike[np.argmax(alike @ counts * spaces)]  # by the height covered, so that halftone dots do not win
-    return float(np.average(spaces[best], weights=counts[best]))
+    return among & np.isin(means, spaces[alike[np.argmax(alike @ counts * spaces)]])
 
 
 def _gaps_between_lines(ink: np.ndarray) -> np.ndarray:
