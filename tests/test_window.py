@@ -19,7 +19,7 @@ from leafturn.offline.scores.opening import open_document
 from leafturn.ui.controller.commands import AddJump, Choose
 from leafturn.ui.controller.snapshot import ReviewSnapshot, ScoreSnapshot
 from leafturn.ui.library.store import Store
-from leafturn.ui.live import reading
+from leafturn.ui.live import worker
 from leafturn.ui.window.app import open_app
 from leafturn.ui.window.display import Display
 from leafturn.ui.window.spreading import spread_picture
@@ -254,14 +254,14 @@ def test_a_damaged_thumbnail_is_made_again(user, demo):
 
 
 def test_a_reading_that_is_killed_is_reported_and_the_pages_still_turn(user, demo, tmp_path, monkeypatch):
-    start_process = reading.Popen
+    start_process = worker.Popen
 
     def killed(*arguments, **options):
         process = start_process(*arguments, **options)
         process.kill()
         return process
 
-    monkeypatch.setattr(reading, "Popen", killed)
+    monkeypatch.setattr(worker, "Popen", killed)
     (tmp_path / "new.pdf").write_bytes(demo.score.read_bytes() + b"\n")
     user.drop(tmp_path / "new.pdf")
     user.until(lambda: "killed" in user.snapshot.scene.status.text)

@@ -1,0 +1,80 @@
+"""Slow work in another process."""
+
+import os
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
+from threading import Event
+
+import pytest
+
+from leafturn import LeafturnError, open_document
+from leafturn.ui.live.worker import Worker
+
+
+def count(to, progress):
+    for number in range(to):
+        progress(number, to)
+    return to
+
+
+def spin():
+    sys.modules[Worker.__module__].PATIENCE = 0
+    while True:
+        pass
+
+
+@pytest.fixture
+def worker(monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(Path(__file__).parent), *sys.path]))
+    with closing(Worker(low_priority=True)) as worker:
+        yield worker
+
+
+def test_one_process_serves_many_calls_and_passes_over_a_bad_file(worker):
+    process = worker.call(os.getpid)
+    Path("bad.pdf").write_text("<html>")
+    with pytest.raises(LeafturnError, match=r"bad\.pdf is cut off"):
+        worker.call(open_document, "bad.pdf")
+    assert worker.call(os.getpid) == process != os.getpid()
+    if sys.platform != "win32":
+        assert worker.call(os.nice, 0) == 19
+
+
+@pytest.mark.parametrize("mishap", [(os._exit, 1), (spin,)], ids=["crash", "hang"])
+def test_it_goes_on_after(worker, mishap):
+    with pytest.raises(LeafturnError, match="killed"):
+        worker.call(*mishap)
+    assert worker.call(abs, -1) == 1
+
+
+def test_closing_ends_a_call_at_once(worker):
+    worker.call(abs, 0)
+    with ThreadPoolExecutor(1) as pool:
+        sleeping = pool.submit(worker.call, time.sleep, 600)
+        time.sleep(0.05)
+        worker.close()
+        assert "closed" in str(sleeping.exception(30))
+
+
+def test_low_priority_work_holds_still_while_other_work_is_done(worker):
+    order = []
+    begun = Event()
+    urgent_calls = []
+
+    def urgent_report(done, _):
+        begun.set()
+        time.sleep(0.05)
+        order.append(f"urgent {done}")
+
+    def low_report(done, _):
+        order.append(f"low {done}")
+        if not done:
+            urgent_calls.append(pool.submit(urgent.call, count, 2, progress=urgent_report))
+            assert begun.wait(60)
+
+    with ThreadPoolExecutor(1) as pool, closing(Worker()) as urgent:
+        assert worker.call(count, 2, progress=low_report) == urgent_calls[0].result() == 2
+    assert order == ["low 0", "urgent 0", "urgent 1", "low 1"]
