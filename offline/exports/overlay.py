@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from ...models.notation import LETTERS, OCTAVE, natural_pitch
@@ -60,8 +61,8 @@ def draw_reading(document: Document, sheet: Sheet, page: int) -> Image.Image:
         overlay.strip(strip)
     for staff in sheet.staves[strips_on_page[sheet.staves["strip"]]]:
         overlay.staff(staff)
-    for bar in sheet.bars[strips_on_page[sheet.bars["strip"]]]:
-        overlay.bar(bar)
+    for row in np.flatnonzero(strips_on_page[sheet.bars["strip"]]):
+        overlay.bar(sheet.bars[row], sheet.bars[row - 1] if row else None)
     for head in sheet.heads[columns_on_page[sheet.heads["column"]]]:
         overlay.head(head)
     for jump in sheet.jumps:
@@ -97,11 +98,16 @@ class _Overlay:
         points = [self._pixel(x, y) for x, y in zip(staff["x"], staff["y"])]
         self._pen.line(points, (*HAND_COLOURS[staff["hand"]], STAFF_OPACITY), width=3)
 
-    def bar(self, bar: Record) -> None:
+    def bar(self, bar: Record, before: Record | None) -> None:
+        """Its number, with the piece and the time signature where they change."""
         strip = self._sheet.strips[bar["strip"]]
         ends = [self._pixel(bar["left"], strip["top"]), self._pixel(bar["left"], strip["bottom"])]
         self._pen.line(ends, STRUCTURE, width=3)
-        name = f"piece {bar['piece'] + 1}, bar 1" if bar["number"] == 1 else str(bar["number"])
+        name = str(bar["number"])
+        if before is None or before["piece"] != bar["piece"]:
+            name = f"piece {bar['piece'] + 1}, bar {name}"
+        if bar["unit"] and (before is None or before[["piece", "beats", "unit"]] != bar[["piece", "beats", "unit"]]):
+            name += f" ({bar['beats']}/{bar['unit']})"
         self._label(bar["left"], strip["top"] - BAR_LABEL_GAP, name, STRUCTURE, anchor="lb")
 
     def head(self, head: Record) -> None:
@@ -113,7 +119,8 @@ class _Overlay:
         column = self._sheet.columns[head["column"]]
         self._pen.line([(x, y), self._pixel(column["x"], column["y"])], (*colour, COLUMN_OPACITY))
         beside = (x + across + 1, y)
-        self._pen.text(beside, note_name(head), colour, self._note_font, "lm", stroke_width=1, stroke_fill="white")
+        name = note_name(head) + " trem." * bool(head["tremolo"] > CONFIDENT)
+        self._pen.text(beside, name, colour, self._note_font, "lm", stroke_width=1, stroke_fill="white")
 
     def jump_end(self, jump: Record, *, here: int, there: int, word: str, anchor: str) -> None:
         """A label under column `here`, which names the bar of column `there`."""

@@ -1,5 +1,6 @@
 """The notes of a symbolic score, with its repeats not yet unfolded."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from ..scores.symbolic.engraving import Engraving
 
 MIDI_BEATS_A_SECOND = 2  # MIDI's default tempo
+LONGEST_TIE_GAP = 4  # quarter notes: a broken chord's notes may be tied over the rest of it
 
 # `onset` and `offset` are in the score's seconds, and `beat` and `beats` in quarter notes. `column` is the note's
 # row in the Sheet's columns, or -1.
@@ -83,14 +85,16 @@ def _engraved_notes(path: Path) -> ScoreNotes:
     timed = starts.keys() & ends.keys()
 
     notes = []
-    tied_over: dict[int, Record] = {}  # by pitch
+    tied_over: defaultdict[int, list[Record]] = defaultdict(list)  # by pitch; two voices may share one
     for page in range(len(engraving)):
         on_page = _drawn_heads(engraving, sheet, page, timed)
         for drawn in sorted(on_page, key=lambda drawn: starts[drawn.name]["qstamp"]):
             stated = notation.pitch(drawn.name)
             pitch = stated if stated >= 0 else int(drawn.head["pitch"])
-            if drawn.traits[Trait.TIE_IN] and pitch in tied_over:
-                note = tied_over[pitch]
+            earliest = starts[drawn.name]["qstamp"] - LONGEST_TIE_GAP
+            tied_over[pitch] = [note for note in tied_over[pitch] if note["beat"] + note["beats"] > earliest]
+            if drawn.traits[Trait.TIE_IN] and tied_over[pitch]:
+                note = tied_over[pitch].pop(0)
             elif 0 <= pitch < PITCHES:
                 note = np.zeros(1, SCORE_NOTE)[0]
                 note["pitch"] = pitch
@@ -101,10 +105,10 @@ def _engraved_notes(path: Path) -> ScoreNotes:
                 note["column"] = drawn.head["column"]
                 note["name"] = drawn.name
                 notes.append(note)
-                if drawn.traits[Trait.TIE_OUT]:
-                    tied_over[pitch] = note
             else:
                 continue
+            if drawn.traits[Trait.TIE_OUT]:
+                tied_over[pitch].append(note)
             note["offset"] = ends[drawn.name]["tstamp"] / 1000
             note["beats"] = ends[drawn.name]["qstamp"] - note["beat"]
     return ScoreNotes(_in_order(np.array([note.item() for note in notes], SCORE_NOTE)), sheet)

@@ -4,22 +4,25 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...models.sheet import Record, Sheet, Table
+from ...models.sheet import JumpKind, Record, Sheet, Table
 from ..alignment.backtrace import NotePath
 
 NEAR = 6  # columns by which the path may miss either end of a jump
 
 
 def passes(sheet: Sheet, path: NotePath) -> list[range]:
-    """The stretches of columns between the written jumps that a performance takes."""
+    """The stretches of columns between the written jumps that a performance takes, up to any closing Fine."""
     stretches = []
     start = 0
+    returned = False
     for before, after in pairwise(path.columns.tolist()):
         jump = _jump_taken(sheet.jumps, before, after)
         if jump is not None and jump["source"] >= start:
             stretches.append(range(start, jump["source"] + 1))
             start = jump["target"]
-    return [*stretches, range(start, len(sheet.columns))]
+            returned |= jump["kind"] in (JumpKind.DA_CAPO, JumpKind.DAL_SEGNO)
+    fines = [source for source in sheet.fines["source"] if returned and source >= max(start, path.columns[-1] - NEAR)]
+    return [*stretches, range(start, min(fines, default=len(sheet.columns) - 1) + 1)]
 
 
 def _jump_taken(jumps: Table, before: int, after: int) -> Record | None:

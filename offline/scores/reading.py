@@ -122,4 +122,5 @@ def _read_scanned(document: Facsimile, device: str | None, weights: Path, progre
 def _assembled(document: Document, pages: "list[list[Leaf]]") -> Sheet:
     from ..omr.interpretation.assemble import assemble
 
-    return assemble(pages, [document.aspect(page) for page in range(len(document))])
+    every = range(len(document))
+    return assemble(pages, [document.aspect(page) for page in every], [document.words(page) for page in every])

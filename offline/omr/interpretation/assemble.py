@@ -2,64 +2,52 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import pairwise
-from typing import NamedTuple
+from dataclasses import replace
+from itertools import groupby, pairwise
 
 import numpy as np
 
 from ....models.detector.symbols import Kind, of_kind
-from ....models.sheet import (
-    BAR,
-    COLUMN,
-    CONFIDENT,
-    HEAD,
-    KNOTS,
-    LEAF,
-    STAFF_LINE,
-    STRIP,
-    JumpKind,
-    Record,
-    Sheet,
-    Table,
-)
-from ..leaf import Leaf, Line, lines_of, middle_at
-from .bars import Barline, Mark, read_barlines
-from .clefs import read_clefs
-from .columns import group_columns
-from .jumps import Marks, read_jumps, read_pieces
-from .keys import read_keys
-from .pitches import Ties, hand_of, read_heads
+from ....models.notation import OUTER_LINE
+from ....models.sheet import BAR, COLUMN, CONFIDENT, LEAF, JumpKind, Sheet, Table
+from ....models.words import Word
+from ..leaf import Leaf, Line, lines_of, steps_above_middle
+from .form.bars import Barline, Mark, Marks, merge, read_barlines, room_for_notes
+from .form.jumps import ColumnMarks, read_jumps
+from .form.meters import Meter, read_number
+from .form.numbering import printed_numbers, read_numbers
+from .form.pieces import read_pieces
+from .form.printed import PrintedBar
+from .headings import ACCIDENTALS
+from .notes.abbreviations import LEAD, BarRepeats, Notes, Span
+from .notes.clefs import opens_with_clef, read_clefs
+from .notes.columns import group_columns
+from .notes.keys import read_keys
+from .notes.pitches import Ties, read_heads
+from .system import System
+from .text import corrected_line, music_fonts, nearest_words
 
-ROOM = 0.1  # of a system's height, always shown above and below it
 LEAST_CONFIDENCE = 0.2  # of a notehead
 
 # In staff spaces.
 INDENT = 3  # from which a line counts as indented
 CLEF_WIDTH = 2.5
 METER_REACH = 13  # after the clef, within which a time signature opens its line
-NARROWEST_EMPTY_BAR = 5
+CENTRED = 2.5  # from the middle of a long rest to the digits above it
 
 
-class System(NamedTuple):
-    """A line, and where it was found."""
-
-    line: Line
-    leaf: Leaf
-    leaf_row: int
-    page: int
-    bounds: np.ndarray  # the heights between which its ink lies
-
-
-def assemble(pages: Sequence[Sequence[Leaf]], aspects: Sequence[float]) -> Sheet:
-    """The Sheet of a score, from each page's leaves and its width over its height."""
-    leaves = []
+def assemble(pages: Sequence[Sequence[Leaf]], aspects: Sequence[float], words: Sequence[Sequence[Word]] = ()) -> Sheet:
+    """The Sheet of a score, from each page's leaves, its width over its height, and any text that it holds."""
+    leaves = np.zeros(sum(map(len, pages)), LEAF)
     systems = []
-    for page, halves in enumerate(pages):
-        for leaf in halves:
-            for bounds, line in zip(leaf.bounds, lines_of(leaf)):
-                systems.append(System(_without_stray_heads(line), leaf, leaf_row=len(leaves), page=page, bounds=bounds))
-            left, right = leaf.span
-            leaves.append(_record(LEAF, page=page, left=left, right=right, aspect=aspects[page]))
+    for row, (page, leaf) in enumerate((page, leaf) for page, halves in enumerate(pages) for leaf in halves):
+        left, right = leaf.span
+        leaves[["page", "left", "right", "aspect"]][row] = (page, left, right, aspects[page])
+        own = [word for word in (words[page] if words else ()) if left <= word.left < right]
+        for number, line in enumerate(lines_of(leaf)):
+            line = _without_stray_heads(line)
+            systems.append(System(line, leaf, number, leaf_row=row, page=page, aspect=aspects[page], words=own))
+    _correct_by_text(systems)
 
     lines = [system.line for system in systems]
     clefs = read_clefs(lines)
@@ -71,39 +59,39 @@ def assemble(pages: Sequence[Sequence[Leaf]], aspects: Sequence[float]) -> Sheet
         barlines[0].note(Mark.INDENT, _is_indented(system, barlines[0]))
         edges = np.array([barline.x for barline in barlines])
         builder.add(system, read_heads(system.line, line_clefs, line_keys, edges, ties), barlines)
-    return builder.sheet(np.array(leaves, LEAF))
-
-
-def _record(dtype: np.dtype, **fields: object) -> Record:
-    """One row of a table, with zero in the fields that are not named."""
-    return np.array([tuple(fields.get(name, 0) for name in dtype.names or ())], dtype)[0]
+    return builder.sheet(leaves)
 
 
 def _without_stray_heads(line: Line) -> Line:
     """The bowls of clefs and digits look like noteheads, and a metronome mark holds a real one."""
     xs = line.symbols["x"]
     confidences = line.symbols["confidence"]
-    start = line.left + CLEF_WIDTH * line.space
+    start = line.left + CLEF_WIDTH * line.space * opens_with_clef(line)
     opening = line.symbols[(confidences > CONFIDENT) & (xs < start + METER_REACH * line.space)]
     meters = of_kind(opening, Kind.METER)["x"]
     if len(meters) >= len(line.piano) and np.ptp(meters) < line.space:
-        start = meters.max() + line.space
+        barlines = of_kind(opening, Kind.BARLINE, Kind.BARLINE)["x"]
+        start = meters.max() + line.space if (barlines > meters.max()).all() else start
     keep = (line.symbols["kind"] > Kind.WHOLE) | ((confidences >= LEAST_CONFIDENCE) & (xs > start))
     return Line(line.staves, line.symbols[keep], line.owners[keep], line.pitches[keep])
+
+
+def _correct_by_text(systems: Sequence[System]) -> None:
+    """Leave each system only the words that are text, and let them correct its line."""
+    fonts = music_fonts(systems)
+    for _, on_leaf in groupby(systems, lambda system: system.leaf_row):
+        on_leaf = list(on_leaf)
+        text = [word for word in on_leaf[0].words if word.font not in fonts or word.text in ACCIDENTALS]
+        for system in on_leaf:
+            system.words = text
+        for system, nearest in zip(on_leaf, nearest_words(on_leaf)):
+            system.line = corrected_line(system, nearest)
 
 
 def _is_indented(system: System, start: Barline) -> bool:
     staves = system.leaf.staves
     margin = staves["left"][~staves["optional"]].min()
     return start.x > margin + INDENT * system.line.space
-
-
-def _places_between_hands(system: System, xs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The page's x and y, halfway between the piano's outer staves."""
-    line = system.line
-    upper = middle_at(line.staves[line.piano[0]], xs)
-    lower = middle_at(line.staves[line.piano[-1]], xs)
-    return system.leaf.to_page(xs, (upper + lower) / 2)
 
 
 def _move_to_page(heads: Table, leaf: Leaf) -> None:
@@ -114,118 +102,121 @@ def _move_to_page(heads: Table, leaf: Leaf) -> None:
     heads["height"] = 2 * (bottom - heads["y"])
 
 
+def _gaps_in(notes: Notes, space: float) -> np.ndarray:
+    """For PrintedBar.gaps."""
+    xs, columns = np.unique(notes.onsets, return_inverse=True)
+    if not len(xs):
+        return xs
+    is_struck = np.bincount(columns, notes.heads["small"] < CONFIDENT) > 0
+    gaps = np.diff([notes.span.start + LEAD * space, *xs, notes.span.end]).clip(min=0)
+    return notes.stretch * gaps[[True, *is_struck]] / space
+
+
+def _bars_rested(line: Line, span: Span) -> int:
+    """The number over a bar of rests, or 1."""
+    symbols = line.symbols[(line.owners == line.piano[0]) & (line.symbols["confidence"] > CONFIDENT)]
+    is_above = steps_above_middle(line.staves[line.piano[0]], symbols) > OUTER_LINE
+    is_centred = np.abs(symbols["x"] - (span.start + span.end) / 2) < CENTRED * line.space
+    return max(read_number(symbols[is_above & is_centred], line.space)[0], 1)
+
+
 class _Builder:
     """The Sheet's tables, which grow a system at a time."""
 
     def __init__(self) -> None:
-        self.strips: list[Record] = []
-        self.staves: list[Record] = []
-        self.bars: list[Record] = []
-        self.columns: list[Table] = [np.zeros(0, COLUMN)]
-        self.heads: list[Table] = [np.zeros(0, HEAD)]
-        self.marks: Marks = {}
+        self.systems: list[System] = []
+        self.bars: list[PrintedBar] = []
+        self.columns: list[Table] = []
+        self.heads: list[Table] = []
         self.column_count = 0
+        self.staff_count = 0
+        self.marks: Marks = defaultdict(float)  # since the last bar
+        self.meter = Meter()
+        self.repeats = BarRepeats()
 
     def add(self, system: System, heads: Table, barlines: list[Barline]) -> None:
         """`heads` are in the leaf's pixels, and count their staves from the system's first."""
-        space = system.line.space
-        head_columns, xs = group_columns(system.line, heads)
+        line = system.line
+        head_columns, xs = group_columns(line, heads)
+        onsets = xs[head_columns]
         edges = np.array([barline.x for barline in barlines])
-        firsts = np.array([0, *np.searchsorted(xs, edges[1:-1]), len(xs)])  # the column after each barline
+        page_edges, _ = system.between_hands(edges)
+        head_bars = np.searchsorted(edges[1:-1], onsets, "right")
+        in_line = []
+        for index, (barline, span) in enumerate(zip(barlines, [*room_for_notes(line, barlines, onsets), None])):
+            merge(self.marks, barline.marks)
+            self.meter = barline.meter or self.meter
+            if span:
+                in_line.append(
+                    self.repeats.written_out(line, heads[head_bars == index], onsets[head_bars == index], span)
+                )
+                self._add_bar(system, in_line[-1], page_edges[index : index + 2], opens_line=len(in_line) == 1)
+        if in_line:
+            self._add_notes(system, in_line, edges[-1])
+        self.systems.append(system)
+        self.staff_count += len(system.staves)
+
+    def _add_bar(self, system: System, notes: Notes, edges: np.ndarray, *, opens_line: bool) -> None:
+        stated = next((bar for bar in system.stated if bar.right > sum(notes.span) / 2), None)
+        sure = notes.heads[(notes.heads["confidence"] > CONFIDENT) & (notes.heads["small"] < CONFIDENT)]
+        bar = PrintedBar(
+            system,
+            *edges.tolist(),
+            column=self.column_count,
+            marks=self.marks,
+            opens_line=opens_line,
+            meter=Meter(stated.beats, stated.unit) if stated else self.meter,
+            gaps=_gaps_in(notes, system.line.space),
+            longest_head=int(sure["kind"].max(initial=Kind.FILLED)),
+            rested=1 if len(notes.heads) else _bars_rested(system.line, notes.span),
+            stated=stated,
+        )
+        self.bars.append(bar)
+        self.marks = defaultdict(float)
+        self.column_count += len(np.unique(notes.onsets))
+
+    def _add_notes(self, system: System, in_line: list[Notes], end: float) -> None:
+        """The columns and heads of the bars that were just added."""
+        space = system.line.space
+        heads = np.concatenate([notes.heads for notes in in_line])
+        onsets = np.concatenate([notes.onsets for notes in in_line])
+        xs, firsts, head_columns = np.unique(onsets, return_index=True, return_inverse=True)
+        bars = np.repeat(np.arange(len(in_line)), [len(notes.heads) for notes in in_line])[firsts]
 
         columns = np.zeros(len(xs), COLUMN)
-        columns["strip"] = len(self.strips)
-        columns["gap"] = np.diff(xs, append=edges[-1] + space) / space
-        columns["x"], columns["y"] = _places_between_hands(system, xs)
-        self._add_marks(barlines, firsts)
-        self._add_bars(system, barlines, firsts, columns)
+        columns["strip"] = len(self.systems)
+        columns["bar"] = len(self.bars) - len(in_line) + bars
+        columns["gap"] = np.diff(xs, append=end + space) / space * np.array([notes.stretch for notes in in_line])[bars]
+        columns["x"], columns["y"] = system.between_hands(xs)
         self.columns.append(columns)
 
         _move_to_page(heads, system.leaf)
-        heads["column"] = self.column_count + head_columns
-        heads["staff"] += len(self.staves)
+        heads["column"] = self.column_count - len(columns) + head_columns
+        heads["staff"] += self.staff_count
         self.heads.append(heads[np.lexsort((heads["pitch"], heads["column"]))])
 
-        self._add_strip(system)
-        self.column_count += len(columns)
-
-    def _add_marks(self, barlines: list[Barline], firsts: np.ndarray) -> None:
-        for barline, first in zip(barlines, firsts):
-            marks = self.marks.setdefault(self.column_count + int(first), defaultdict(float))
-            for mark, confidence in barline.marks.items():
-                marks[mark] = max(marks[mark], confidence)
-
-    def _add_bars(self, system: System, barlines: list[Barline], firsts: np.ndarray, columns: Table) -> None:
-        """Also gives each of `columns` its bar."""
-        edges = np.array([barline.x for barline in barlines])
-        page_edges, _ = _places_between_hands(system, edges)
-        for index, (first, end) in enumerate(pairwise(firsts)):
-            is_wide = edges[index + 1] - edges[index] > NARROWEST_EMPTY_BAR * system.line.space
-            is_preamble = index == 0 and barlines[1].marks[Mark.REPEAT_START] > 0
-            if end > first or (is_wide and not is_preamble):
-                columns["bar"][first:end] = len(self.bars)
-                bar = _record(
-                    BAR,
-                    strip=len(self.strips),
-                    column=self.column_count + first,
-                    left=page_edges[index],
-                    right=page_edges[index + 1],
-                )
-                self.bars.append(bar)
-
-    def _add_strip(self, system: System) -> None:
-        """The strip and its staves."""
-        line = system.line
-        leaf = system.leaf
-        left = top = np.inf
-        right = bottom = -np.inf
-        for number, staff in enumerate(line.staves):
-            xs = np.linspace(staff["left"], staff["right"], KNOTS)
-            _, top_line = leaf.to_page(xs, staff["middle"] - 2 * staff["space"])
-            _, bottom_line = leaf.to_page(xs, staff["middle"] + 2 * staff["space"])
-            x, y = leaf.to_page(xs, staff["middle"])
-            space = np.mean(bottom_line - top_line) / 4
-            hand = hand_of(line, number)
-            self.staves.append(_record(STAFF_LINE, strip=len(self.strips), hand=hand, space=space, x=x, y=y))
-            left = min(left, x[0])
-            right = max(right, x[-1])
-            top = min(top, top_line.min())
-            bottom = max(bottom, bottom_line.max())
-
-        xs = np.linspace(line.staves["left"].min(), line.staves["right"].max(), KNOTS)
-        upper_bound, lower_bound = system.bounds
-        _, upper_cut = leaf.to_page(xs, np.array(upper_bound))
-        _, lower_cut = leaf.to_page(xs, np.array(lower_bound))
-        room = ROOM * (bottom - top)
-        strip = _record(
-            STRIP,
-            leaf=system.leaf_row,
-            page=system.page,
-            left=left,
-            right=right,
-            top=top,
-            bottom=bottom,
-            above=max(min(upper_cut.min(), top - room), 0),
-            below=min(max(lower_cut.max(), bottom + room), 1),
-        )
-        self.strips.append(strip)
-
     def sheet(self, leaves: Table) -> Sheet:
-        pieces = read_pieces(self.marks, self.column_count)
-        bars = np.array(self.bars, BAR)
-        bars["piece"] = np.searchsorted(pieces["column"], bars["column"], "right") - 1
-        first_of_piece = np.searchsorted(bars["piece"], bars["piece"])
-        bars["number"] = np.arange(len(bars)) - first_of_piece + 1
-        strips = np.array(self.strips, STRIP)
-        for piece, strip in zip(pieces, strips[bars["strip"][np.unique(first_of_piece)]]):
-            piece["page"], piece["top"], piece["bottom"] = strip["page"], max(strip["above"] - 0.04, 0), strip["below"]
-            piece["left"], piece["right"] = strip["left"], strip["right"]
-        jumps = read_jumps(self.marks, pieces, self.column_count)
+        blank = replace(Sheet.unread([]), leaves=leaves)
+        if not self.column_count:
+            return blank
+        printed = printed_numbers(self.bars)
+        firsts, pieces = read_pieces(self.bars, printed, self.column_count)
+        jumps = read_jumps(self._column_marks(), pieces, self.column_count)
         to_end = jumps["target"] == self.column_count
-        return Sheet(
-            leaves=leaves,
-            strips=strips,
-            staves=np.array(self.staves, STAFF_LINE),
+        strips = {system: row for row, system in enumerate(self.systems)}
+        bars = np.zeros(len(self.bars), BAR)
+        bars[["strip", "column", "left", "right", "beats", "unit"]] = [
+            (strips[bar.system], bar.column, bar.left, bar.right, *bar.meter) for bar in self.bars
+        ]
+        for piece, (first, end) in enumerate(pairwise([*firsts, len(bars)])):
+            bars["piece"][first:end] = piece
+            bars["number"][first:end], bars["partial"][first:end] = read_numbers(self.bars[first:end], printed)
+        staves = np.concatenate([system.staves for system in self.systems])
+        staves["strip"] = np.repeat(np.arange(len(strips)), [len(system.staves) for system in self.systems])
+        return replace(
+            blank,
+            strips=np.array([system.strip for system in self.systems]),
+            staves=staves,
             columns=np.concatenate(self.columns),
             heads=np.concatenate(self.heads),
             bars=bars,
@@ -233,3 +224,10 @@ class _Builder:
             pieces=pieces,
             fines=jumps[to_end & (jumps["kind"] == JumpKind.FINE)],
         )
+
+    def _column_marks(self) -> ColumnMarks:
+        marks: ColumnMarks = defaultdict(lambda: defaultdict(float))
+        for bar in self.bars:
+            merge(marks[bar.column], bar.marks)
+        merge(marks[self.column_count], self.marks)
+        return dict(marks)

@@ -5,19 +5,25 @@ from typing import Any
 from lxml import etree
 
 from ....models.notation import OCTAVE, SEMITONES
+from ..pages.credits import Credits, credits_of
+from .markup import MEI, XML_ID, text_of
 from .source import parse_xml
 
-MEI = "{http://www.music-encoding.org/ns/mei}"
-XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
 LETTER_SEMITONES = dict(zip("cdefgab", SEMITONES.tolist()))
 SIGNS = {"s": 1, "x": 2, "f": -1}  # an accidental's name is made of these
+TREMOLOS = (MEI + "bTrem", MEI + "fTrem")
+# Where the title may be, and the composer.
+CREDITS = (
+    ("{*}meiHead/{*}workList/{*}work/{*}title", ".//{*}titleStmt/{*}title", ".//{*}pgHead/{*}rend[@halign='center']"),
+    (".//{*}composer", ".//{*}persName[@role='composer']"),
+)
 
 
 class Notation:
     """What the encoding knows about each note, and its picture does not say. A note's name is its MEI id."""
 
     def __init__(self, mei: bytes, timemap: list[dict[str, Any]]) -> None:
-        root = parse_xml(mei)
+        self.root = root = parse_xml(mei)
         self.elements = {element.get(XML_ID): element for element in root.iter(etree.Element)}
         self.timemap = timemap
         self.onsets: dict[str, float] = {name: event["qstamp"] for event in timemap for name in event.get("on", [])}
@@ -45,6 +51,17 @@ class Notation:
 
     def is_grace(self, name: str) -> bool:
         return any(holder.get("grace") or holder.tag == MEI + "graceGrp" for holder in self._with_ancestors(name))
+
+    def is_tremolo(self, name: str) -> bool:
+        holders = self._with_ancestors(name)
+        has_strokes = any(holder.tag in TREMOLOS or holder.get("stem.mod", "").endswith("slash") for holder in holders)
+        return has_strokes and not self.is_grace(name)
+
+    def credits(self) -> Credits:
+        """From the header, or else from what is printed at the top of the first page."""
+        found = [[text_of(element) for path in paths for element in self.root.iterfind(path)] for paths in CREDITS]
+        titles, composers = ([credits_of(text, "").title for text in texts] for texts in found)
+        return Credits(next(filter(None, titles), ""), next(filter(None, composers), ""))
 
     def staff_number(self, name: str) -> str:
         """The staff that an element is printed on, which differs from its own for a cross-staff note."""

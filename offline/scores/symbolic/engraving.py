@@ -16,10 +16,12 @@ from PIL import Image
 from ....models.errors import LeafturnError, parsing
 from ...files.fonts import bundled_fonts
 from ..cache import ScoreCache, Tables
+from ..pages.credits import Credits
 from ..pages.document import Document
 from ..versions import engraving_version
 from .encoding import Notation
 from .layout import HEIGHT, MARGIN, SVG, UNITS_PER_PIXEL, WIDTH, DrawnSystem, read_layout
+from .measures import read_measures
 from .source import parse_xml, require_small, source_of
 
 if TYPE_CHECKING:
@@ -36,6 +38,7 @@ OPTIONS = {
     "footer": "none",
     "justifyVertically": True,
     "expandNever": True,
+    "mdivAll": True,  # every movement
     "xmlIdSeed": 1,
 }
 # In seconds, and many times what Verovio needs.
@@ -91,7 +94,11 @@ class Engraving(Document):
     def known_leaves(self) -> "list[list[Leaf]]":
         from .leaves import leaf_of  # OpenCV and SciPy are not needed to show the pages
 
-        return [[leaf_of(systems, self.notation)] for systems in self.systems]
+        measures = read_measures(self.notation, self.credits().title)
+        return [[leaf_of(systems, self.notation, measures)] for systems in self.systems]
+
+    def credits(self) -> Credits:
+        return self.notation.credits()
 
     def on_page(self, x: float, y: float) -> tuple[float, float]:
         """From the units of `systems` to fractions of the page."""

@@ -13,6 +13,7 @@ from lxml import etree
 from ....models.detector.symbols import SYMBOL, Kind, Symbols, Trait, symbol
 from ....models.notation import OUTER_LINE
 from ...files.fonts import package_folder
+from ...omr.interpretation.directions import ending_kind, jump_kind
 from .encoding import Notation
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -49,21 +50,17 @@ GLYPH_KINDS = {  # by SMuFL code point
         Kind.NATURAL: "E261",
         Kind.DOUBLE_SHARP: "E263",
         Kind.DOUBLE_FLAT: "E264",
-        Kind.G_CLEF: "E050 E052 E053 E07A",
-        Kind.F_CLEF: "E062 E064 E065 E07C",
-        Kind.C_CLEF: "E05C E07B",
+        Kind.G_CLEF: "E050 E051 E052 E053 E054 E07A",
+        Kind.F_CLEF: "E062 E063 E064 E065 E066 E07C",
+        Kind.C_CLEF: "E05C E05D E07B",
         Kind.TRILL: "E566 E567 E568 E56C E56D",
         Kind.SEGNO: "E047",
         Kind.CODA: "E048",
     }.items()
     for code in codes.split()
 }
-WORDS = {
-    Kind.DAL_SEGNO: re.compile(r"\bd\.? ?s\b|dal? segno", re.IGNORECASE),
-    Kind.DA_CAPO: re.compile(r"\bd\.? ?c\b|da ?capo", re.IGNORECASE),
-    Kind.FINE: re.compile(r"^\W*fine?\W*$", re.IGNORECASE),
-    Kind.CODA: re.compile(r"^\W*(to )?coda\W*$", re.IGNORECASE),
-}
+OCTAVE_CLEFS = {"E051": -1, "E052": -1, "E053": 1, "E054": 1, "E05D": -1, "E063": -1, "E064": -1, "E065": 1, "E066": 1}
+EIGHT_RISE = 4  # staff spaces from the middle line to such a clef's 8, which is above it or below
 
 
 class Box(NamedTuple):
@@ -101,17 +98,21 @@ class DrawnStaff:
 
 @dataclass
 class DrawnSystem:
-    """One line of music in the SVG's units. The lists run side by side."""
+    """One line of music in the SVG's units. The three lists run side by side."""
 
     staves: dict[str, DrawnStaff] = field(default_factory=dict)  # by staff number
     rows: list[np.void] = field(default_factory=list)
     names: list[str] = field(default_factory=list)  # a notehead's MEI id
-    homes: list[str] = field(default_factory=list)  # the number of a notehead's staff
+    homes: list[str] = field(default_factory=list)  # the number of its staff, where that is known
+    bar_ends: dict[str, float] = field(default_factory=dict)  # by MEI id
 
     def add(self, row: np.void, name: str = "", home: str = "") -> None:
         self.rows.append(row)
         self.names.append(name)
         self.homes.append(home)
+
+    def nearest_staff(self, y: float) -> tuple[str, DrawnStaff]:
+        return min(self.staves.items(), key=lambda numbered: abs(numbered[1].middle - y))
 
     @property
     def symbols(self) -> Symbols:
@@ -171,8 +172,12 @@ def _stroke(path: etree._Element) -> Stroke:
     return Stroke(x, y, end_x, end_y, width=float(path.get("stroke-width", 0)))
 
 
+def _code(use: etree._Element) -> str:
+    return use.attrib[XLINK].removeprefix("#")[:4]
+
+
 def _glyph(use: etree._Element, font: str) -> np.void | None:
-    code = use.attrib[XLINK].removeprefix("#")[:4]
+    code = _code(use)
     if code not in GLYPH_KINDS:
         return None
     kind = GLYPH_KINDS[code]
@@ -195,6 +200,7 @@ def _read_staves(group: etree._Element, system: DrawnSystem, notation: Notation)
         in_bar = DrawnStaff(left=top.x, right=bottom.end_x, middle=(top.y + bottom.y) / 2, space=space)
         staff = system.staves.setdefault(notation.staff_number(drawn.attrib["id"]), in_bar)
         staff.right = in_bar.right
+        system.bar_ends[next(drawn.iterancestors()).get("id", "")] = in_bar.right
         for meter in groups(drawn, "meterSig"):
             if xs := [_placement(use).x for use in meter.iter(SVG + "use")]:
                 system.add(symbol(Kind.METER, float(np.mean(xs)) + METER_CENTRE * staff.space, staff.middle))
@@ -223,6 +229,8 @@ def _read_notes(group: etree._Element, system: DrawnSystem, notation: Notation, 
         traits[Trait.BELOW_STAFF] = step < -OUTER_LINE
         chords[home, small, notation.onsets.get(name, name)].append(head)
         system.add(head, name, home)
+        if notation.is_tremolo(name):
+            system.add(symbol(Kind.TREMOLO, head["x"], head["y"]), home=home)
     for (home, _, _), heads in chords.items():
         _mark_set_aside(heads, system.staves[home].space)
 
@@ -241,6 +249,11 @@ def _read_signs(group: etree._Element, system: DrawnSystem, font: str) -> None:
             if sign is not None and (name in ("accid", "keySig", "clef") or sign["kind"] >= Kind.TRILL):
                 sign["traits"][Trait.IN_KEY] = name == "keySig"
                 system.add(sign)
+                if octave := OCTAVE_CLEFS.get(_code(use)):
+                    home, staff = system.nearest_staff(sign["y"])
+                    system.add(
+                        symbol(Kind.CLEF_OCTAVE, sign["x"], staff.middle - octave * EIGHT_RISE * staff.space), home=home
+                    )
 
 
 def _read_barlines(group: etree._Element, system: DrawnSystem) -> None:
@@ -276,16 +289,7 @@ def _read_words(group: etree._Element, system: DrawnSystem) -> None:
     for drawn in groups(group, "voltaBracket", "dir", "repeatMark", "tempo"):
         for text in drawn.iter(SVG + "text"):
             words = " ".join(" ".join(text.itertext()).split())
-            kind = _ending_kind(words) if drawn.get("class") == "voltaBracket" else _jump_kind(words)
-            if kind is not None:
+            is_ending = drawn.get("class") == "voltaBracket"
+            kind = ending_kind(words) if is_ending else jump_kind(words)
+            if kind is not None and not (is_ending and words.startswith("(")):  # which goes on from the line before
                 system.add(symbol(kind, float(text.get("x", 0)), float(text.get("y", 0))))
-
-
-def _ending_kind(words: str) -> Kind | None:
-    if words.startswith("("):
-        return None
-    return Kind.FIRST_ENDING if "1" in words else Kind.SECOND_ENDING
-
-
-def _jump_kind(words: str) -> Kind | None:
-    return next((kind for kind, pattern in WORDS.items() if pattern.search(words)), None)

@@ -8,25 +8,33 @@ import numpy as np
 from ....models.detector.symbols import SPACE, SYMBOL, Kind, Symbols
 from ....models.sheet import Record
 from ...omr.detection.deskew import GRID
-from ...omr.leaf import STAFF, UNSTATED, Leaf, new_staff
+from ...omr.interpretation.system import EngravedLeaf, StatedBar
+from ...omr.leaf import STAFF, UNSTATED, new_staff
 from .encoding import Notation
 from .layout import HEIGHT, MARGIN, STAFF_SPACE, UNITS_PER_PIXEL, WIDTH, DrawnSystem
+from .measures import Measure
 
 SCALE = SPACE / STAFF_SPACE / UNITS_PER_PIXEL  # a leaf's pixels to one of the SVG's units
 INK_REACH = 6 * SPACE  # pixels beyond a system's outermost notehead or middle line
 
 
-def leaf_of(systems: list[DrawnSystem], notation: Notation) -> Leaf:
+def leaf_of(systems: list[DrawnSystem], notation: Notation, measures: dict[str, Measure]) -> EngravedLeaf:
+    bars = []
     staves = []
     owners = []
     pitches = []
     for number, system in enumerate(systems):
         rows = {name: row for row, name in enumerate(system.staves, len(staves))}
         staves += _staves(system, number, notation)
+        bars += [
+            StatedBar(number, _in_pixels(end), *measures[name])
+            for name, end in system.bar_ends.items()
+            if name in measures
+        ]
         for symbol, name, home in zip(system.rows, system.names, system.homes):
-            owners.append(rows[home or _nearest_staff(system, symbol["y"])])
+            owners.append(rows[home or system.nearest_staff(symbol["y"])[0]])
             pitches.append(notation.pitch(name) if name else UNSTATED)
-    return Leaf(
+    return EngravedLeaf(
         span=np.array([0.0, 1.0]),
         grid=_flat_grid(),
         staves=np.array(staves, STAFF),
@@ -34,6 +42,7 @@ def leaf_of(systems: list[DrawnSystem], notation: Notation) -> Leaf:
         symbols=_symbols(systems),
         owners=np.array(owners, int),
         pitches=np.array(pitches, int),
+        bars=bars,
     )
 
 
@@ -55,10 +64,6 @@ def _staves(system: DrawnSystem, number: int, notation: Notation) -> list[Record
         )
         for name, staff in system.staves.items()
     ]
-
-
-def _nearest_staff(system: DrawnSystem, y: float) -> str:
-    return min(system.staves, key=lambda name: abs(system.staves[name].middle - y))
 
 
 def _bounds(systems: list[DrawnSystem]) -> np.ndarray:

@@ -8,6 +8,7 @@ from typing import Any
 from lxml import etree
 
 from ....models.errors import LeafturnError
+from .bar_repeats import kern_written_out, write_out
 
 MOST_BYTES = 100_000_000  # unpacked; a long sonata in MusicXML has 10 million
 FILTER = re.compile(r"!!!+.*filter.*:", re.IGNORECASE)  # a command line for Verovio's Humdrum tools
@@ -28,9 +29,11 @@ def parse_xml(content: bytes, *, lenient: bool = True) -> etree._Element:
 def source_of(path: Path) -> str:
     """Verovio would take a file that is cut off for a short one, so that is tested here."""
     if path.suffix.lower() in (".krn", ".kern"):
-        return _kern(path)
+        return kern_written_out(_kern(path))
     content = _score_in_mxl(path) if zipfile.is_zipfile(path) else path.read_bytes()
-    return etree.tostring(parse_xml(content, lenient=False), encoding="unicode")
+    root = parse_xml(content, lenient=False)
+    write_out(root)
+    return etree.tostring(root, encoding="unicode")
 
 
 def _kern(path: Path) -> str:

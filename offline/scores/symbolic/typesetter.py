@@ -30,7 +30,8 @@ def main() -> None:
         if not toolkit.loadData(source) or not toolkit.getPageCount():
             sys.exit(1)
         pages = [toolkit.renderToSVG(page + 1) for page in range(toolkit.getPageCount())]
-        json.dump({"pages": pages, "mei": toolkit.getMEI(), "timemap": toolkit.renderToTimemap()}, answer)
+        timemap = toolkit.renderToTimemap({"includeMeasures": True, "includeRests": True})
+        json.dump({"pages": pages, "mei": toolkit.getMEI(), "timemap": timemap}, answer)
 
 
 if __name__ == "__main__":

@@ -1,14 +1,17 @@
-"""Barlines, and the signs that stand at them."""
+"""Barlines, the signs that stand at them, and the bars between them."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from itertools import pairwise
 
 import numpy as np
 
-from ....models.detector.symbols import Kind, Symbols, of_kind
-from ....models.sheet import CONFIDENT, Record
-from ..leaf import Line, steps_above_middle
+from .....models.detector.symbols import Kind, Symbols, Trait, of_kind
+from .....models.sheet import CONFIDENT, Record
+from ...leaf import Line, steps_above_middle
+from ..notes.abbreviations import Span, two_bar_repeats
+from .meters import Meter, read_meter
 
 CENTRED = 2  # steps from a staff's middle line, within which these signs are found
 MEAN_WEIGHT = 0.6  # in a sign's confidence: that of its mean over the staves
@@ -31,6 +34,9 @@ ENDING_INSET = 1.5  # from a barline to its ending's number
 ENDING_REACH = 5
 BACKWARD_WEIGHT = 3  # of the distance to a barline that lies before a closing sign
 NOT_CLOSING_COST = 25
+NARROWEST_EMPTY_BAR = 5
+HALF_SIGN = 1  # from the centre of a time signature or the like to where notes may stand
+PREAMBLE_STEP = 5  # at most, between the signs that open a bar
 
 
 class Mark(Enum):
@@ -47,6 +53,15 @@ class Mark(Enum):
     FINE = auto()
     OPENING_METER = auto()  # a time signature at the start of a line
     INDENT = auto()
+    OPEN = auto()  # a line ends with no barline
+
+
+Marks = defaultdict[Mark, float]  # the confidence in each
+
+
+def merge(into: Marks, marks: Marks) -> None:
+    for mark, confidence in marks.items():
+        into[mark] = max(into[mark], confidence)
 
 
 @dataclass
@@ -54,7 +69,8 @@ class Barline:
     """A barline, or either end of a line, with the confidence in each mark there."""
 
     x: float
-    marks: defaultdict[Mark, float] = field(default_factory=lambda: defaultdict(float))
+    marks: Marks = field(default_factory=lambda: defaultdict(float))
+    meter: Meter | None = None  # a time signature between this and the next
 
     def note(self, mark: Mark, confidence: float) -> None:
         self.marks[mark] = max(self.marks[mark], float(confidence))
@@ -73,15 +89,39 @@ def read_barlines(line: Line) -> list[Barline]:
     last = barlines[-1].x
     if len(barlines) == 1 or (heads["x"] > last).any() or right - last > LONGEST_TAIL * line.space:
         barlines.append(Barline(right))
+        barlines[-1].note(Mark.OPEN, bool((heads["x"] > last).any()))
 
     _attach_repeat_dots(line, barlines)
     first_note = heads["x"].min(initial=barlines[1].x)
     for meters, confidence in _across_staves(line, Kind.METER, Kind.METER):
-        if meters["x"].mean() < first_note:
+        x = float(meters["x"].mean())
+        if x < first_note:
             barlines[0].note(Mark.OPENING_METER, confidence)
+        meter = read_meter(line, x)
+        if confidence > (LEAST_BARLINE if meter.unit else CONFIDENT):
+            next((barline for barline in reversed(barlines) if barline.x < x), barlines[0]).meter = meter
     for sign in of_kind(line.symbols, Kind.FIRST_ENDING, Kind.FINE):
         _attach_sign(sign, barlines, first_note, line.space)
     return barlines
+
+
+def room_for_notes(line: Line, barlines: list[Barline], onsets: np.ndarray) -> list[Span | None]:
+    """Between each two barlines; None where that is no bar, as after a clef and before a repeat sign."""
+    symbols = line.symbols[line.symbols["confidence"] > CONFIDENT]
+    in_key = symbols["traits"][:, Trait.IN_KEY] > CONFIDENT
+    is_accidental = (symbols["kind"] >= Kind.SHARP) & (symbols["kind"] <= Kind.NATURAL)
+    opening = np.isin(symbols["kind"], [Kind.G_CLEF, Kind.F_CLEF, Kind.C_CLEF, Kind.METER, Kind.REPEAT_DOTS])
+    preamble = symbols["x"][opening | (is_accidental & in_key)]
+    spans: list[Span | None] = []
+    for left, right in pairwise(barlines):
+        first_note = onsets[onsets > left.x].min(initial=right.x)
+        start = left.x
+        for x in preamble[(preamble > left.x) & (preamble < first_note)].tolist():
+            if x < start + PREAMBLE_STEP * line.space or left is barlines[0]:
+                start = min(x + HALF_SIGN * line.space, first_note - 1)
+        is_wide = right.x - left.x > NARROWEST_EMPTY_BAR * line.space and right.x - start > DOTS_REACH * line.space
+        spans.append(Span(start, right.x) if first_note < right.x or is_wide else None)
+    return spans
 
 
 def _printed_barlines(line: Line) -> list[Barline]:
@@ -94,7 +134,10 @@ def _printed_barlines(line: Line) -> list[Barline]:
             for kind, mark in ((Kind.DOUBLE_BARLINE, Mark.DOUBLE), (Kind.HEAVY_BARLINE, Mark.HEAVY)):
                 barline.note(mark, min(of_kind(signs, kind)["confidence"].sum() / len(line.piano), 1))
             barlines.append(barline)
-    return barlines
+    for x in two_bar_repeats(line).tolist():
+        if min(abs(barline.x - x) for barline in barlines) > DOTS_REACH * line.space:
+            barlines.append(Barline(x))
+    return sorted(barlines, key=lambda barline: barline.x)
 
 
 def _across_staves(line: Line, first: Kind, last: Kind) -> list[tuple[Symbols, float]]:
@@ -122,7 +165,8 @@ def _attach_repeat_dots(line: Line, barlines: list[Barline]) -> None:
     for dots, confidence in _across_staves(line, Kind.REPEAT_DOTS, Kind.REPEAT_DOTS):
         x = float(dots["x"].mean())
         nearest = min(barlines, key=lambda barline: abs(barline.x - x))
-        if abs(nearest.x - x) < DOTS_REACH * line.space:
+        of_bar_repeat = (np.abs(two_bar_repeats(line) - x) < DOTS_REACH * line.space).any()
+        if abs(nearest.x - x) < DOTS_REACH * line.space and not of_bar_repeat:
             if nearest.closing < PLAIN:
                 confidence *= DOTS_AT_PLAIN_BARLINE
             nearest.note(Mark.REPEAT_END if x < nearest.x else Mark.REPEAT_START, confidence)
@@ -135,7 +179,11 @@ def _attach_sign(sign: Record, barlines: list[Barline], first_note: float, space
     if mark in (Mark.DA_CAPO, Mark.DAL_SEGNO, Mark.FINE):  # these end at a closing barline
         closing = np.array([barline.closing > CLOSING for barline in barlines])
         costs = np.where(offsets < 0, -BACKWARD_WEIGHT * offsets, offsets) + NOT_CLOSING_COST * ~closing
-        well_placed = closing[costs.argmin()]
+        is_spelt = sign["confidence"] == 1  # by the file, so it holds even at a plain barline
+        if is_spelt:
+            own_end = min(np.searchsorted(offsets, 0), len(offsets) - 1)
+            costs[own_end + 1 :] = costs[: max(own_end - 1, 0)] = np.inf
+        well_placed = is_spelt or closing[costs.argmin()]
     else:
         offsets[0] = min((first_note - sign["x"]) / space - BAR_BEFORE_NOTE, 0)  # the first bar starts after the clef
         is_ending = mark in (Mark.FIRST_ENDING, Mark.SECOND_ENDING)

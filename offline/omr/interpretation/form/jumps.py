@@ -1,4 +1,4 @@
-"""The order of playing: where pieces begin, and where repeats, endings, da capos and codas lead."""
+"""The order of playing: where repeats, endings, da capos and codas lead."""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
@@ -8,21 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....models.sheet import JUMP, JumpKind, Table, pieces_at
-from .bars import Mark
+from .....models.sheet import JUMP, JumpKind, Table
+from .bars import Mark, Marks
 
 # The marks that stand just before each column; one past the last column stands for the end.
-Marks = dict[int, defaultdict[Mark, float]]
+ColumnMarks = dict[int, Marks]
 
 # Levels of confidence in a mark or a jump.
 LEAST_KEPT = 0.05
 SEEN = 0.15
 CLEAR = 0.25
-DIVIDING = 0.3  # from which a heavy barline or a time signature is a sign of a new piece
 SURE = 0.45
-
-LEAST_PIECE_SIGNS = 2
-PIECE_SIGN = 0.3  # the confidence that each sign adds
 
 LONGEST_ENDING = 12  # in bars
 ENDINGS_IMPLY_REPEAT = 0.6  # of the confidence in the second ending
@@ -46,20 +42,11 @@ class Jump(NamedTuple):
     confidence: float
 
 
-def read_pieces(marks: Marks, count: int) -> Table:
-    """The PIECE table of a score with `count` columns."""
-    pieces = [(0, 1.0)]
-    for column, here in sorted(marks.items()):
-        closed = here[Mark.HEAVY] > DIVIDING
-        final = closed and here[Mark.REPEAT_END] < SEEN and here[Mark.REPEAT_START] < SEEN
-        signs = sum([closed, here[Mark.OPENING_METER] > DIVIDING, here[Mark.INDENT] > 0])
-        if 0 < column < count and signs >= LEAST_PIECE_SIGNS:
-            pieces.append((column, min(PIECE_SIGN * (signs + final), 1.0)))
-    return pieces_at(*zip(*pieces))
+def read_jumps(marks: ColumnMarks, pieces: Table, count: int) -> Table:
+    """The JUMP table of a score with `count` columns. Of the jumps between two columns, the surest is kept.
 
-
-def read_jumps(marks: Marks, pieces: Table, count: int) -> Table:
-    """The JUMP table of a score with `count` columns. Of the jumps between two columns, the surest is kept."""
+    A jump to the end of the score has `count` as its target.
+    """
     best: dict[tuple[int, int], Jump] = {}
     for jump in _candidates(marks, pieces, count):
         leads_elsewhere = jump.instead_of > 0 and jump.target != jump.instead_of
@@ -71,11 +58,11 @@ def read_jumps(marks: Marks, pieces: Table, count: int) -> Table:
     return np.array(rows, JUMP)
 
 
-def _candidates(marks: Marks, pieces: Table, count: int) -> Iterator[Jump]:
+def _candidates(marks: ColumnMarks, pieces: Table, count: int) -> Iterator[Jump]:
     columns = sorted(marks)
     starts = pieces["column"].tolist()
 
-    def between(first: int, last: int) -> Marks:
+    def between(first: int, last: int) -> ColumnMarks:
         return {column: marks[column] for column in columns[bisect_left(columns, first) : bisect_right(columns, last)]}
 
     for index, (start, end) in enumerate(pairwise([*starts, count])):
@@ -84,7 +71,7 @@ def _candidates(marks: Marks, pieces: Table, count: int) -> Iterator[Jump]:
         yield from _returns(between(start_before, end), start_before, start, end)
 
 
-def _repeats(marks: Marks, start: int) -> Iterator[Jump]:
+def _repeats(marks: ColumnMarks, start: int) -> Iterator[Jump]:
     """The repeats and endings of the piece that begins at `start`."""
     columns = list(marks)
     for index, end in enumerate(columns):
@@ -107,12 +94,12 @@ def _repeats(marks: Marks, start: int) -> Iterator[Jump]:
 
         if first_ending is not None:
             yield Jump(first_ending, end, JumpKind.ENDING, max(marks[first_ending][Mark.FIRST_ENDING], second_ending))
-        elif second_ending > SEEN:  # the first ending's number was not read, so its length is a guess
+        elif second_ending > SEEN and end != columns[-1]:  # the first ending was not read, so its length is a guess
             for column, share in zip(reversed(bars_before[1:]), ENDING_LENGTHS):
                 yield Jump(column, end, JumpKind.ENDING, share * second_ending)
 
 
-def _first_ending(marks: Marks, bars: list[int], start: int) -> int | None:
+def _first_ending(marks: ColumnMarks, bars: list[int], start: int) -> int | None:
     """The one of `bars` that opens a first ending, if no repeat sign closes it within them."""
     first = max(bars, key=lambda column: marks[column][Mark.FIRST_ENDING], default=start)
     is_seen = first > start and marks[first][Mark.FIRST_ENDING] > SEEN
@@ -120,13 +107,13 @@ def _first_ending(marks: Marks, bars: list[int], start: int) -> int | None:
     return first if is_seen and not is_closed else None
 
 
-def _chance_of_repeat_start(marks: defaultdict[Mark, float]) -> float:
+def _chance_of_repeat_start(marks: Marks) -> float:
     clear = defaultdict(float, {mark: confidence for mark, confidence in marks.items() if confidence > CLEAR})
     hint = max(clear[Mark.REPEAT_START], BACK_TO_REPEAT_END * clear[Mark.REPEAT_END], BACK_TO_HEAVY * clear[Mark.HEAVY])
     return min(max(HINT_GAIN * hint, BACK_TO_DOUBLE * clear[Mark.DOUBLE]), 1.0)
 
 
-def _returns(marks: Marks, start_before: int, start: int, end: int) -> Iterator[Jump]:
+def _returns(marks: ColumnMarks, start_before: int, start: int, end: int) -> Iterator[Jump]:
     """Da capo and dal segno. A trio is printed like a new piece, so they may lead into the piece before."""
 
     def having(mark: Mark, first: int, last: int) -> list[int]:

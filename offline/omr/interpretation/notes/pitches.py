@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....models.detector.symbols import Kind, Symbols, Trait, of_kind
-from ....models.notation import KEY_ACCIDENTALS, LETTERS, MOST_FIFTHS, OCTAVE, OUTER_LINE, natural_pitch
-from ....models.sheet import CONFIDENT, HEAD, Hand, Record, Table
-from ..leaf import Line, steps_above_middle
+from .....models.detector.symbols import Kind, Symbols, Trait, of_kind
+from .....models.notation import KEY_ACCIDENTALS, LETTERS, MOST_FIFTHS, OCTAVE, OUTER_LINE, natural_pitch
+from .....models.sheet import CONFIDENT, HEAD, Hand, Record, Table
+from ...leaf import Line, steps_above_middle
+from .abbreviations import mark_tremolos
 from .clefs import Clefs, octave_shifts
 from .keys import Key
 
@@ -57,13 +58,15 @@ def hand_of(line: Line, staff: int) -> Hand:
     return Hand.LOWER if staff == line.piano[-1] and len(line.piano) > 1 else Hand.UPPER
 
 
-def read_heads(line: Line, clefs: list[Clefs], keys: list[Key], barlines: np.ndarray, ties: Ties) -> Table:
+def read_heads(line: Line, clefs: list[Clefs], keys: list[list[Key]], barlines: np.ndarray, ties: Ties) -> Table:
     """A HEAD row, in the leaf's pixels, for each notehead of the line in turn. Updates `ties`."""
     is_head = line.symbols["kind"] <= Kind.WHOLE
     symbols = line.symbols[is_head]
     heads = _natural_heads(line, symbols, line.owners[is_head], clefs)
-    key_in_force = np.searchsorted([key.x for key in keys], heads["x"]) - 1
-    heads["key"] = np.array([key.sharps for key in keys])[key_in_force]
+    for staff, staff_keys in enumerate(keys):
+        own = heads["staff"] == staff
+        key_in_force = np.searchsorted([key.x for key in staff_keys], heads["x"][own]) - 1
+        heads["key"][own] = np.array([key.sharps for key in staff_keys])[key_in_force]
     _alter(line, heads, barlines)
     for head, traits in zip(heads, symbols["traits"]):
         _tie(head, traits, ties, line.space)
@@ -73,6 +76,7 @@ def read_heads(line: Line, clefs: list[Clefs], keys: list[Key], barlines: np.nda
     heads["pitch"] = np.where(stated >= 0, stated, heads["pitch"])
     heads["tied"] = np.where(stated >= 0, symbols["traits"][:, Trait.TIE_IN], heads["tied"])
     _mark_ornaments(line, heads)
+    mark_tremolos(line, heads)
     return heads
 
 
@@ -106,13 +110,13 @@ def _steps(staff: Record, heads: Symbols) -> np.ndarray:
 
 
 def _alter(line: Line, heads: Table, barlines: np.ndarray) -> None:
-    """Apply the key, or an accidental, which holds for its position on its staff until the barline."""
+    """Apply the key, or an accidental, which holds for its position on its staff until the next barline or key."""
     accidentals = _accidentals(line, heads)
     positions = heads["step"] + heads["clef"]
     bars = np.searchsorted(barlines, heads["x"])
     alterations = KEY_ACCIDENTALS[heads["key"] + MOST_FIFTHS, positions % LETTERS]
-    in_force: dict[tuple[int, int, int], int] = {}
-    for row, scope in enumerate(zip(heads["staff"], bars, positions)):
+    in_force: dict[tuple[int, ...], int] = {}
+    for row, scope in enumerate(zip(heads["staff"], bars, heads["key"], positions)):
         if row in accidentals:
             in_force[scope] = accidentals[row]
         if scope in in_force:

@@ -4,16 +4,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ....models.detector.symbols import Kind, Symbols, of_kind
-from ....models.notation import BASS, MIDDLE_C, OUTER_LINE, TREBLE
-from ....models.sheet import Record
-from ..leaf import Line, steps_above_middle
+from .....models.detector.symbols import Kind, Symbols, of_kind
+from .....models.notation import BASS, LETTERS, MIDDLE_C, OUTER_LINE, TREBLE
+from .....models.sheet import Record
+from ...leaf import Line, steps_above_middle
 
 MIDDLES: dict[int, int] = {Kind.G_CLEF: TREBLE, Kind.F_CLEF: BASS}
 LEAST_CONFIDENCE = 0.3
 LEAST_C_CLEF_CONFIDENCE = 0.8
 FARTHEST_CLEF = 5  # steps from the middle line
 SAME_CLEF = 1.5  # staff spaces within which only the surest clef counts
+OPENING_CLEF = 6  # staff spaces from a line's start
+LEAST_OCTAVE_CONFIDENCE = 0.4  # in the 8 of an octave clef
+OCTAVE_STEPS = (3, 12)  # from the middle line, between which that 8 stands
 
 LEAST_DASH_CONFIDENCE = 0.25
 LEAST_DASHES = 1.5  # points of an octave line, times the confidence in its 8
@@ -42,21 +45,29 @@ def read_clefs(lines: list[Line]) -> list[list[Clefs]]:
     carried = {0: BASS}  # by rank
     result = []
     for line in lines:
-        ranks = _ranks(line)
-        line_clefs = []
-        for staff in range(len(line.staves)):
-            opening = carried.get(ranks[staff], TREBLE) if staff in ranks else TREBLE
-            line_clefs.append(_staff_clefs(line, staff, opening))
-        for staff, rank in ranks.items():
-            carried[rank] = line_clefs[staff].middles[-1]
+        ranks = ranks_of(line)
+        line_clefs = [_staff_clefs(line, staff, carried.get(rank, TREBLE)) for staff, rank in enumerate(ranks)]
+        carried |= {rank: clefs.middles[-1] for rank, clefs in zip(ranks, line_clefs)}
         result.append(line_clefs)
     return result
 
 
-def _ranks(line: Line) -> dict[int, int]:
-    """The piano's staves, each counted from the bottom. A lone staff counts as the upper of two."""
-    lowest = 1 if len(line.piano) == 1 else 0
-    return {int(staff): rank for rank, staff in enumerate(line.piano[::-1], lowest)}
+def ranks_of(line: Line) -> list[int]:
+    """What tells each staff from line to line.
+
+    The piano's count up from 0 at the bottom, with a lone staff as the upper of two. Other players' count down from -1.
+    """
+    ranks = -np.cumsum(line.staves["optional"])
+    ranks[line.piano[::-1]] = np.arange(len(line.piano)) + (len(line.piano) == 1)
+    return ranks.tolist()
+
+
+def opens_with_clef(line: Line) -> bool:
+    """Lead sheets often print the clef and the key on their first line only."""
+    clefs = of_kind(line.symbols, Kind.G_CLEF, Kind.C_CLEF)
+    first_head = of_kind(line.symbols, Kind.FILLED, Kind.WHOLE)["x"].min(initial=np.inf)
+    reach = max(line.left + OPENING_CLEF * line.space, first_head)
+    return bool(((clefs["x"] < reach) & (clefs["confidence"] > LEAST_CONFIDENCE)).any())
 
 
 def _staff_clefs(line: Line, staff: int, opening: int) -> Clefs:
@@ -69,8 +80,19 @@ def _staff_clefs(line: Line, staff: int, opening: int) -> Clefs:
             continue
         nearest_line = 2 * round(float(step) / 2)  # on which a C clef puts middle C
         clefs.xs.append(float(sign["x"]))
-        clefs.middles.append(MIDDLES.get(int(sign["kind"]), MIDDLE_C - nearest_line))
+        middle = MIDDLES.get(int(sign["kind"]), MIDDLE_C - nearest_line)
+        clefs.middles.append(middle + LETTERS * _clef_octave(line, staff, sign))
     return clefs
+
+
+def _clef_octave(line: Line, staff: int, clef: Record) -> int:
+    """1 for a clef with an 8 above it, -1 with one below it, and else 0."""
+    eights = line.on_staff(staff, Kind.CLEF_OCTAVE)
+    steps = steps_above_middle(line.staves[staff], eights)
+    nearest, farthest = OCTAVE_STEPS
+    at_clef = np.abs(eights["x"] - clef["x"]) < SAME_CLEF * line.space
+    confidences = eights["confidence"] * (at_clef & (np.abs(steps) > nearest) & (np.abs(steps) < farthest))
+    return int(np.sign(steps[confidences.argmax()])) if (confidences > LEAST_OCTAVE_CONFIDENCE).any() else 0
 
 
 def octave_shifts(line: Line, staff: int, xs: np.ndarray) -> np.ndarray:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ....models.detector.symbols import Kind, Trait, of_kind
-from ....models.sheet import CONFIDENT, Table
-from ..leaf import Line
+from .....models.detector.symbols import Kind, Trait, of_kind
+from .....models.sheet import CONFIDENT, Table
+from ...leaf import Line
 
 # In staff spaces.
 TOGETHER = 0.62  # between heads that still stand in one column

@@ -1,0 +1,27 @@
+"""A bar as it is printed, before it has a piece and a number."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..system import StatedBar, System
+from .bars import Marks
+from .meters import Meter
+
+
+@dataclass(eq=False)
+class PrintedBar:
+    """What stands between two barlines."""
+
+    system: System
+    left: float  # in fractions of the page
+    right: float
+    column: int  # the first at or after its start
+    marks: Marks  # at its start. At the start of a line, those at the end of the line before too
+    opens_line: bool
+    meter: Meter
+    # In staff spaces: the room before its first note, and after each but a grace note. Empty in a bar of rests.
+    gaps: np.ndarray
+    longest_head: int  # a Kind
+    rested: int  # the bars that it stands for: more than 1 in a long rest
+    stated: StatedBar | None

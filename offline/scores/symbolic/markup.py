@@ -1,0 +1,11 @@
+"""XML as the engraver and its scores have it."""
+
+from lxml import etree
+
+MEI = "{http://www.music-encoding.org/ns/mei}"
+XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
+
+
+def text_of(element: etree._Element) -> str:
+    """All the words within it, with single spaces."""
+    return " ".join("".join(element.itertext()).split())
