@@ -41,7 +41,7 @@ def corrected_line(system: System, nearest: Sequence[Word]) -> Line:
     line = system.line
     symbols = line.symbols
     xs, ys = system.leaf.to_page(symbols["x"], symbols["y"])
-    in_words = np.isin(symbols["kind"], [Kind.FIRST_ENDING, Kind.SECOND_ENDING, *range(Kind.SEGNO, Kind.FINE + 1)])
+    in_words = (symbols["kind"] >= Kind.FIRST_ENDING) & (symbols["kind"] <= Kind.FINE)
     above_staves = (symbols["kind"] <= Kind.WHOLE) & (ys < system.strip["top"])
     across = system.space / system.aspect
     keep = np.ones(len(symbols), bool)
@@ -49,7 +49,9 @@ def corrected_line(system: System, nearest: Sequence[Word]) -> Line:
         level = (ys > word.top - WORD_SLACK * system.space) & (ys < word.bottom + WORD_SLACK * system.space)
         level &= xs < word.right + WORD_SLACK * across
         if any(letter.isalnum() for letter in word.text):
-            keep &= ~(in_words & level & (xs > word.left - WORD_SLACK * across))
+            # A bare number may be an ending's or a fingering, which the detector tells by the bracket.
+            agrees = bool(ENDING.fullmatch(word.text + ".")) & (symbols["kind"] == ending_kind(word.text))
+            keep &= agrees | ~(in_words & level & (xs > word.left - WORD_SLACK * across))
         if METRONOME.search(word.text):
             keep &= ~(above_staves & level & (xs > word.left - METRONOME_NOTE * across))
 
