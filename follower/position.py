@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from ..models.performance import PLAYED, Note
-from ..models.sheet import COLUMN, CONFIDENT, HEAD, Record, Sheet
+from ..models.sheet import COLUMN, CONFIDENT, HEAD, STRIP, Record, Sheet
 from .dtw.beam import NONE
 from .dtw.costs import Costs
 from .dtw.cursor import choose_cursor
 from .dtw.observation import SHORTEST_BREAK
-from .dtw.shifts import ShiftSearch
+from .dtw.shifts import DOUBTED_NOTES, ShiftSearch
 
 EVIDENCE_SCALE = 2.0
 CERTAIN = 0.9  # the confidence at which the cursor begins to favour where it is
@@ -45,7 +45,7 @@ class Position(NamedTuple):
         repeated: The column from which a repeat was last taken, or -1.
         returned: Whether a da capo or dal segno has been taken.
         settled: Whether the evidence is enough for the view to leave what it shows and go here.
-        shift: The semitones by which a piano, heard through a microphone, has been found to sound above the page.
+        shift: The semitones by which the instrument has been found to sound above the page.
     """
 
     column: int
@@ -100,7 +100,7 @@ class Follower:
             if note.time - self._last_time > SHORTEST_BREAK:  # the cursor need not hold on to where it was
                 self._anchor = NONE
             self._last_time = note.time
-        beam = self._search.beam
+        beam = self._search.leader.beam
         row, share, twin_share = choose_cursor(beam, self._anchor, self._costs.steadiness, self._costs.twin_steadiness)
         hypothesis = beam[row]
         column = int(hypothesis["column"])
@@ -129,7 +129,7 @@ class Follower:
             repeated=int(hypothesis["repeated"]),
             returned=bool(hypothesis["returned"]),
             settled=settled,
-            shift=self._search.shift if note.certainty < 1 else 0,
+            shift=self._search.shift,
         )
         return self.position
 
@@ -137,8 +137,8 @@ class Follower:
         """Take other jumps, or other columns to be held to, on the same pages. The position stays if it is within."""
         within = within or range(len(sheet.columns))
         self._sheet = sheet
-        for dtw in self._search.dtws.values():
-            dtw.revise(sheet, within)
+        self._search.leader.revise(sheet, within)
+        self._search.look_near(self.position.column)
         if self.position.column not in within:
             return self.move_to(within.start)
         return self.position
@@ -147,19 +147,17 @@ class Follower:
         """The player has turned to these columns by hand, perhaps while finishing the lines before them."""
         strips = self._sheet.columns["strip"]
         reach = range(int(np.searchsorted(strips, strips[first] - LEAD_IN)), end)
-        for dtw in self._search.dtws.values():
-            dtw.keep_within(reach)
+        self._search.leader.keep_within(reach)
         self._hint(slice(first, end), TURNED_HINT)
         if self.position.column not in reach:
-            self.position = Position(first)
+            self.position = Position(first, shift=self._search.shift)
         return self.position
 
     def move_to(self, column: int) -> Position:
         """The player says that they will go on from this column."""
-        for dtw in self._search.dtws.values():
-            dtw.keep_within(range(0))
+        self._search.leader.keep_within(range(0))
         self._hint(slice(column, column + POINTED_COLUMNS), POINTED_HINT)
-        self.position = Position(column)
+        self.position = Position(column, shift=self._search.shift)
         return self.position
 
     def _state_at(self, confidence: float) -> State:
@@ -180,8 +178,8 @@ class Follower:
         self._evidence = evidence
 
     def _hint(self, columns: slice, strength: float) -> None:
-        for dtw in self._search.dtws.values():
-            dtw.hint(columns, strength)
+        self._search.leader.hint(columns, strength)
+        self._search.look_near(columns.start)
         self._hinted = True
         self._lost_notes = 0.0
         self._anchor = NONE
@@ -189,8 +187,7 @@ class Follower:
     def _confirm(self, hypothesis: Record) -> None:
         """The player has been found, so a hint has done its work, and a restart is remembered as practised."""
         if self._hinted:
-            for dtw in self._search.dtws.values():
-                dtw.hint(slice(0), 0.0)
+            self._search.leader.hint(slice(0), 0.0)
             self._hinted = False
         leaps = int(hypothesis["leaps"])
         landed = int(hypothesis["landed"])
@@ -206,4 +203,6 @@ def warm_up() -> None:
     """Compile or load the DTW now, and not at the first key."""
     heads = np.zeros(1, HEAD)
     heads["confidence"] = 1
-    Follower(replace(Sheet.unread([]), columns=np.zeros(1, COLUMN), heads=heads)).hear(Note(0, 0))
+    follower = Follower(replace(Sheet.unread([1]), strips=np.zeros(1, STRIP), columns=np.zeros(1, COLUMN), heads=heads))
+    for count in range(DOUBTED_NOTES):  # enough for a shift to be sought
+        follower.hear(Note(count, count))

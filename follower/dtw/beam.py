@@ -24,6 +24,8 @@ HYPOTHESIS = np.dtype(
         ("toll", "f4"),  # the part of it that was paid for jumps and leaps
         ("evidence", "f4"),  # for this path against music from elsewhere, since its last leap
         ("overdue", "f4"),  # what it is bound to pay on leaving a chord that stays unfinished
+        ("accompanied", "?"),  # this note accompanied a lead sheet's tune, which says little either way
+        ("surcharge", "f4"),  # that the accompanying notes of this chord have paid for looking like the tune
         # Where the player is
         ("column", "i8"),  # NONE before the first note
         ("played", "i4"),  # a bit for each head of the column
@@ -111,6 +113,8 @@ def extend(candidates: Candidates, parent: Record, column: int, stayed: bool, co
     child.parent = parent.row
     child.head = NONE
     child.overdue = 0
+    child.accompanied = False
+    child.surcharge = 0
     child.leapt = False
     return row
 
@@ -133,6 +137,8 @@ def prune(candidates: Candidates, old: Table, elsewhere: float, costs: Record) -
     for row, hypothesis in enumerate(beam):
         paid = hypothesis.cost - old[hypothesis.parent].cost
         gain = max(elsewhere - paid, -MOST_LOSS * costs.elsewhere)
+        if hypothesis.accompanied:
+            gain = -costs.accompanied - costs.unlikely_accompaniment * max(paid - costs.under_tune, 0.0)
         evidence = min(max(hypothesis.evidence + gain, 0.0), MOST_EVIDENCE)
         hypothesis.evidence = 0.0 if hypothesis.leapt else evidence
         hypothesis.cost = totals[order[row]] - totals[order[0]]

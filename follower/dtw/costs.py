@@ -28,13 +28,28 @@ class Costs(NamedTuple):
     # Notes that no head explains
     extra: float = 5.5
     struck_again: float = 3.2
-    tremolo: float = 1.3
+    tremolo: float = 1.3  # or a key of a duet's other player
     neighbour: float = 4.8  # beside a head, as in an ornament that was not read
     ornament: float = 1.0
     alternation: float = 1.8  # a trill or a tremolo goes on
     late: float = 1.5  # it belongs to the column before
     late_extra: float = 1.0  # the same, for a note that takes no head there
     unfinished: float = 0.1  # times what is overdue: an extra note is less likely within a chord than after it
+
+    # A lead sheet's tune, over any accompaniment
+    under_tune: float = 2.5  # a note of the accompaniment
+    tune_key: float = 1.0  # more, times -log of the share of that key's strikes that have been accompaniment
+    over_tune: float = 1.5  # more, for a fill above the tune
+    tune_overdue: float = 1.0  # more, once the tune's next note is late
+    refund: float = 0.5  # the share of those three that is given back if the tune comes on top in the same chord
+    covered_tune: float = 3.5  # the tune is not the top of its chord
+    tune_in_other_octave: float = 3.0  # in place of `misread_clef` and `clef_restored`,
+    in_other_octave: float = 0.1  # and of `in_misread_clef`
+    tune_weight: float = 3.0  # how much more a head is missed, since any accompaniment might stand in for the next
+    tune_tempo: float = 1.5  # times `off_tempo`
+    tune_leap: float = 5.0  # a bonus for a leap, since so few of the notes can speak for it
+    accompanied: float = 0.1  # the evidence that a note of the accompaniment takes away,
+    unlikely_accompaniment: float = 0.5  # and more for each nat that it costs beyond `under_tune`
 
     # A transcriber's doubt
     false_onset: float = 3.1  # dismissing an onset that is as likely true as false
@@ -68,6 +83,7 @@ class Costs(NamedTuple):
     written_jump_again: float = 5.0  # on a pass on which it is not due
     first_ending_again: float = 2.0
     leaving_loop: float = 5.0  # going straight on at the end of a loop that the player marked
+    over_unread: float = 10.0  # going straight on, as if a page that could not be read held no music
     doubtful_ending: float = 0.5  # times -log of its confidence, once its repeat has been taken
 
     # Leaps, which are not written

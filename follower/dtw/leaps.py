@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...models.compiling import kernel
+from ...models.notation import LETTERS, OCTAVE
 from ...models.sheet import Record, Table
 from .beam import NONE, Candidates, extend
 from .costs import IMPOSSIBLE
@@ -32,7 +33,8 @@ LEAD = np.dtype(
         ("hint", "f4"),  # how strongly the player has said that they are here
         ("practised", "f4"),  # how lately and how often they restarted here
         ("run", "i4"),  # how many notes in a row led up to it,
-        ("run_end", "i4"),  # and the number of the last of them
+        ("run_end", "i4"),  # and the number of the last of them,
+        ("tune", "i4"),  # with its pitch if it was a tune's, and else 0
     ]
 )
 # What is known of the player, as the origin of a leap.
@@ -71,7 +73,7 @@ def leap(
     columns = reference.postings[reference.starts[note.pitch] : reference.starts[note.pitch + 1]]
     left = best.column if search.origin.column == NONE else search.origin.column
     first_near = max(min(np.searchsorted(columns, left) - NEAR_SEEDS_BEHIND, len(columns) - NEAR_SEEDS), 0)
-    leaving = _leaving_cost(search.origin, best, note, costs)
+    leaving = _leaving_cost(reference, search.origin, best, note, costs)
     search.origin.running[0] = leaving
     search.origin.adrift = min(search.origin.adrift, leaving)
     waiting = search.origin.waiting < costs.beam
@@ -81,7 +83,7 @@ def leap(
     far_seeds = 0
     for index in range(len(columns) - 1, -1, -1):  # backwards, so that a note does not lengthen its own run
         column = columns[index]
-        run = _lengthen_run(search.leads, column, note)
+        run = _lengthen_run(reference, search.leads, column, note)
         if not doubted:
             continue
         lead = search.leads[column]
@@ -101,16 +103,17 @@ def leap(
 
 
 @kernel
-def account(origin: Record, paid: float, note: Record, costs: Record) -> None:
+def account(origin: Record, paid: float, on_a_tune: bool, note: Record, costs: Record) -> None:
     """The best hypothesis has `paid` for the note."""
-    origin.adrift += min(costs.extra, note.dismissal) - paid
+    origin.adrift += min(note.under_tune if on_a_tune else costs.extra, note.dismissal) - paid
     if origin.waiting < costs.beam:
         origin.waiting += min(costs.warming_up, note.dismissal) - paid
     if note.faint:
         return
     for notes in range(LONGEST_RUN, 0, -1):
         origin.running[notes] = origin.running[notes - 1] + min(NOTE_IN_A_RUN, note.dismissal) - paid
-    origin.misfit += MISFIT_MEMORY * (min(paid, costs.extra) - origin.misfit)
+    if not on_a_tune:  # what an accompaniment costs is no sign of slips
+        origin.misfit += MISFIT_MEMORY * (min(paid, costs.extra) - origin.misfit)
     origin.habit *= 1 - HABIT_MEMORY
 
 
@@ -129,22 +132,34 @@ def _price(
 
 
 @kernel
-def _leaving_cost(origin: Record, best: Record, note: Record, costs: Record) -> float:
+def _leaving_cost(reference: Reference, origin: Record, best: Record, note: Record, costs: Record) -> float:
     if best.column == NONE:
         return IMPOSSIBLE
     usual = costs.leap + costs.leap_misfit * origin.misfit - costs.habit_bonus * origin.habit
+    if is_on_a_tune(reference, best):
+        usual -= costs.tune_leap
     return max(usual - costs.pause_bonus * note.pause, costs.least_leap)
 
 
 @kernel
-def _lengthen_run(leads: Table, column: int, note: Record) -> int:
-    """Count the note in at a column, and return how many notes in a row led up to it."""
+def is_on_a_tune(reference: Reference, hypothesis: Record) -> bool:
+    return hypothesis.column != NONE and reference.columns[hypothesis.column].tune > 0
+
+
+@kernel
+def _lengthen_run(reference: Reference, leads: Table, column: int, note: Record) -> int:
+    """Count the note in at a column, and return how many notes in a row led up to it.
+
+    A tune's run goes on through any notes that are lower.
+    """
     run = 0
     for earlier in range(max(column - RUN_REACH, 0), column + 1):
-        if leads[earlier].run_end == note.number:
+        run_end = leads[earlier].run_end
+        if run_end == note.number or (run_end == note.overtopped[leads[earlier].tune] and earlier < column):
             run = max(run, leads[earlier].run)
     leads[column].run = run + 1
     leads[column].run_end = note.number + 1
+    leads[column].tune = note.pitch if reference.columns[column].tune else 0
     return run
 
 
@@ -170,7 +185,10 @@ def _land(child: Record, reference: Reference, note: Record, toll: float) -> Non
         child.repeated = NONE
     child.played = 0
     for rank in range(target.heads):
-        if reference.heads[target.first_head + rank].pitch == note.pitch:
+        head = reference.heads[target.first_head + rank]
+        octave_higher = head.tune and head.pitch + OCTAVE == note.pitch
+        if head.pitch == note.pitch or octave_higher:
+            child.clef_error[0] = LETTERS * octave_higher
             child.played = 1 << rank
             child.head = target.first_head + rank
 

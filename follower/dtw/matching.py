@@ -12,7 +12,7 @@ from ...models.sheet import Record, Table
 from ..bootleg import NOWHERE, POSITIONS
 from .beam import NONE
 from .costs import IMPOSSIBLE
-from .reference import NEIGHBOURING
+from .keys import NEIGHBOURING, has_key
 
 PARTIALS = (-12, 12, 19, 24, 28)  # semitones from a key to those that its sound may be taken for
 HAND_RETURNING = 2.0  # how much faster a hand counts as playing again than as resting
@@ -42,6 +42,8 @@ def best_match(heads: Table, column: Record, played: int, hypothesis: Record, no
         head = heads[column.first_head + rank]
         cost, clef_error, key = _explain(head, hypothesis, note, costs)
         cost += head.cost + costs.resting_hand * (1 - hypothesis.playing[head.hand])
+        if head.tune and note.covered:
+            cost += costs.covered_tune
         if cost < best.cost:
             best = Match(cost, column.first_head + rank, clef_error, key)
     return best
@@ -54,14 +56,14 @@ def _explain(head: Record, hypothesis: Record, note: Record, costs: Record) -> t
     key = hypothesis.key if hypothesis.key_as_read == head.key else head.key
 
     if _sounds(note, head, head.position + clef_error, key):
-        cost = costs.in_misread_clef if clef_error else 0.0
+        cost = _in_misread_clef(head, costs) if clef_error else 0.0
         if key != head.key and not _sounds(note, head, head.position + clef_error, head.key):
             cost += costs.in_misread_key
         return cost, clef_error, key
 
     accidental = note.bootleg[head.position]
     if accidental == head.accidental:  # it was read rightly after all
-        cost = costs.clef_restored if clef_error else 0.0
+        cost = _clef_restored(head, costs) if clef_error else 0.0
         return cost, 0, key if _sounds(note, head, head.position, key) else head.key
 
     if head.known_error and _sounds(note, head, head.position + head.known_error, key):
@@ -78,10 +80,22 @@ def _explain(head: Record, hypothesis: Record, note: Record, costs: Record) -> t
                 return key_cost, clef_error, other_key
         return cost, clef_error, key
 
+    if head.tune and _sounds(note, head, head.position + LETTERS, key):
+        return costs.tune_in_other_octave, LETTERS, key
     for other_error in (LETTERS, -LETTERS, head.other_clef):
         if _sounds(note, head, head.position + other_error, key):
             return costs.misread_clef, other_error, key
     return IMPOSSIBLE, clef_error, key
+
+
+@kernel
+def _in_misread_clef(head: Record, costs: Record) -> float:
+    return costs.in_other_octave if head.tune else costs.in_misread_clef
+
+
+@kernel
+def _clef_restored(head: Record, costs: Record) -> float:
+    return costs.tune_in_other_octave if head.tune else costs.clef_restored
 
 
 @kernel
@@ -116,15 +130,15 @@ def learn(heads: Table, best: Record, costs: Record) -> None:
     """Remember a misread clef or octave line, so that practising the passage does not pay for it at every pass."""
     if best.head != NONE and best.evidence >= costs.learning_evidence:
         head = heads[best.head]
-        if best.clef_error[head.hand]:
+        if best.clef_error[head.hand] and not head.tune:
             head.known_error = best.clef_error[head.hand]
 
 
 @kernel
 def unprinted(heads: Table, column: Record, played: int, note: Record, quick: bool, costs: Record) -> float:
     """The cost of a note that takes no head, given the column that it is played in."""
-    restruck = column.restruck[note.pitch >> 3] >> (note.pitch & 7) & 1
-    best = costs.tremolo if quick and restruck else costs.extra
+    restruck = quick and has_key(column.restruck, note.pitch)
+    best = costs.tremolo if restruck or has_key(column.implied, note.pitch) else costs.extra
     for rank in range(column.heads):
         head = heads[column.first_head + rank]
         interval = abs(note.pitch - head.pitch)

@@ -26,6 +26,11 @@ LEAST_RANGE_NOTES = 3
 RANGE_MARGIN = 5  # semitones either side, which go as notes come
 NOTES_PER_SEMITONE = 4
 
+FIRST_ACCOMPANYING = 0.3
+LEAST_ACCOMPANYING = 0.02
+ACCOMPANYING_MEMORY = 0.15  # the newest strike's share,
+ACCOMPANYING_REACH = 2  # for keys within so many semitones
+
 OBSERVATION = np.dtype(
     [
         # The note
@@ -42,6 +47,8 @@ OBSERVATION = np.dtype(
         ("after_break", "f8"),  # from 0 to 1: how far its chord follows a break
         ("unprinted", "f8"),  # the most that it costs if it takes no head
         ("elsewhere", "f8"),  # what it would cost as part of some other music
+        ("covered", "?"),  # a higher key of its chord came before it, so it is hardly a tune's
+        ("under_tune", "f8"),  # the cost of taking it for a lead sheet's accompaniment
         ("lowest", "i4"),  # the range of the keys played lately, which shows a hand that plays alone
         ("highest", "i4"),
         # What is kept of the notes before
@@ -50,6 +57,9 @@ OBSERVATION = np.dtype(
         ("usual_silence", "f8"),
         ("struck", "f8", PITCHES),  # when each key last was
         ("pitches", "i4", RANGE_NOTES),  # a ring
+        ("accompanying", "f4", PITCHES),  # the share of each key's strikes that were a lead sheet's accompaniment
+        ("overtopped", "i4", PITCHES),  # the number of the last note that was at or above each key
+        ("chord_top", "i4"),  # the highest key of the newest chord so far
         ("since_break", "i4"),  # notes
     ],
     align=True,
@@ -60,6 +70,7 @@ def first_observation() -> Table:
     note = np.zeros(1, OBSERVATION)
     note["usual_silence"] = FIRST_SILENCE
     note["struck"] = -BREAK_SECONDS
+    note["accompanying"] = FIRST_ACCOMPANYING
     return note
 
 
@@ -96,18 +107,32 @@ def observe(note: Record, time: float, pitch: int, certainty: float, bootleg: np
         note.since_break = 0
     _find_range(note)
 
+    note.covered = note.silence <= CHORD_SECONDS and pitch < note.chord_top and pitch != note.chord_top - OCTAVE
+    share = 1.0 if note.covered else note.accompanying[pitch]
+    note.under_tune = costs.under_tune - costs.tune_key * np.log(max(share, LEAST_ACCOMPANYING))
+
 
 @kernel
 def remember(note: Record) -> None:
     """The note becomes one of those before."""
     note.number += 1
+    note.overtopped[: note.pitch + 1] = note.number
     note.last_time = note.time
     note.struck[note.pitch] = note.time
+    note.chord_top = max(note.chord_top, note.pitch)
     if note.silence > CHORD_SECONDS:
+        note.chord_top = note.pitch
         note.usual_silence += SILENCE_MEMORY * (min(note.silence, LONGEST_USUAL_SILENCE) - note.usual_silence)
     if note.clear:
         note.pitches[note.since_break % RANGE_NOTES] = note.pitch
         note.since_break += 1
+
+
+@kernel
+def learn_accompaniment(note: Record, accompanies: bool) -> None:
+    """The note is known to have been a lead sheet's tune, or its accompaniment."""
+    for pitch in range(max(note.pitch - ACCOMPANYING_REACH, 0), min(note.pitch + ACCOMPANYING_REACH + 1, PITCHES)):
+        note.accompanying[pitch] += ACCOMPANYING_MEMORY * (accompanies - note.accompanying[pitch])
 
 
 @kernel

@@ -37,9 +37,9 @@ from ...models.sheet import Sheet, Table
 from ..bootleg import bootleg_column
 from .beam import HYPOTHESIS, MOST_CANDIDATES, NONE, SLOTS_PER_COLUMN, TALLY, Candidates, clear, first_beam, prune
 from .costs import IMPOSSIBLE, Costs
-from .leaps import HABIT_STEP, LEAD, Search, account, first_origin, leap
+from .leaps import HABIT_STEP, LEAD, Search, account, first_origin, is_on_a_tune, leap
 from .matching import learn
-from .observation import BREAK_SECONDS, first_observation, observe, remember
+from .observation import BREAK_SECONDS, first_observation, learn_accompaniment, observe, remember
 from .reference import Reference, reference_of
 from .transitions import advance, stay
 
@@ -84,11 +84,23 @@ class OnlineDTW:
         self._workspace = _new_workspace(self._costs, len(sheet.columns))
 
     def another(self) -> Self:
-        """A DTW that has heard nothing, on the same reference."""
+        """A DTW that has heard nothing, on the same reference and with the same hints."""
         other = copy(self)
         other.beam = first_beam()
         other._workspace = _new_workspace(self._costs, len(self._workspace.leads))
+        other._workspace.leads["hint"] = self._workspace.leads["hint"]
+        other._workspace.origin["hint"] = self._workspace.origin["hint"]
         return other
+
+    @property
+    def evidence(self) -> float:
+        """For the best hypothesis."""
+        return self.beam["evidence"].item(0)
+
+    @property
+    def both_clefs_misread(self) -> bool:
+        """According to the best hypothesis."""
+        return 0 not in self.beam["clef_error"][0].tolist()
 
     def step(self, note: Note, origin: int = NONE) -> float:
         """Take one note, and return what it added to the least cost.
@@ -131,7 +143,8 @@ class OnlineDTW:
 
     def revise(self, sheet: Sheet, within: range) -> None:
         """Take other jumps and other bounds for the same columns, and keep the hypotheses that are within them."""
-        self.reference = reference_of(sheet, self._costs, within)
+        learnt = self.reference.heads
+        self.reference = reference_of(sheet, self._costs, within)._replace(heads=learnt)
         self.keep_within(within)
 
     def keep_within(self, columns: range) -> None:
@@ -178,7 +191,9 @@ def _step(
         remember(note)
     if not candidates.tally.count:  # the player has not begun, and this note begins nothing
         return beam[:1].copy(), min(costs.warming_up, note.dismissal)
-    account(search.origin, candidates.tally.least, note, costs)
+    account(search.origin, candidates.tally.least, is_on_a_tune(reference, beam[0]), note, costs)
     beam = prune(candidates, beam, note.elsewhere, costs)
     learn(reference.heads, beam[0], costs)
+    if beam[0].evidence >= costs.enough_evidence and is_on_a_tune(reference, beam[0]) and not note.faint:
+        learn_accompaniment(note, beam[0].head == NONE)
     return beam, candidates.tally.least

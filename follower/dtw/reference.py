@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...models.detector.symbols import Kind
 from ...models.notation import (
     BASS,
     KEY_ACCIDENTALS,
@@ -19,21 +18,22 @@ from ...models.notation import (
 from ...models.performance import PITCHES
 from ...models.sheet import Hand, JumpKind, Sheet, Table, length_of_gap
 from ..bootleg import MOST_ACCIDENTAL, POSITIONS
+from ..unread import after_unread
+from .accompaniment import describe_tunes, tune_columns
 from .costs import Costs
+from .keys import KEY_BYTES, SEEN_ORNAMENT, partner_keys, restruck_keys, tremolo_keys
 
 MOST_HEADS = 30  # in a column, so that the played ones fit a bit mask
-NEIGHBOURING = 2  # semitones within which a note may be a slip or part of an ornament
-KEY_BYTES = PITCHES // 8  # for a bit for each key
 
 CONFIDENCE_GAIN = 1.3  # the detector is surer than it says
 TRUST_IN_TIES = 0.97
 OTHER_PART_PLAYED = 0.2  # the chance for a head of an ossia, or of another player's part
 GRACE_LEFT_OUT = 0.4
 GRACE_SHORTENING = 0.6
-SEEN_ORNAMENT = 0.3  # the confidence from which a head counts as ornamented
 
 OPENING = 6  # columns that count as a piece's start, whose first notes may be misread
 OPENING_FADING = 0.04  # for each of them
+AFTER_UNREAD = 0.9  # how like a start the music after an unread page is
 UPBEAT = 2  # columns at a piece's start that are as good as a bar's start
 
 REFERENCE_HEAD = np.dtype(
@@ -48,6 +48,7 @@ REFERENCE_HEAD = np.dtype(
         ("pitch", "i4"),  # that these come to
         ("marked", "?"),  # the accidental does not come from the key
         ("ornament", "?"),
+        ("tune", "?"),  # of a lead sheet
         ("cost", "f4"),  # of taking a note for it
         ("weight", "f4"),  # how much it is missed if it is not played
     ],
@@ -64,7 +65,12 @@ REFERENCE_COLUMN = np.dtype(
         ("entry", "f4"),  # the cost of starting here and not at a barline
         ("opening", "f4"),  # the chance that a piece starts here
         ("looped", "?"),  # within a loop that the player marked
+        ("tune", "i4"),  # on a lead sheet, its pitch; else 0
+        ("ceiling", "i4"),  # under which any key may accompany that
+        ("sustain", "f4"),  # how long it lasts with its ties
         ("restruck", "u1", KEY_BYTES),  # the keys that a tremolo or a trill may strike again and again
+        ("implied", "u1", KEY_BYTES),  # those of a printed tremolo, and of a duet's other player
+        ("before_unread", "?"),  # a page that could not be read comes next
     ],
     align=True,
 )
@@ -86,9 +92,10 @@ def reference_of(sheet: Sheet, costs: Costs, within: range) -> Reference:
     rows = np.flatnonzero(rank < MOST_HEADS)
     printed = sheet.heads[rows]
     jumps = sheet.jumps[(sheet.jumps["target"] >= within.start) & (sheet.jumps["target"] < within.stop)]
-    postings, starts = _index(printed, within)
+    heads = _heads(printed, rows, tune_columns(sheet)[printed["column"]], costs)
+    postings, starts = _index(heads, printed["column"], within)
     return Reference(
-        heads=_heads(printed, rows, costs),
+        heads=heads,
         columns=_columns(sheet, printed, jumps, costs)[: within.stop],
         jumps=jumps,
         postings=postings,
@@ -96,9 +103,10 @@ def reference_of(sheet: Sheet, costs: Costs, within: range) -> Reference:
     )
 
 
-def _heads(printed: Table, rows: np.ndarray, costs: Costs) -> Table:
+def _heads(printed: Table, rows: np.ndarray, tune: np.ndarray, costs: Costs) -> Table:
     heads = np.zeros(len(printed), REFERENCE_HEAD)
     heads["row"] = rows
+    heads["tune"] = tune
     heads["hand"] = printed["hand"] == Hand.LOWER
     heads["pitch"] = printed["pitch"].clip(0, PITCHES - 1)
     heads["position"] = _positions(printed)
@@ -113,6 +121,7 @@ def _heads(printed: Table, rows: np.ndarray, costs: Costs) -> Table:
     other_part = printed["hand"] == Hand.OTHER
     heads["cost"] = -costs.doubtful_head * np.log(struck * np.where(other_part, OTHER_PART_PLAYED, 1))
     heads["weight"] = struck**2 * (1 - GRACE_LEFT_OUT * printed["small"]) * ~other_part
+    heads["weight"][tune] *= costs.tune_weight
     return heads
 
 
@@ -137,7 +146,9 @@ def _columns(sheet: Sheet, printed: Table, jumps: Table, costs: Costs) -> Table:
     columns["grace"] = np.minimum.reduceat(printed["small"], columns["first_head"])
     gaps = np.clip(sheet.columns["gap"], costs.least_gap, costs.most_gap)
     columns["length"] = length_of_gap(gaps) * (1 - GRACE_SHORTENING * columns["grace"])
-    columns["restruck"] = _restruck(printed, count)
+    describe_tunes(columns, sheet, printed)
+    columns["restruck"] = restruck_keys(printed, count)
+    columns["implied"] = tremolo_keys(printed, count) | partner_keys(sheet, printed)
 
     columns["entry"] = costs.leap_mid_bar
     columns["entry"][sheet.bars["column"][sheet.bars["column"] < count]] = 0
@@ -145,37 +156,19 @@ def _columns(sheet: Sheet, printed: Table, jumps: Table, costs: Costs) -> Table:
         opening = columns[piece["column"] :][:OPENING]
         opening["entry"][:UPBEAT] = 0
         opening["opening"] = (1 + piece["confidence"]) / 2 * (1 - OPENING_FADING * np.arange(len(opening)))
+    for column in after_unread(sheet):
+        columns["before_unread"][column - 1] = True
+        columns["opening"][column : column + OPENING] = AFTER_UNREAD
     for loop in jumps[jumps["kind"] == JumpKind.LOOP]:
         columns["looped"][loop["target"] : loop["source"] + 1] = True
     return columns
 
 
-def _restruck(printed: Table, count: int) -> np.ndarray:
-    """For each column, a bit for each key that one printed head may stand for many times.
-
-    A long note can be a tremolo, and a trill goes on while the other hand plays.
-    """
-    keys = np.zeros((count, KEY_BYTES), np.uint8)
-    for hand in (Hand.UPPER, Hand.LOWER):
-        own = printed[printed["hand"] == hand]
-        own_keys = np.zeros((count + 1, KEY_BYTES), np.uint8)  # the last row stays empty, for before the hand begins
-        _set_bits(own_keys, own[own["kind"] != Kind.FILLED], 0)
-        trills = own[own["ornament"] > SEEN_ORNAMENT]
-        for interval in range(-NEIGHBOURING, NEIGHBOURING + 1):
-            _set_bits(own_keys, trills, interval)
-        latest = np.full(count, -1)
-        latest[own["column"]] = own["column"]
-        keys |= own_keys[np.maximum.accumulate(latest)]
-    return keys
-
-
-def _set_bits(keys: np.ndarray, heads: Table, interval: int) -> None:
-    byte, bit = divmod((heads["pitch"] + interval).clip(0, PITCHES - 1), 8)
-    np.bitwise_or.at(keys, (heads["column"], byte), (1 << bit).astype(np.uint8))
-
-
-def _index(printed: Table, within: range) -> tuple[np.ndarray, np.ndarray]:
-    inside = (printed["column"] >= within.start) & (printed["column"] < within.stop)
-    pairs = np.sort(printed["pitch"][inside].astype(np.int64) * within.stop + printed["column"][inside])
+def _index(heads: Table, columns: np.ndarray, within: range) -> tuple[np.ndarray, np.ndarray]:
+    """A tune is also listed an octave higher, where pianists often play it."""
+    pitches = np.append(heads["pitch"], heads["pitch"][heads["tune"]] + OCTAVE).astype(np.int64)
+    columns = np.append(columns, columns[heads["tune"]])
+    inside = (columns >= within.start) & (columns < within.stop)
+    pairs = np.sort(pitches[inside] * within.stop + columns[inside])
     pairs = pairs[np.diff(pairs, prepend=-1) != 0]  # several times as fast as np.unique
     return (pairs % within.stop).astype(np.int32), np.searchsorted(pairs, np.arange(PITCHES + 1) * within.stop)

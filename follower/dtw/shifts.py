@@ -1,80 +1,201 @@
-"""Following a piano whose keys may all sound a semitone out.
+"""Following an instrument that sounds higher or lower than the page.
 
-A transcriber finds a piano's tuning only to the nearest semitone: at A = 415 Hz every key sounds like the one below.
-The score can tell. So a DTW runs for each shift, until one of them has clearly explained the playing best.
+A keyboard may be transposed or shifted by octaves, and at A = 415 Hz every key of a piano sounds like the one below.
+While the playing fits nowhere, a cheap search proposes the shift under which it would fit best. A rival DTW then hears
+the same notes under that shift, and takes over if it explains them clearly better.
 """
 
+from collections import deque
 from collections.abc import Sequence
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import NamedTuple
 
-from ...models.performance import PITCHES, PLAYED, Note
-from ...models.sheet import Sheet, Table
-from .beam import NONE
+import numpy as np
+
+from ...models.compiling import compiled
+from ...models.notation import OCTAVE
+from ...models.performance import CHORD_SECONDS, PITCHES, PLAYED, Note
+from ...models.sheet import Sheet
+from .beam import MOST_EVIDENCE, NONE
 from .costs import Costs
+from .leaps import RUN_REACH
 from .online import OnlineDTW
+from .reference import Reference
 
-SHIFTS = (0, -1, 1)  # semitones by which a piano sounds above the page
-MOST_BEHIND = 40.0  # nats that are remembered against a shift
-TAKING_OVER = 12.0  # by which another must lead,
-CONVINCING = 25.0  # and the evidence that it must have
-LOST_NOTES = 60  # without such evidence, after which all shifts are tried again
+SHIFTS = np.array([-2 * OCTAVE, *range(-OCTAVE, OCTAVE + 1), 2 * OCTAVE])  # semitones above the page
+
+# Proposing a shift
+DOUBTED_NOTES = 12  # in a row, from which one is proposed,
+PROPOSAL_INTERVAL = 6  # and again after so many more
+RECENT_NOTES = 32  # that it is judged on
+REACH = 1500  # columns either side of where the player was last known to be
+TUNE_RANGE = 10  # semitones below the highest of them, within which a lead sheet's tune is sought
+LEAST_GAIN = 2.0  # of its best chain over that of the present shift
+
+# Trying it
+CATCHING_UP = 4  # notes that a rival hears at each step, so that no key waits long
+TRIAL_NOTES = 24  # after which a rival that fits nowhere is dropped
+MOST_BEHIND = 30.0  # nats, at which any is
+TAKING_OVER = 15.0  # by which it must lead,
+CONVINCING = 28.0  # and the evidence that it must have
+
+
+class Heard(NamedTuple):
+    number: int  # of notes before it
+    note: Note
+    paid: float  # by the leader
+
+
+@dataclass
+class Rival:
+    shift: int
+    dtw: OnlineDTW
+    first: int  # the number of the first note that it was given
+    unheard: deque[Heard]
+    notes: int = 0  # that it has heard
+    lead: float = 0.0  # over the leader, in nats
 
 
 class ShiftSearch:
-    """An online DTW for each shift. `leader` is the one to believe. A keyboard's notes are never shifted."""
+    """An online DTW that finds the instrument's shift.
+
+    Attributes:
+        leader: The DTW to believe.
+        shift: The semitones by which it takes the notes to sound above the page.
+    """
 
     def __init__(self, sheet: Sheet, costs: Costs | None = None, within: range | None = None) -> None:
-        in_tune = OnlineDTW(sheet, costs, within)
-        self.dtws = {shift: in_tune.another() if shift else in_tune for shift in SHIFTS}
+        self._costs = costs or Costs()
+        self.leader = OnlineDTW(sheet, self._costs, within)
         self.shift = 0
-        self.decided = False
-        self._leads: dict[int, float] = dict.fromkeys(SHIFTS, 0.0)  # over the leader, in nats
-        self._lost_notes = 0
-
-    @property
-    def leader(self) -> OnlineDTW:
-        return self.dtws[self.shift]
-
-    @property
-    def beam(self) -> Table:
-        return self.leader.beam
+        self._rival: Rival | None = None
+        self._recent: deque[Heard] = deque(maxlen=RECENT_NOTES)
+        self._count = 0  # of the notes heard
+        self._doubted = 0  # of those, in a row
+        self._sure_until = 0  # the count when the shift was last beyond doubt
+        self._near = within.start if within else 0  # the column where the player was last known to be
+        self._changes: list[tuple[int, int]] = []  # a note's number, and the shift from there on
 
     def step(self, note: Note, origin: int = NONE) -> None:
-        if note.certainty == 1:
-            self.leader.step(note, origin)
+        """Take one note. Leaps are measured from the column `origin`, as in `OnlineDTW.step`."""
+        heard = Heard(self._count, note, self.leader.step(unshifted(note, self.shift), origin))
+        self._count += 1
+        if note.certainty < PLAYED:
             return
-        paid = self.leader.step(unshifted(note, self.shift), origin)
-        convincing = _is_convincing(self.leader)
-        self._lost_notes = 0 if convincing else self._lost_notes + (note.certainty >= PLAYED)
-        if self.decided and self._lost_notes < LOST_NOTES:
-            return
+        self._recent.append(heard)
+        self._weigh_doubt()
+        if self._rival:
+            self._rival.unheard.append(heard)
+            self._try(self._rival)
+        elif self._doubted >= DOUBTED_NOTES and self._doubted % PROPOSAL_INTERVAL == 0:
+            self._rival = self._propose()
 
-        rivals = [shift for shift in SHIFTS if shift != self.shift]
-        for shift in rivals:
-            gain = paid - self.dtws[shift].step(unshifted(note, shift))
-            self._leads[shift] = max(self._leads[shift] + gain, -MOST_BEHIND)
-        best = max(rivals, key=self._leads.__getitem__)
-        self.decided = convincing and self._leads[best] == -MOST_BEHIND
-        if self._leads[best] > TAKING_OVER and _is_convincing(self.dtws[best]):
-            self._leads = {shift: lead - self._leads[best] for shift, lead in self._leads.items()}
-            self.shift = best
+    def look_near(self, column: int) -> None:
+        """The player has said where they are, so what they played before says nothing of the shift."""
+        self._near = column
+        self._rival = None
+        self._recent.clear()
+        self._doubted = 0
+
+    def shifts(self) -> np.ndarray:
+        """The shift of each note so far, as it looks with hindsight."""
+        shifts = np.zeros(self._count, int)
+        for first, shift in self._changes:
+            shifts[first:] = shift
+        return shifts
+
+    def _weigh_doubt(self) -> None:
+        """An instrument that is an octave out can be followed as two misread clefs, so those raise doubt too."""
+        evidence = self.leader.evidence
+        if evidence < self._costs.settling_evidence or self.leader.both_clefs_misread:
+            self._doubted += 1
+            return
+        self._doubted = 0
+        if evidence >= CONVINCING:
+            self._sure_until = self._count
+            self._near = int(self.leader.beam["column"][0])
+
+    def _propose(self) -> Rival | None:
+        notes = [heard.note for heard in self._recent]
+        reference = self.leader.reference
+        if reference.columns["tune"][min(self._near, len(reference.columns) - 1)]:
+            notes = _skyline(notes)
+        chains = longest_chains(reference, np.array([note.pitch for note in notes], np.int64), self._near)
+        shift = int(SHIFTS[np.lexsort((np.abs(SHIFTS), -chains))[0]])
+        if chains.max() < chains[SHIFTS.searchsorted(self.shift)] + LEAST_GAIN:
+            return None
+        return Rival(shift, self.leader.another(), self._recent[0].number, deque(self._recent))
+
+    def _try(self, rival: Rival) -> None:
+        for _ in range(min(CATCHING_UP, len(rival.unheard))):
+            heard = rival.unheard.popleft()
+            rival.lead += heard.paid - rival.dtw.step(unshifted(heard.note, rival.shift), self._near)
+            rival.notes += 1
+        if rival.unheard:
+            return
+        evidence = rival.dtw.evidence
+        if rival.lead > TAKING_OVER and evidence >= CONVINCING:
+            self._changes.append((min(self._sure_until, rival.first), rival.shift))
+            self.leader = rival.dtw
+            self.shift = rival.shift
+            self.look_near(int(rival.dtw.beam["column"][0]))
+        elif rival.lead < -MOST_BEHIND or (rival.notes >= TRIAL_NOTES and evidence < self._costs.enough_evidence):
+            self._rival = None
+
+
+def _skyline(notes: list[Note]) -> list[Note]:
+    """Those that may be a tune: each on top of its chord, and high among the rest."""
+    tops: list[Note] = []
+    for note in notes:
+        if tops and note.time - tops[-1].time <= CHORD_SECONDS:
+            tops[-1] = max(tops[-1], note, key=attrgetter("pitch"))
+        else:
+            tops.append(note)
+    lowest = max(note.pitch for note in tops) - TUNE_RANGE
+    return [note for note in tops if note.pitch >= lowest]
+
+
+@compiled(nogil=True)
+def longest_chains(reference: Reference, pitches: np.ndarray, near: int) -> np.ndarray:
+    """For each of SHIFTS, the best chain of these notes through columns that hold them, in order and close together.
+
+    A chain gains 1 for each note that it takes, and loses 1 for each that it passes over.
+    """
+    first = max(near - REACH, 0)
+    chains = np.empty(2 * REACH, np.float32)  # the best that ends in each column,
+    ends = np.zeros(2 * REACH, np.int32)  # and the number of its last note
+    longest = np.zeros(len(SHIFTS), np.float32)
+    for index, shift in enumerate(SHIFTS):
+        chains[:] = 0
+        ends[:] = 0
+        for number, pitch in enumerate(pitches - shift):
+            if not 0 <= pitch < PITCHES:
+                continue
+            columns = reference.postings[reference.starts[pitch] : reference.starts[pitch + 1]]
+            within_reach = columns[np.searchsorted(columns, first) : np.searchsorted(columns, first + 2 * REACH)]
+            for column in within_reach[::-1]:  # backwards, so that a note does not lengthen its own chain
+                is_tune = reference.columns[column].tune > 0
+                row = column - first
+                chain = 0.0
+                for earlier in range(max(row - RUN_REACH, 0), row + (not is_tune)):
+                    chain = max(chain, chains[earlier] - (number - 1 - ends[earlier]))
+                chains[row] = chain + 1
+                ends[row] = number
+                longest[index] = max(longest[index], chain + 1)
+    return longest
 
 
 def find_shift(sheet: Sheet, notes: Sequence[Note], costs: Costs | None = None) -> int:
-    """The semitones by which a transcribed performance sounds above the page."""
-    if all(note.certainty == 1 for note in notes):
-        return 0
+    """The semitones by which a performance sounds above the page, where it is first followed beyond doubt."""
     search = ShiftSearch(sheet, costs)
     for note in notes:
         search.step(note)
-        if search.decided:
+        if search.leader.evidence >= MOST_EVIDENCE and not search.leader.both_clefs_misread:
             break
     return search.shift
 
 
 def unshifted(note: Note, shift: int) -> Note:
-    """With the pitch of the key that was struck."""
+    """With the pitch that is printed for it."""
     return note._replace(pitch=min(max(note.pitch - shift, 0), PITCHES - 1)) if shift else note
-
-
-def _is_convincing(dtw: OnlineDTW) -> bool:
-    return dtw.beam["evidence"][0] >= CONVINCING

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...models.compiling import kernel
 from ...models.sheet import Record
+from .accompaniment import accompanying, refund
 from .beam import NONE, Candidates, extend
 from .jumps import jump_cost, passing_cost, take_jump
 from .matching import best_match, dismissal, no_head, take, unplayed, unprinted
@@ -71,6 +72,8 @@ def stay(reference: Reference, candidates: Candidates, hypothesis: Record, note:
     extra = min(
         extra, note.unprinted * (UNPRINTED_SHARE + UNPRINTED_SLOPE * extra), dismissal(heads, column, note, costs)
     )
+    if column.tune:
+        extra = min(extra, accompanying(column, hypothesis, note, costs))
     extra += costs.unfinished * hypothesis.overdue
     row = extend(candidates, hypothesis, hypothesis.column, True, hypothesis.cost + min(cost, extra), costs)
     if row == NONE:
@@ -82,6 +85,9 @@ def stay(reference: Reference, candidates: Candidates, hypothesis: Record, note:
             child.played_previous |= 1 << (match.head - reference.columns[hypothesis.previous].first_head)
         else:
             child.played |= 1 << (match.head - column.first_head)
+    elif column.tune:
+        child.accompanied = True
+        child.surcharge = refund(hypothesis, note) + max(extra - costs.under_tune, 0.0)
     if held > SPREAD_CHORD[0]:
         upper, lower = unplayed(heads, column, child.played, note, costs)
         child.overdue = (
@@ -185,7 +191,7 @@ def _tolled(passage: Passage, toll: float) -> Passage:
 def _passing(reference: Reference, column: int, hypothesis: Record, costs: Record) -> float:
     """The toll for going straight on from a column."""
     first = reference.columns[column].first_jump
-    toll = 0.0
+    toll = costs.over_unread if reference.columns[column].before_unread else 0.0
     for jump in range(first, first + reference.columns[column].jumps):
         toll += passing_cost(reference.jumps[jump], hypothesis, costs)
     return toll
@@ -207,21 +213,30 @@ def _enter(
     if match.cost > costs.extra and not skipped:  # a wrong note may open the very next column
         match = no_head(costs.extra)
     cost = passage.cost + passage.toll + match.cost
+    if match.head != NONE and not note.covered:
+        cost -= costs.refund * refund(hypothesis, note)
     if cost > candidates.tally.limit:
         return NONE
     slowing = np.log(max(note.time - hypothesis.entered, SHORTEST_COLUMN) / passage.length) - hypothesis.tempo
-    cost += costs.off_tempo * np.log1p((min(slowing, MOST_SLOWING) / costs.tempo_spread) ** 2)
+    tune = reference.columns[column].tune > 0
+    off_tempo = costs.off_tempo * costs.tune_tempo if tune else costs.off_tempo
+    cost += off_tempo * np.log1p((min(slowing, MOST_SLOWING) / costs.tempo_spread) ** 2)
     row = extend(candidates, hypothesis, column, False, cost, costs)
     if row == NONE:
         return NONE
 
     child = candidates.hypotheses[row]
     child.toll += passage.toll
+    if column > hypothesis.column and reference.columns[column].opening == 1:  # the next piece, as in a setlist
+        child.returned = False
     child.entered = note.time
     child.previous = passage.last_column
     child.played_previous = passage.last_played
     child.tempo += costs.tempo_memory * min(max(slowing, -MOST_TEMPO_STEP), MOST_TEMPO_STEP)
-    _rest_hands(child, passage, costs)
+    if tune:
+        child.playing[0] = 1
+    else:
+        _rest_hands(child, passage, costs)
     child.played = 0
     if match.head != NONE:
         child.played = 1 << (match.head - reference.columns[column].first_head)

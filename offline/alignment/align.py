@@ -1,11 +1,12 @@
 """Align a whole performance to the page."""
 
 from dataclasses import dataclass
+from statistics import mode
 from typing import Any
 
 import numpy as np
 
-from ...follower.dtw.shifts import find_shift, unshifted
+from ...follower.dtw.shifts import unshifted
 from ...models.errors import LeafturnError
 from ...models.performance import CHORD_SECONDS, Note, Performance
 from ...models.sheet import CONFIDENT, DIGITS, Sheet
@@ -31,8 +32,8 @@ class Alignment:
         path: A point for each chord: `time` in seconds, `page`, `x`, `y`, `column`, `piece` and `bar`. The default
             method also gives `fit`, how well the notes fit there, and `confidence`, that it is this printing of them.
         along: For each note, its distance from the start of the book, in lines.
-        notes: The default method's column, head and confidence for each note.
-        shift: The semitones by which a recorded piano was found to sound above the page.
+        notes: The default method's column, head, confidence and shift for each note.
+        shift: The semitones by which the instrument was found to sound above the page, for most of the notes.
     """
 
     path: list[Point]
@@ -65,9 +66,9 @@ def align(
     notes = performance.notes
     if not notes:
         raise WrongPieceError("No piano was heard in the performance. Check that the recording worked.")
-    shift = find_shift(sheet, notes)
-    notes = [unshifted(note, shift) for note in notes]
     traced = back_trace(sheet, notes)
+    shift = mode(traced.shifts.tolist())
+    notes = [unshifted(note, own_shift) for note, own_shift in zip(notes, traced.shifts.tolist())]
     sure = traced.fit > CONFIDENT
     _require_same_piece(sure)
     if method == "columns":

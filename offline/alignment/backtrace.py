@@ -1,6 +1,6 @@
 """The cheapest path through a whole performance: the online DTW, and a Viterbi back-trace from the last note."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,13 +9,16 @@ from ...follower.dtw.beam import NONE
 from ...follower.dtw.costs import Costs
 from ...follower.dtw.cursor import twin_share
 from ...follower.dtw.online import OnlineDTW
+from ...follower.dtw.shifts import ShiftSearch, unshifted
 from ...models.compiling import compiled
+from ...models.notation import OCTAVE
 from ...models.performance import Note
 from ...models.sheet import Sheet, Table
 
 CONTEXT = 20  # notes either side on which a note's fit is judged
 CONVINCING = 0.62  # the share of those that are printed exactly, at which the fit is a half
 STEEPNESS = 15.0
+ACCOMPANYING = 0.08  # how much a note that accompanies a lead sheet's tune counts among them
 LEAP_NOTES = 4.0  # any music fits somewhere in short snatches, so each leap counts against so many notes round it
 
 # What the back-trace needs of a hypothesis.
@@ -31,18 +34,20 @@ class NotePath(NamedTuple):
     heads: np.ndarray  # the row in the Sheet's heads that it was taken for, or -1
     fit: np.ndarray  # from 0 to 1: how well the notes round it fit the page
     confidence: np.ndarray  # that, less the chance that it is another printing of the same passage
+    shifts: np.ndarray  # the semitones by which the instrument sounded above the page
 
 
 def back_trace(sheet: Sheet, notes: Sequence[Note], costs: Costs | None = None) -> NotePath:
     if not notes:
-        return NotePath(np.zeros(0, int), np.zeros(0, int), np.zeros(0), np.zeros(0))
-    dtw = OnlineDTW(sheet, costs)
-    lattice = []
-    best = np.zeros(len(notes), BEST)
-    for index, note in enumerate(notes):
-        dtw.step(note)
-        lattice.append(_links(dtw.beam))
-        best[index] = (dtw.beam["evidence"][0], twin_share(dtw.beam, 0))
+        return NotePath(np.zeros(0, int), np.zeros(0, int), np.zeros(0), np.zeros(0), np.zeros(0, int))
+    search = ShiftSearch(sheet, costs)
+    lattice, best = _forward(search.step, lambda: search.leader.beam, notes)
+    dtw = search.leader
+    shifts = search.shifts()
+    if shifts.any():  # no path leads back across a change of shift
+        notes = [unshifted(note, shift) for note, shift in zip(notes, shifts.tolist())]
+        dtw = OnlineDTW(sheet, costs)
+        lattice, best = _forward(dtw.step, lambda: dtw.beam, notes)
 
     path = np.zeros(len(notes), LINK)
     row = 0
@@ -53,8 +58,23 @@ def back_trace(sheet: Sheet, notes: Sequence[Note], costs: Costs | None = None) 
         row = link["parent"]
 
     heads = np.where(path["head"] == NONE, NONE, dtw.reference.heads["row"][path["head"]])
-    fit = _fit(sheet, notes, heads, path["leapt"])
-    return NotePath(np.maximum(path["column"], 0), heads, fit, fit * _twin_shares(best, path["leapt"]))
+    columns = np.maximum(path["column"], 0)
+    fit = _fit(sheet, notes, heads, dtw.reference.columns[columns], path["leapt"])
+    return NotePath(columns, heads, fit, fit * _twin_shares(best, path["leapt"]), shifts)
+
+
+def _forward(
+    step: Callable[[Note], object], beam: Callable[[], Table], notes: Sequence[Note]
+) -> tuple[list[Table], Table]:
+    """After each note, the links of every hypothesis, and what is noted of the best."""
+    lattice = []
+    best = np.zeros(len(notes), BEST)
+    for index, note in enumerate(notes):
+        step(note)
+        hypotheses = beam()
+        lattice.append(_links(hypotheses))
+        best[index] = (hypotheses["evidence"][0], twin_share(hypotheses, 0))
+    return lattice, best
 
 
 def _twin_shares(best: Table, leapt: np.ndarray) -> np.ndarray:
@@ -64,9 +84,14 @@ def _twin_shares(best: Table, leapt: np.ndarray) -> np.ndarray:
     return np.repeat(shares, [len(stretch) for stretch in stretches])
 
 
-def _fit(sheet: Sheet, notes: Sequence[Note], heads: np.ndarray, leapt: np.ndarray) -> np.ndarray:
-    exact = (heads != NONE) & (sheet.heads["pitch"][heads] == [note.pitch for note in notes])
-    weights = np.array([note.certainty for note in notes]) ** 2
+def _fit(sheet: Sheet, notes: Sequence[Note], heads: np.ndarray, columns: Table, leapt: np.ndarray) -> np.ndarray:
+    """`columns` are the reference's, one for each note."""
+    pitches = np.array([note.pitch for note in notes])
+    interval = pitches - sheet.heads["pitch"][heads]
+    exact = (heads != NONE) & ((interval == 0) | ((interval == OCTAVE) & (columns["tune"] > 0)))
+    exact |= np.unpackbits(columns["implied"], axis=1, bitorder="little")[np.arange(len(notes)), pitches] > 0
+    accompanying = (heads == NONE) & (columns["tune"] > 0)
+    weights = np.array([note.certainty for note in notes]) ** 2 * np.where(accompanying, ACCOMPANYING, 1)
     support = exact * weights
     support[1:] -= LEAP_NOTES * leapt[1:]  # the first note has to begin somewhere
     return 1 / (1 + np.exp(STEEPNESS * (CONVINCING - _around(support) / _around(weights))))

@@ -37,12 +37,14 @@ class NoteAlignment:
             `score_onset`, `beat`, `beats`, `onset`, `offset` and `status`: "matched", "wrong", "inferred" or "missing".
         extra: Played notes that belong to no score note.
         path: A point on the page for each chord, or None for a MIDI score, which is not engraved.
+        shift: The semitones by which the instrument sounded above the score. It is taken off the played pitches.
     """
 
     method: str
     notes: list[Row]
     extra: list[Row]
     path: list[Row] | None
+    shift: int = 0
 
 
 def align_notes(
@@ -89,7 +91,7 @@ def align_notes(
         extra = []
     listed = _listed(notes, written.notes["onset"][rows], timed)
     path = _plain(_path(sheet, notes, listed)) if sheet else None
-    return NoteAlignment(method, notes=_plain(listed), extra=_plain(extra), path=path)
+    return NoteAlignment(method, notes=_plain(listed), extra=_plain(extra), path=path, shift=recording.shift)
 
 
 def _default_method(recording: Recording, *, is_transcribed: bool) -> str:

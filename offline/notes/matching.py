@@ -16,7 +16,7 @@ from ...follower.dtw.shifts import find_shift
 from ...models.compiling import compiled
 from ...models.notation import position_of
 from ...models.performance import PLAYED, Note
-from ...models.sheet import COLUMN, HEAD, Sheet, Table, gap_of_length, pieces_at
+from ...models.sheet import COLUMN, HEAD, STRIP, Sheet, Table, gap_of_length, pieces_at
 from ..alignment.backtrace import back_trace
 from .timing import Prediction, landmarks, predict
 
@@ -84,7 +84,7 @@ def match(score: Table, played: Sequence[Note]) -> Matching:
 
 
 def shift_from(score: Table, played: Sequence[Note]) -> int:
-    """The semitones by which a transcribed performance sounds above the score."""
+    """The semitones by which a performance sounds above the score."""
     return find_shift(_as_sheet(score, _chords(score)), played, STATED)
 
 
@@ -154,7 +154,7 @@ def _as_sheet(score: Table, chords: np.ndarray) -> Sheet:
     onsets = score["onset"][np.searchsorted(chords, np.arange(len(columns)))]
     lengths = np.maximum(np.diff(onsets, append=score["offset"].max()), SHORTEST)
     columns["gap"] = USUAL_GAP * gap_of_length(lengths / np.median(lengths))  # as if engraved
-    return replace(Sheet.unread([]), heads=heads, columns=columns, pieces=pieces_at([0]))
+    return replace(Sheet.unread([]), strips=np.zeros(1, STRIP), heads=heads, columns=columns, pieces=pieces_at([0]))
 
 
 def _longest_rising(values: np.ndarray) -> np.ndarray:

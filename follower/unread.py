@@ -1,0 +1,19 @@
+"""Pages with music that could not be read. They cannot be followed, and are still turned to."""
+
+import numpy as np
+
+from ..models.sheet import Sheet
+
+
+def after_unread(sheet: Sheet) -> dict[int, int]:
+    """The columns at which the music goes on after unread leaves, each with the first of those leaves.
+
+    Unread leaves at the book's end are listed under the number of columns.
+    """
+    unread = np.flatnonzero(sheet.leaves["unread"])
+    leaf_of = sheet.strips["leaf"][sheet.columns["strip"]]
+    found: dict[int, int] = {}
+    for leaf in unread.tolist():
+        if (earlier := leaf_of[leaf_of < leaf]).size:
+            found.setdefault(int(np.flatnonzero(leaf_of == earlier.max())[-1]) + 1, leaf)
+    return found
