@@ -15,6 +15,7 @@ from typing import NamedTuple
 from ..models.sheet import Sheet
 from .layout.view import Layout, Need, Screen
 from .position import Position, State
+from .unread import after_unread
 from .ways import Ways
 
 USUAL_LEAD = 4.0  # seconds for which a line is on screen before it is played
@@ -51,6 +52,8 @@ class Turner:
         self.lead = lead
         self._strip_of: list[int] = sheet.columns["strip"].tolist()
         self._ways = Ways(sheet)
+        self._unread_after = {self._strip_of[column - 1]: leaf for column, leaf in after_unread(sheet).items()}
+        self._unread_ahead: int | None = None  # the leaf that the player is about to go on to, unfollowed
         self.layout = screen.open_at(screen.leaf_of[self._strip_of[0]] if self._strip_of else 0)
         self._considered: Position | None = None
         self._followed: Position | None = None  # the last position that was acted on
@@ -74,6 +77,9 @@ class Turner:
 
     def update(self, position: Position, time: float) -> None:
         """Turn, if it is due."""
+        if position.state == State.UNSURE and self._unread_ahead is not None:
+            self.layout = self.screen.open_at(self._unread_ahead)
+            self._forget_the_way()
         if position.state != State.FOLLOWING or (self._followed and position.column == self._followed.column):
             return
         strip = self._strip_of[position.column]
@@ -88,11 +94,15 @@ class Turner:
         self._track(position, time)
         if self._reads_inset(position.column):
             return
-        needs = self._ways.ahead(position, self._reach(position.column))
+        needs = self._short_of_unread(self._ways.ahead(position, self._reach(position.column)))
+        self._unread_ahead = self._unread_after.get(strip) if len(needs) == 1 else None
+        needs = self.screen.for_both_players(needs)
         for need in needs:
             self._needed_at[need.strip] = self._played
         if new_line or self.layout.inset or not all(need.strip in self.layout.strips for need in needs):
             self.layout = self.screen.arrange(self.layout, needs, self._spared())
+        if self._unread_ahead is not None and not self.layout.inset:
+            self.layout = self.screen.begin_unread(self.layout, strip, self._unread_ahead)
 
     def turn_by_hand(self, direction: int, time: float) -> range:
         """Turn forward (1) or back (-1). Returns the columns now on screen."""
@@ -162,7 +172,13 @@ class Turner:
         practising = inset.need.strip in self._practised and self._practised.start in self.layout.strips
         return practising and self._ways.along[column] < inset.need.strip + INSET_PRACTISED
 
+    def _short_of_unread(self, needs: list[Need]) -> list[Need]:
+        """Going on leads to a page that could not be read, and not to the line after it."""
+        last = next((need.strip for need in needs if need.strip in self._unread_after), None)
+        return [need for need in needs if last is None or need.strip <= last or need.jump is not None]
+
     def _forget_the_way(self) -> None:
+        self._unread_ahead = None
         self._considered = None
         self._followed = None
         self._needed_at.clear()

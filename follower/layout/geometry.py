@@ -79,7 +79,8 @@ class Geometry:
         self._sheet = sheet
         leaves = sheet.leaves
         strips = sheet.strips
-        scrolls = layout == LayoutKind.SCROLL and len(strips) > 0  # lines cannot scroll before they are read
+        all_read = len(strips) > 0 and not leaves["unread"].any()
+        scrolls = layout == LayoutKind.SCROLL and all_read  # only lines can scroll
         self._fitted = len(strips) > 0 and (scrolls or not as_unread)
         self._has_music = np.isin(np.arange(len(leaves)), strips["leaf"])
         self._spans = np.stack([leaves["left"], leaves["right"]], 1)
@@ -100,8 +101,7 @@ class Geometry:
             self._crop = (0.0, self._scroll_height(zoom))
             self.screen: Screen = Scroll(sheet, self._crop[1])
         else:
-            first_left = int(strips["leaf"][0]) if self._fitted else 0  # so that the music begins on the left
-            self.screen = PagedScreen(sheet, self._sides, self._crop, first_left)
+            self.screen = PagedScreen(sheet, self._sides, self._crop, self._first_left())
 
     def page_size(self, leaf: int) -> PageSize:
         """As large as fits. Where that leaves the screen's height unfilled, the lines are moved apart."""
@@ -137,6 +137,13 @@ class Geometry:
             height=round(band.bottom * size.spread) - first_row,
         )
         return ShownBand(band, size, page, shown)
+
+    def _first_left(self) -> int:
+        """A leaf that stands on the left: a duet's Secondo, or else the one where the music begins."""
+        if not self._fitted:
+            return 0
+        secondo = self._sheet.bars["strip"][self._sheet.bars["facing"] > 0]
+        return int(self._sheet.strips["leaf"][secondo[0] if len(secondo) else 0])
 
     def _kept_height(self, leaf: int) -> tuple[float, float]:
         """Covers are not cropped."""

@@ -35,6 +35,7 @@ class PagedScreen(Screen):
         self._sides = sides
         self._crop = crop
         self._first_left = first_left % sides
+        self._facing = _facing_strips(sheet) if sides > 1 else {}
 
     def is_like(self, other: Screen) -> bool:
         return (
@@ -72,6 +73,20 @@ class PagedScreen(Screen):
         for side in range(self._sides):
             view += self._arrange_side(side, old, placed, inset, spared)
         return self._layout(tuple(view), inset)
+
+    def for_both_players(self, needs: list[Need]) -> list[Need]:
+        return [
+            need._replace(strip=strip) for need in needs for strip in (need.strip, *self._facing.get(need.strip, ()))
+        ]
+
+    def begin_unread(self, layout: Layout, played: int, leaf: int) -> Layout:
+        side = self._side_of(leaf)
+        bands = [self._whole(leaf)]
+        if side == self._side_of(self.leaf_of[played]):
+            cut = self._above[played]
+            bands = [self._band(leaf, 0.0, cut, side), *self._down_from(self.leaf_of[played], cut)]
+        bands += [band for band in layout.view if band.side != side]
+        return self._layout(tuple(sorted(bands, key=lambda band: band.side)), None)
 
     # Which lines stand at their own places
 
@@ -260,3 +275,14 @@ class PagedScreen(Screen):
         top = max(self._below[strip] for strip in strips if self.leaf_of[strip] == upper)
         bottom = min(self._above[strip] for strip in strips if self.leaf_of[strip] == lower)
         return Gap(top, bottom)
+
+
+def _facing_strips(sheet: Sheet) -> dict[int, list[int]]:
+    """For each strip of a duet, the other player's strips that have its bars."""
+    bars = sheet.bars
+    rows = bars["facing"].nonzero()[0]
+    pairs = zip(bars["strip"][rows].tolist(), bars["strip"][rows + bars["facing"][rows]].tolist())
+    facing: dict[int, list[int]] = {}
+    for strip, other in dict.fromkeys(pairs):
+        facing.setdefault(strip, []).append(other)
+    return facing

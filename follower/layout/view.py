@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
@@ -61,6 +62,7 @@ class Screen(ABC):
         self._above: list[float] = sheet.strips["above"].tolist()
         self._below: list[float] = sheet.strips["below"].tolist()
         self._leaves: list[tuple[int, float, float]] = sheet.leaves[["page", "left", "right"]].tolist()
+        self._strips_on = _strips_by_leaf(self.leaf_of, len(self._leaves))
 
     @abstractmethod
     def is_like(self, other: "Screen") -> bool:
@@ -87,8 +89,17 @@ class Screen(ABC):
         """How many lines ahead of a player to prepare, so that each line is there `lead` lines early at least."""
         return lead
 
+    def for_both_players(self, needs: list[Need]) -> list[Need]:
+        """With the lines that a duet's other player needs meanwhile, if the screen has room for their page."""
+        return needs
+
+    def begin_unread(self, layout: Layout, played: int, leaf: int) -> Layout:
+        """Show as much of a leaf that has no lines as there is room for beside the strip being played."""
+        return layout
+
     def strips_on(self, leaf: int) -> range:
-        return range(bisect_left(self.leaf_of, leaf), bisect_left(self.leaf_of, leaf + 1))
+        """If it has none, the empty range is at the next music."""
+        return self._strips_on[leaf]
 
     def leaf_showing(self, band: Band) -> int:
         return bisect_left(self._leaves, (band.page, band.left))
@@ -106,3 +117,15 @@ class Screen(ABC):
 
     def _inset_band(self, inset: Inset) -> Band:
         return self._line(inset.need.strip, inset.top)._replace(side=inset.side, inset=True)
+
+
+def _strips_by_leaf(leaf_of: list[int], leaves: int) -> list[range]:
+    """A leaf's strips stand together, but a duet's leaves are not in order."""
+    counts = Counter(leaf_of)
+    firsts = {leaf: strip for strip, leaf in reversed(list(enumerate(leaf_of)))}
+    ranges = []
+    first = len(leaf_of)
+    for leaf in reversed(range(leaves)):
+        first = firsts.get(leaf, first)
+        ranges.append(range(first, first + counts[leaf]))
+    return ranges[::-1]
