@@ -40,7 +40,7 @@ class Studio(Host):
     """It has a device of each kind, and takes every score for SHEET. While it is `slow`, a reading waits."""
 
     def __init__(self):
-        super().__init__()
+        super().__init__(lambda _: SHEET)
         self.slow = False
         self.devices = []
 

@@ -2,7 +2,6 @@
 
 import dataclasses
 import json
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -251,7 +250,7 @@ def test_a_piano_that_is_out_of_tune_is_named(pianist):
 
 def test_browsing_to_a_score(pianist, tmp_path):
     (tmp_path / "Bach").mkdir()
-    shutil.copy("book.pdf", tmp_path / "Bach" / "Fugue_2.pdf")
+    write_book(tmp_path / "Bach" / "Fugue_2.pdf", width=71)
     pianist.do(ShowStart(), Show(Topic.FOLDER))
     pianist.choose("Bach", "Up", "Bach", "Fugue")
     assert pianist.controller.snapshot("portrait").title == "Fugue 2 – leafturn"

@@ -221,3 +221,31 @@ def test_an_added_jump_is_taken_and_marks_follow_a_renamed_score(pianist):
     assert (pianist.scene().page_label, signs(pianist)) == ("★ 1 / 6", ["jump from", "jump to"])
     pianist.play([*range(32), 8])
     assert pianist.column == 8
+
+
+def test_a_bar_is_given_a_number_and_the_rest_of_its_piece_follow(pianist):
+    score = pianist.controller._scene.score
+    for number in (50, 0):
+        score.set_bar_number(2 * PER_BAR + 1, number)
+    later = Pianist()
+    later.open("book.pdf")
+    sheet = later.controller._scene.score.sheet
+    assert [sheet.point(bar * PER_BAR)["bar"] for bar in (1, 2, 3, SECOND_PIECE // PER_BAR)] == [2, 0, 1, 81]
+    (mark,) = score.marks
+    score.remove_mark(mark)
+    assert score.sheet.point(3 * PER_BAR)["bar"] == 4
+
+
+def test_a_new_loop_revises_the_follower_once(looping, monkeypatch):
+    score = looping.controller._scene.score
+    revisions = []
+    monkeypatch.setattr(score.stand, "revise", lambda sheet, within: revisions.append(sheet))
+    score.set_loop(*score.marks[0].places)
+    assert len(revisions) == 1
+
+
+def test_a_bookmark_is_renamed(pianist):
+    pianist.do(commands.ToggleBookmark())
+    score = pianist.controller._scene.score
+    score.rename_mark(score.bookmarks()[0], " Da capo ")
+    assert [mark.name for mark in Store().marks(score.key)] == ["Da capo"]

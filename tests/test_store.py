@@ -1,72 +1,274 @@
+"""The stored formats, and a database that cannot be used."""
+
+import json
+import os
+import shutil
 import sqlite3
+import stat
+import subprocess
+import sys
 import tempfile
 from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
 
 import pytest
+from books import COVER, Reader, write_score
 from hypothesis import given
 from hypothesis import strategies as st
 from music import invented_chords, sheet_of
+from pianist import Pianist, write_book
 
-from leafturn.models.errors import LeafturnError
 from leafturn.models.sheet import JumpKind
 from leafturn.offline.scores.cache import content_key
+from leafturn.ui.controller import commands
+from leafturn.ui.library.library import Library
 from leafturn.ui.library.marks import Mark, place_of, with_marks
 from leafturn.ui.library.store import Store
+from leafturn.ui.library.tables import database
+from leafturn.ui.library.upkeep.labour import Labour
 
 PLACES = st.tuples(st.integers(0, 5000), st.floats(0, 1), st.floats(0, 1))
+SETTINGS = {
+    "layout": "scroll", "zoom": 0.8, "crop": False, "night": True, "cursor": False, "midi": "Piano",
+    "thru": "Synth", "transposition": -2, "pedal_next": "control 67", "pedal_previous": "note 21",
+    "pedal_freeze": "program 3",
+}  # fmt: skip
+MARKS = [
+    ("bookmark", ((2, 0.0, 0.0),)),
+    ("jump", ((1, 0.9, 0.8), (0, 0.1, 0.2))),
+    ("no jump", ((3, 0.5, 0.5), (2, 0.25, 0.75))),
+    ("loop", ((0, 0.2, 0.3), (0, 0.6, 0.3))),
+    ("hold", ((4, 0.1, 0.1),)),
+]
+TAKE = "2026-12-31 10.00.00 0a1b2c.mid"
+OLDER_TAKE = "2026-12-01 10.00.00 3d4e5f.mid"
 
 
-def test_format_1_opens_whole(tmp_path):
-    with closing(sqlite3.connect(tmp_path / "leafturn.sqlite")) as database:
-        database.executescript((Path(__file__).parent / "format-1.sql").read_text("utf-8"))
-    take = tmp_path / "takes" / "abc" / "2026-12-31 10.00.00 0a1b2c.mid"
-    take.parent.mkdir(parents=True)
-    take.touch()
-    store = Store(tmp_path)
-    assert asdict(store.settings()) == {
-        "layout": "scroll", "zoom": 0.8, "crop": False, "night": True, "cursor": False, "midi": "Piano",
-        "thru": "Synth", "transposition": -2, "pedal_next": "control 67", "pedal_previous": "note 21",
-        "pedal_freeze": "program 3", "lead": 4.0,
-    }  # fmt: skip
+@pytest.fixture
+def data(tmp_path):
+    (tmp_path / "data").mkdir()
+    return tmp_path / "data"
+
+
+def run_sql(folder, script):
+    with closing(sqlite3.connect(folder / "leafturn.sqlite")) as connection:
+        connection.executescript(script)
+
+
+def write_format(folder, number, key="abc", path=None):
+    """The sample, with a take. It can be made that of a real file."""
+    script = (Path(__file__).parent / f"format-{number}.sql").read_text("utf-8").replace("abc", key)
+    run_sql(folder, script.replace(r'"/music/\u00c9tude.pdf"', json.dumps(str(path))) if path else script)
+    add_takes(folder, key, TAKE)
+
+
+def add_takes(folder, key, *names):
+    (folder / "takes" / key).mkdir(parents=True)
+    for name in names:
+        (folder / "takes" / key / name).touch()
+
+
+def add_older_version(folder, key, pages=6):
+    """As format 1 left it when a file was annotated: the newer key has copies of its marks and of some takes."""
+    run_sql(
+        folder,
+        f"""INSERT INTO scores SELECT '{key}', paths, {pages}, opened - 9, NULL FROM scores;
+        INSERT INTO marks (score, kind, places) SELECT '{key}', kind, places FROM marks;
+        INSERT INTO marks (score, kind, places) VALUES ('{key}', 'bookmark', '[[5, 0.0, 0.0]]');""",
+    )
+    add_takes(folder, key, TAKE, OLDER_TAKE)
+
+
+def dump(folder):
+    with closing(sqlite3.connect(folder / "leafturn.sqlite")) as connection:
+        return connection.execute("PRAGMA user_version").fetchone(), list(connection.iterdump())
+
+
+def test_format_1_opens_whole(data):
+    write_format(data, 1)
+    store = Store()
+    assert (store.trouble, asdict(store.settings()).items() >= SETTINGS.items()) == ("", True)
     assert store.settings("abc") == store.settings()
-    assert store.recent() == [("abc", [Path("/music/Étude.pdf")])]
-    assert [mark[1:] for mark in store.marks("abc")] == [
-        ("bookmark", ((2, 0.0, 0.0),)),
-        ("jump", ((1, 0.9, 0.8), (0, 0.1, 0.2))),
-        ("no jump", ((3, 0.5, 0.5), (2, 0.25, 0.75))),
-        ("loop", ((0, 0.2, 0.3), (0, 0.6, 0.3))),
-        ("hold", ((4, 0.1, 0.1),)),
+    (entry,) = Library(store, Labour()).catalogue.entries
+    assert (entry.key, entry.paths, entry.pages, entry.used) == ("abc", ("/music/Étude.pdf",), 6, 1798711200)
+    assert [mark[1:3] for mark in store.marks("abc")] == MARKS
+    assert (store.takes("abc"), store.left_at("abc")) == ([data / "takes" / "abc" / TAKE], (1, 0.5, 0.25))
+
+
+@pytest.mark.parametrize("pages", [6, 5])
+def test_format_1_gives_a_file_the_takes_under_its_older_keys_and_no_mark_that_was_removed(data, pages):
+    write_format(data, 1)
+    add_older_version(data, "old", pages)
+    store = Store()
+    assert [take.name for take in store.takes("abc")] == [TAKE, OLDER_TAKE]
+    assert (len(store.marks("abc")), len(store.marks("old"))) == (5, 6)
+    store.delete_takes("abc", store.takes("abc")[:1])
+    assert [take.name for take in data.rglob("*.mid")] == [OLDER_TAKE]
+
+
+def test_format_1_keeps_a_scores_own_zoom_and_the_marks_of_one_that_was_never_listed(data):
+    write_format(data, 1)
+    run_sql(data, "INSERT INTO settings VALUES ('abc/zoom', '0.5'); INSERT INTO marks VALUES (9, 'z', 'hold', '[]')")
+    store = Store()
+    assert (store.settings("abc").zoom, store.settings().zoom, len(store.marks("z"))) == (0.5, 0.8, 1)
+    assert len(Library(store, Labour()).catalogue.entries) == 1
+
+
+def test_format_1_marks_follow_their_pages_from_then_on_and_an_older_version_brings_no_doubles(data):
+    pages = [1, 2, 3, 4, 5, 6]
+    older = write_score("older.pdf", pages, quality=60)
+    path = write_score("sonata.pdf", pages)
+    write_format(data, 1, content_key([path]), path)
+    add_older_version(data, content_key([older]))
+    reader = Reader()
+    reader.wait()
+    reader.open(write_score(path, [COVER, *pages]))
+    assert [mark.places[0].page for mark in reader.score.marks] == [3, 2, 4, 1, 5]
+    reader.open(older)
+    assert (len(reader.score.marks), len(reader.score.takes())) == (6, 2)
+    reader.score.remove_mark(reader.score.bookmarks()[2])
+    assert list(reader.score.bookmarks()) == [5]
+
+
+def test_a_file_that_was_annotated_just_before_the_upgrade_keeps_its_format_1_marks(data):
+    write_format(data, 1, path=write_score("sonata.pdf", [1, 2, 3, 4, 5, 6]))
+    reader = Reader()
+    reader.open("sonata.pdf")
+    assert ([mark[1:3] for mark in reader.score.marks], len(reader.score.takes())) == (MARKS, 1)
+
+
+KILLED_AT_EACH_STEP = """if True:
+    import os, shutil, signal, sqlite3, sys
+    from itertools import count
+    from pathlib import Path
+    from leafturn.ui.library.tables.database import Database
+
+    def connect(*arguments, connect=sqlite3.connect, **options):
+        database = connect(*arguments, **options)
+        database.execute("PRAGMA cache_size = 1")  # so that the file itself is half-written
+        statements = count()
+        database.set_trace_callback(lambda _: next(statements) == step and os.kill(os.getpid(), signal.SIGKILL))
+        return database
+
+    sqlite3.connect = connect
+    for step in count():
+        folder = Path(shutil.copytree("data", f"killed {step}"))
+        if not os.fork():
+            Database(folder / "leafturn.sqlite")
+            os._exit(0)
+        if not os.wait()[1]:
+            break
+"""
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and SIGKILL")
+def test_a_migration_that_is_killed_at_any_statement_leaves_one_format_or_the_other(data, tmp_path):
+    write_format(data, 1)
+    add_older_version(data, "old")
+    subprocess.run([sys.executable, "-c", KILLED_AT_EACH_STEP], check=True)
+    original = (data / "leafturn.sqlite").read_bytes()
+    before = dump(data)
+    Store()
+    after = dump(data)
+    half_written = 0
+    for folder in tmp_path.glob("killed *"):
+        half_written += (folder / "leafturn.sqlite-journal").exists() and (
+            (folder / "leafturn.sqlite").read_bytes() != original
+        )
+        untouched = Path(shutil.copytree(folder, folder / "copy"))
+        assert dump(untouched) in (before, after)
+        store = Store(folder)
+        assert (store.trouble, dump(folder), len(store.takes("abc"))) == ("", after, 2)
+    assert half_written > 10
+
+
+def test_format_2_opens_whole(data):
+    write_format(data, 2)
+    add_takes(data, "def", OLDER_TAKE)
+    before = dump(data)
+    store = Store()
+    assert asdict(store.settings()).items() >= (SETTINGS | {"lead": 8.0, "keep_takes": False}).items()
+    assert (store.settings("def").layout, store.settings("def").zoom) == ("two", 0.5)
+    assert [mark[1:3] for mark in store.marks("abc")] == [*MARKS, ("bar number", ((1, 0.5, 0.5),))]
+    assert [(mark.places[0], mark.detail) for mark in store.marks("def")][::5] == [
+        ((3, 0.0, 0.0), "Coda"),
+        ((2, 0.45, 0.5), 17),
     ]
-    assert store.takes("abc") == [take]
-    assert store.opened("abc", [Path("moved.pdf")], 6) == (1, 0.5, 0.25)
+    assert (store.left_at("def"), len(store.takes("def"))) == ((2, 0.45, 0.25), 2)
+    catalogue = Library(store, Labour()).catalogue
+    study, away = catalogue.entries
+    assert study[1:7] == ("def", ("/music/Étude.pdf",), "練習曲", "Chopin", ("Exam", "Recital"), 7)
+    assert (study.bookmarks, study.copies) == ((("Coda", (3, 0.0, 0.0)),), (("/backup/Étude.pdf",),))
+    assert (away.title, away.paths, away.available) == ("1", ("/stick/1.jpg", "/stick/2.jpg"), False)
+    assert catalogue.setlists == ((1, "Sunday", (("ghi", None), ("def", ("No. 2", (5, 0.1, 0.1))))),)
+    assert (catalogue.folders, catalogue.problems) == ((Path("/music"),), ((("/music/bad.pdf",), "It is cut off."),))
+    assert dump(data) == before
 
 
-def test_a_score_has_its_own_zoom_and_keeps_it_when_its_file_is_annotated(tmp_path):
-    store = Store(tmp_path)
-    store.set("zoom", 0.8)
-    store.opened("old", [Path("a.pdf")], 6)
-    store.set("zoom", 0.5, "old")
-    store.opened("new", [Path("a.pdf")], 6)
-    assert [store.settings(key).zoom for key in ("old", "new", "other", None)] == [0.5, 0.5, 0.8, 0.8]
+def test_a_new_database_has_the_tables_of_the_sample(data, tmp_path):
+    def tables(folder):
+        return ["".join(line.split()) for line in dump(folder)[1] if line.startswith("CREATE")]
+
+    write_format(data, 2)
+    Store(tmp_path / "new")
+    assert tables(tmp_path / "new") == tables(data)
 
 
-def test_a_newer_format_is_refused_and_left_untouched(tmp_path):
-    Store(tmp_path).set("night", True)
-    with closing(sqlite3.connect(tmp_path / "leafturn.sqlite")) as database:
-        database.execute("PRAGMA user_version = 2")
-    before = (tmp_path / "leafturn.sqlite").read_bytes()
-    with pytest.raises(LeafturnError, match="newer leafturn"):
-        Store(tmp_path)
-    assert (tmp_path / "leafturn.sqlite").read_bytes() == before
+def _overwrite(folder, offset, content):
+    with (folder / "leafturn.sqlite").open("r+b") as file:
+        file.seek(offset)
+        file.write(content)
 
 
-def test_damaged_data_is_reported_and_left_untouched(tmp_path):
-    (tmp_path / "leafturn.sqlite").write_text("not a database, but perhaps it can be rescued")
-    with pytest.raises(LeafturnError, match=r"leafturn\.sqlite"):
-        Store(tmp_path)
-    assert (tmp_path / "leafturn.sqlite").read_text().endswith("rescued")
+TROUBLES = {
+    "no database": ("is damaged", lambda folder: _overwrite(folder, 0, b"perhaps it can be rescued")),
+    "a spoilt page": ("is damaged", lambda folder: _overwrite(folder, 4096, b"\xff" * 4096)),
+    "cut off": ("is damaged", lambda folder: os.truncate(folder / "leafturn.sqlite", 5000)),
+    "a spoilt value": (
+        "is damaged",
+        lambda folder: run_sql(folder, "PRAGMA ignore_check_constraints = 1; UPDATE marks SET places = '[[1'"),
+    ),
+    "a spoilt letter": (
+        "is damaged",
+        lambda folder: run_sql(folder, "UPDATE marks SET kind = CAST(x'ff' AS TEXT)"),
+    ),
+    "newer": ("newer leafturn", lambda folder: run_sql(folder, "PRAGMA user_version = 3")),
+    "read-only": ("cannot be written", lambda folder: (folder / "leafturn.sqlite").chmod(0o444)),
+}
+
+
+@pytest.mark.parametrize("number", [1, 2])
+@pytest.mark.parametrize("trouble", TROUBLES)
+def test_the_music_opens_with_a_message_and_an_unusable_database_is_left_as_it_is(data, trouble, number, monkeypatch):
+    def connect(path):
+        """As SQLite does for anyone but root, who may be running the tests."""
+        read_only = isinstance(path, Path) and not path.stat().st_mode & stat.S_IWUSR
+        return connect_as_root(f"{path.as_uri()}?mode=ro" if read_only else path)
+
+    connect_as_root = database._connect
+    monkeypatch.setattr(database, "_connect", connect)
+    words, spoil = TROUBLES[trouble]
+    book = write_book()
+    write_format(data, number, content_key([book]))
+    spoil(data)
+    before = (data / "leafturn.sqlite").read_bytes()
+    pianist = Pianist()
+    with pianist.controller:
+        pianist.open(book)
+        session = pianist.controller._session
+        assert words in session.notice and "leafturn.sqlite" in session.notice
+        assert (session.settings.night, bool(session.store.marks(content_key([book])))) == (trouble == "read-only",) * 2
+        pianist.do(commands.Set("transposition", 0), commands.GoToPage(4), commands.ToggleBookmark())
+        assert 4 in pianist.controller._scene.score.bookmarks()
+        pianist.wait(30)
+        assert session.notice == ""
+    assert [path.read_bytes() for path in data.glob("leafturn*")] == [before]
+
+
+def test_a_data_folder_that_cannot_be_made_is_named(tmp_path):
+    (tmp_path / "file").touch()
+    assert "cannot be written" in Store(tmp_path / "file" / "data").trouble
 
 
 def test_two_windows_keep_each_others_changes(tmp_path):
@@ -80,28 +282,23 @@ def test_two_windows_keep_each_others_changes(tmp_path):
     assert one.new_take("k") != other.new_take("k")
 
 
-def test_marks_and_takes_survive_annotating_the_pdf(tmp_path):
-    store = Store(tmp_path)
-    store.opened("before", [Path("a.pdf")], 4)
-    store.add_mark("before", "bookmark", (1, 0, 0))
-    store.new_take("before").touch()
-    store.opened("after", [Path("a.pdf")], 4)
-    assert (len(store.marks("after")), len(store.takes("after")), len(store.recent())) == (1, 1, 1)
-
-
 @given(
-    st.lists(st.tuples(st.sampled_from(["bookmark", "jump", "loop"]), st.lists(PLACES, max_size=2)), max_size=4),
+    st.lists(
+        st.tuples(st.sampled_from(["bookmark", "jump"]), st.lists(PLACES, max_size=2).map(tuple), st.text()),
+        max_size=4,
+        unique=True,
+    ),
     st.text(),
 )
 def test_stored_data_comes_back_whole(marks, name):
     with tempfile.TemporaryDirectory() as folder:
         store = Store(Path(folder))
         store.set("midi", name)
-        for kind, places in marks:
-            store.add_mark("key", kind, *places)
+        for kind, places, detail in marks:
+            store.add_mark("key", kind, *places, detail=detail)
         again = Store(Path(folder))
         assert again.settings().midi == name
-        assert [(mark.kind, list(mark.places)) for mark in again.marks("key")] == marks
+        assert [mark[1:] for mark in again.marks("key")] == marks
 
 
 def test_a_misread_jump_is_removed_and_following_is_held_to_a_piece():
@@ -115,27 +312,3 @@ def test_a_scores_key_never_changes(tmp_path):
     """Marks and takes are stored under it."""
     (tmp_path / "a.pdf").write_text("music")
     assert content_key([tmp_path / "a.pdf"]) == "89fb1506bb0e92556e15170111bd3bbf"
-
-
-def test_a_damaged_value_is_reported(tmp_path):
-    Store(tmp_path).set("night", True)
-    with closing(sqlite3.connect(tmp_path / "leafturn.sqlite")) as database, database:
-        database.execute("UPDATE settings SET value = 'tr'")
-    with pytest.raises(LeafturnError, match=r"leafturn\.sqlite"):
-        Store(tmp_path).settings()
-
-
-def test_takes_that_a_full_disk_kept_from_being_copied_are_copied_later(tmp_path, monkeypatch):
-    store = Store(tmp_path)
-    store.opened("before", [Path("a.pdf")], 4)
-    store.new_take("before").write_text("notes")
-
-    def full(source, target):
-        target.write_text("no")
-        raise OSError(28, "No space left on device")
-
-    with monkeypatch.context() as patch, pytest.raises(LeafturnError):
-        patch.setattr("shutil.copyfile", full)
-        store.opened("after", [Path("a.pdf")], 4)
-    store.opened("after", [Path("a.pdf")], 4)
-    assert [take.read_text() for take in store.takes("after")] == ["notes"]

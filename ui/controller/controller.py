@@ -63,8 +63,8 @@ class Controller:
         return self
 
     def __exit__(self, *_: object) -> None:
-        """Let go of the instrument, and store where the score was left."""
-        self._session.instrument.close()
+        """Let go of the instrument, and store the sitting and where the score was left."""
+        self._session.close()
         self._scene.close()
 
     @property
@@ -131,7 +131,7 @@ class Controller:
         """Let time pass, and take up the work that has been finished. Call it some tens of times a second."""
         self._session.now = now
         with self._reporting():
-            self._session.finish_a_job()
+            self._session.tick()
         with self._reporting():
             self._scene.tick()
 
@@ -273,7 +273,8 @@ class Controller:
         for screen in session.screens.values():
             screen.close_panel()
             screen.pointed = session.now
-        session.instrument.recorder.clear()
+        if scene.document is None:
+            session.play_from(None)
         if session.instrument.replaying:
             self._use_keyboard()
 

@@ -1,18 +1,12 @@
 """What the controller needs of the computer: slow work, and devices."""
 
-from collections.abc import Callable
-from concurrent.futures import Future
-from typing import TypeVar
-
 import numpy as np
 
 from ...follower.sources.source import Source
 from ...models.performance import Performance
 from ...models.sheet import Sheet
 from ...offline.scores.pages.document import Document
-from ...offline.scores.reading import read_sheet
-
-T = TypeVar("T")
+from ..library.upkeep.labour import Labour
 
 
 class Reading:
@@ -28,25 +22,14 @@ class Reading:
         """Give up, if it has not ended."""
 
 
-class Host:
+class Host(Labour):
     """Does all work at once on the caller's thread, and has only silent devices. `LiveHost` has threads and real ones.
 
     Whoever drives the controller passes on what the host's sources hear.
     """
 
-    def __init__(self, read: Callable[[Document], Sheet] = read_sheet) -> None:
-        self._read = read
-
-    def submit(self, work: Callable[[], T]) -> Future[T]:
-        future: Future[T] = Future()
-        try:
-            future.set_result(work())
-        except Exception as error:
-            future.set_exception(error)
-        return future
-
     def read(self, document: Document) -> Reading:
-        return Reading(self._read(document))
+        return Reading(self.read_sheet(document))
 
     def keyboard(self, name: str | None, thru: str | None) -> Source:
         return Source()

@@ -7,16 +7,20 @@ from typing import Any, NamedTuple, TypeVar
 
 from ...follower.layout.geometry import Shape
 from ...follower.stand import Point, Stand
+from ..library.library import Library
 from ..library.settings import SCORE_SETTINGS
 from ..library.store import Store
 from .commands import Show
 from .host import Host
 from .instrument.instrument import Instrument
+from .instrument.recorder import Recorder
 from .snapshot import Panel
 
 T = TypeVar("T")
 Trace = Callable[[Point], object]
 NOTICE_SECONDS = 5.0
+TROUBLE_SECONDS = 20.0  # for the notice that nothing will be saved, which is long and comes at the start
+QUIET_SECONDS = 3.0  # after a note, before anything is done that might delay the next
 
 
 @dataclass
@@ -50,7 +54,8 @@ class Session:
         self.now = now
         self.settings = store.settings()
         self.score_key: str | None = None  # of the score whose layout and zoom are in `settings`
-        self.instrument = Instrument(host)
+        self.instrument = Instrument(host, Recorder(store, host))
+        self.library = Library(store, host)
         self.screens: dict[str, ScreenState] = {}
         self._trace = trace
         self._began = now
@@ -60,8 +65,28 @@ class Session:
 
     @property
     def notice(self) -> str:
-        """The latest thing said, for a few seconds or for as long as work goes on."""
-        return self._notice if self.now < self._notice_ends or self._jobs else ""
+        """The latest thing said, for a few seconds or for as long as work goes on, or else the store's trouble."""
+        said = self._notice if self.now < self._notice_ends or self._jobs else ""
+        return said or (self.store.trouble if self.now < self._began + TROUBLE_SECONDS else "")
+
+    @property
+    def playing(self) -> bool:
+        return self.now <= self.instrument.last_note + QUIET_SECONDS
+
+    def tick(self) -> None:
+        """Take up the work that has been finished. Raises what it raised."""
+        self._finish_a_job()
+        self._recorder().tick(self.now)
+        self.library.tick(self.now, playing=self.playing, open_key=self.score_key)
+
+    def close(self) -> None:
+        """Let go of the instrument, and save the sitting."""
+        self.instrument.close()
+        self.play_from(None)
+
+    def play_from(self, score_key: str | None, since: float | None = None) -> None:
+        """The sitting ends, and one at this score begins. It gets the notes that were played `since`."""
+        self._recorder().play_from(score_key, since)
 
     def use_settings_of(self, score_key: str | None) -> None:
         """Those that belong to a score. None is for no score."""
@@ -78,15 +103,6 @@ class Session:
         self.say(doing + "…")
         self._jobs.append(Job(self.host.submit(work), then))
 
-    def finish_a_job(self) -> None:
-        """Raises what the work raised."""
-        for job in self._jobs:
-            if job.future.done():
-                self._jobs.remove(job)
-                self._notice = ""
-                job.then(job.future.result())
-                return
-
     def trace(self, stand: Stand) -> None:
         if self._trace is None:
             return
@@ -94,3 +110,16 @@ class Session:
         time = self.instrument.replay_time(self.now) if self.instrument.replaying else self.now - self._began
         if point := stand.trace_point(time):
             self._trace(point)
+
+    def _finish_a_job(self) -> None:
+        for job in self._jobs:
+            if job.future.done():
+                self._jobs.remove(job)
+                self._notice = ""
+                job.then(job.future.result())
+                return
+
+    def _recorder(self) -> Recorder:
+        recorder = self.instrument.recorder
+        recorder.automatic = self.settings.keep_takes and self.store.lasting
+        return recorder

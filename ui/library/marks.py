@@ -23,17 +23,26 @@ class Place(NamedTuple):
 
 
 class MarkKind(StrEnum):
-    BOOKMARK = "bookmark"  # at one place
+    BOOKMARK = "bookmark"  # at one place. Its detail is its name
     JUMP = "jump"  # from a source to a target
     NO_JUMP = "no jump"  # the source and target of a jump that was misread
     LOOP = "loop"  # its first and last columns
     HOLD = "hold"  # a place in the only piece to be followed
+    BAR_NUMBER = "bar number"  # a place in a bar. Its detail is that bar's number
+
+
+SINGLE_KINDS = (MarkKind.LOOP, MarkKind.HOLD)  # a score has at most one of each
 
 
 class Mark(NamedTuple):
     id: int
     kind: str  # a MarkKind
     places: tuple[Place, ...]
+    detail: str | int | None = None
+
+    @property
+    def name(self) -> str:
+        return self.detail if isinstance(self.detail, str) else ""
 
 
 def place_of(sheet: Sheet, column: int) -> Place:
@@ -48,11 +57,15 @@ def columns_of(sheet: Sheet, mark: Mark) -> list[int]:
 
 
 def with_marks(sheet: Sheet, marks: Sequence[Mark]) -> tuple[Sheet, range | None]:
-    """The sheet with the user's jumps, and the columns that following is held to. A loop wins over a piece."""
+    """The sheet with the user's jumps and bar numbers, and the columns that following is held to.
+
+    A loop wins over a piece.
+    """
     kept = sheet.jumps
     added = []
     within = None
     loop = None
+    numbers = {}
     for mark in marks:
         match mark.kind, columns_of(sheet, mark):
             case MarkKind.NO_JUMP, [source, target]:
@@ -60,15 +73,17 @@ def with_marks(sheet: Sheet, marks: Sequence[Mark]) -> tuple[Sheet, range | None
                 kept = kept[distance > SAME_JUMP]
             case MarkKind.JUMP, [source, target]:
                 added.append((source, target, JumpKind.REPEAT if target <= source else JumpKind.ENDING, CERTAIN))
-            case MarkKind.LOOP, [first, last]:
+            case MarkKind.LOOP, [first, last] if first <= last:  # its pages may have been put in another order
                 added.append((last, first, JumpKind.LOOP, CERTAIN))
                 loop = first
             case MarkKind.HOLD, [column]:
                 within = sheet.piece_columns(int(sheet.point(column)["piece"]))
+            case MarkKind.BAR_NUMBER, [column] if isinstance(mark.detail, int):
+                numbers[int(sheet.columns["bar"][column])] = mark.detail
     if within is not None and loop is not None and loop not in within:
         within = None
     jumps = np.sort(np.concatenate([kept, np.array(added, JUMP)]), order="source")
-    return replace(sheet, jumps=jumps), within
+    return replace(sheet.renumbered(numbers), jumps=jumps), within
 
 
 def without_repeats(sheet: Sheet) -> Sheet:

@@ -20,6 +20,7 @@ class Settings:
     pedal_next: str | None = None  # such as "control 67" or "note 21"
     pedal_previous: str | None = None
     pedal_freeze: str | None = None
+    keep_takes: bool = True  # every sitting, by itself
 
 
 SETTING_NAMES = tuple(field.name for field in fields(Settings))

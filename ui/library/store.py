@@ -1,187 +1,189 @@
-"""What the user has stored: settings, recent scores, marks and takes. docs/files.md has the format."""
+"""What the user has stored: settings, and each score's place, marks and takes. docs/files.md has the format."""
 
 import json
 import os
-import secrets
-import shutil
-import sqlite3
+import threading
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from sqlite3 import Connection
 
 import platformdirs
 
 from ...models.errors import LeafturnError
-from ...offline.files.writing import replacing
-from .marks import Mark, Place
+from .marks import SINGLE_KINDS, Mark, MarkKind, Place
 from .settings import SCORE_SETTINGS, SETTING_NAMES, Settings
+from .tables import files, recognition
+from .tables.database import Database
+from .tables.versions import VERSIONS, carried, details, keys_of, paths_text, require_version, set_detail
+from .takes import delete_from, take_name, takes_in
+from .upkeep.study import Study, reader_version
 
-FORMAT_VERSION = 1
-TAKE_STAMP = "%Y-%m-%d %H.%M.%S"
-SCHEMA = (
-    "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
-    "CREATE TABLE scores"
-    " (key TEXT PRIMARY KEY, paths TEXT NOT NULL, pages INTEGER NOT NULL, opened REAL NOT NULL, place TEXT)",
-    "CREATE TABLE marks (id INTEGER PRIMARY KEY, score TEXT NOT NULL, kind TEXT NOT NULL, places TEXT NOT NULL)",
-    f"PRAGMA user_version = {FORMAT_VERSION}",
-)
-
-
-class Recent(NamedTuple):
-    key: str
-    paths: list[Path]
-
-
-def take_title(take: Path) -> str:
-    """When it was kept, without the letters that keep two windows' takes apart."""
-    return take.stem[: len(time.strftime(TAKE_STAMP))]
+LEFT_AT = "place"  # the name of the detail
 
 
 def data_folder() -> Path:
     return Path(os.environ.get("LEAFTURN_DATA") or platformdirs.user_data_path("leafturn", appauthor=False))
 
 
-def _setting_row(name: str, key: str | None) -> str:
-    return f"{key}/{name}" if key and name in SCORE_SETTINGS else name
-
-
 class Store:
-    """Each change is one SQLite transaction on one row, so that two windows keep each other's work."""
+    """A score is named by the content key of any of its versions, and places are on that version's pages.
+
+    Any thread may use it. Making one never fails: see `Database`.
+    """
+
+    lasting = True
 
     def __init__(self, folder: Path | None = None) -> None:
         self.folder = folder or data_folder()
-        self.folder.mkdir(parents=True, exist_ok=True)
-        self._path = self.folder / "leafturn.sqlite"
-        with self._transaction():  # makes the tables, or refuses a damaged or newer file at once
-            pass
+        self.database = Database(self.folder / "leafturn.sqlite" if self.lasting else None)
+        self._recognising = threading.Lock()  # two versions that come together must find each other
+
+    @property
+    def trouble(self) -> str:
+        """Why nothing will be saved, or ""."""
+        return self.database.trouble
 
     def settings(self, key: str | None = None) -> Settings:
         """With a score's key, its own layout and zoom stand in for the general ones."""
-        stored = dict(self._run("SELECT name, value FROM settings"))
-        values = {name: stored.get(_setting_row(name, key), stored.get(name)) for name in SETTING_NAMES}
-        return Settings(**{name: self._decoded(value) for name, value in values.items() if value is not None})
+        with self.database.transaction() as database:
+            values = {name: json.loads(value) for name, value in database.execute("SELECT name, value FROM settings")}
+            own = details(database, key) if key else {}
+        values |= {name: value for name, (_, value) in own.items() if name in SCORE_SETTINGS}
+        return Settings(**{name: value for name, value in values.items() if name in SETTING_NAMES})
 
     def set(self, name: str, value: object, key: str | None = None) -> None:
-        self._run("REPLACE INTO settings VALUES (?, ?)", _setting_row(name, key), json.dumps(value))
+        with self.database.transaction(writing=True) as database:
+            if key and name in SCORE_SETTINGS:
+                set_detail(database, key, name, value)
+            else:
+                database.execute("REPLACE INTO settings VALUES (?, ?)", (name, json.dumps(value)))
 
-    def recent(self) -> list[Recent]:
-        """The latest first. A file that has had several contents is listed once."""
-        newest: dict[str, Recent] = {}
-        for key, paths in self._run("SELECT key, paths FROM scores ORDER BY opened DESC"):
-            if paths not in newest:
-                newest[paths] = Recent(key, [Path(path) for path in self._decoded(paths)])
-        return list(newest.values())
+    # Scores
 
-    def opened(self, key: str, paths: Sequence[Path], pages: int) -> Place | None:
-        """Note that a score was opened, and return where it was left."""
-        names = json.dumps([str(path.resolve()) for path in paths])
-        with self._transaction() as database:
-            known = database.execute("SELECT place FROM scores WHERE key = ?", (key,)).fetchone()
-            earlier = database.execute(
-                "SELECT place, key FROM scores WHERE paths = ? AND pages = ? ORDER BY opened DESC", (names, pages)
-            ).fetchone()
-            place = None
-            if known:
-                place = known["place"]
-            elif earlier:  # the same file, annotated in another program since
-                place = earlier["place"]
-                self._inherit(database, key, earlier["key"])
-            database.execute("REPLACE INTO scores VALUES (?, ?, ?, ?, ?)", (key, names, pages, time.time(), place))
-        return Place(*self._decoded(place)) if place else None
+    def opened(self, key: str, paths: Sequence[Path], pages: int) -> None:
+        """Note that a score was opened, which also puts it in the library."""
+        paths = [path.resolve() for path in paths]
+        with self.database.transaction(writing=True) as database:
+            files.add_file(database, paths)
+            files.set_content(database, paths, key, pages)
+            now = time.time()
+            database.execute("UPDATE versions SET opened = ? WHERE key = ?", (now, key))
+            database.execute("UPDATE files SET opened = ? WHERE paths = ?", (now, paths_text(paths)))
+
+    def is_recognised(self, key: str) -> bool:
+        """Whether it has been, since it was read by this release's reader."""
+        with self.database.transaction() as database:
+            query = "SELECT 1 FROM versions WHERE key = ? AND reading = ? AND problem = ''"
+            return database.execute(query, (key, reader_version())).fetchone() is not None
+
+    def recognise(self, key: str, study: Study) -> None:
+        """Join a version to the score that has its music, if there is one. This is slow."""
+        with self._recognising:
+            with self.database.transaction(writing=True) as database:
+                require_version(database, key)
+                known = recognition.known_to(database, key)
+            found = recognition.matches(study.pages, known)
+            with self.database.transaction(writing=True) as database:
+                if study.pages:
+                    recognition.record(database, key, study.pages, found)
+                database.execute(
+                    "UPDATE versions SET reading = ?, problem = ?, pieces = ? WHERE key = ?",
+                    (reader_version(), study.problem, json.dumps(study.pieces), key),
+                )
+
+    def left_at(self, key: str) -> Place | None:
+        with self.database.transaction() as database:
+            version, place = details(database, key).get(LEFT_AT, (key, None))
+            return carried(database, place, version, key) if place else None
 
     def leave(self, key: str, place: Place) -> None:
-        self._run("UPDATE scores SET place = ? WHERE key = ?", json.dumps(place), key)
+        with self.database.transaction(writing=True) as database:
+            set_detail(database, key, LEFT_AT, place)
+
+    # Marks
 
     def marks(self, key: str) -> list[Mark]:
-        rows = self._run("SELECT id, kind, places FROM marks WHERE score = ? ORDER BY id", key)
-        return [
-            Mark(row["id"], row["kind"], tuple(Place(*place) for place in self._decoded(row["places"]))) for row in rows
-        ]
+        """Those whose pages this version has, each once, and only the latest of a kind that there is one of."""
+        with self.database.transaction() as database:
+            marks = _marks(database, key)
+        latest = {mark.kind if mark.kind in SINGLE_KINDS else mark[1:]: mark for mark in marks}
+        return sorted(latest.values())
 
-    def add_mark(self, key: str, kind: str, *places: Place) -> None:
-        self._run("INSERT INTO marks (score, kind, places) VALUES (?, ?, ?)", key, kind, json.dumps(places))
+    def add_mark(self, key: str, kind: str, *places: Place, detail: str | int | None = None) -> None:
+        """It replaces any that it is the only one of."""
+        with self.database.transaction(writing=True) as database:
+            require_version(database, key)
+            if kind in SINGLE_KINDS:
+                _remove_kind(database, key, kind)
+            database.execute(
+                "INSERT INTO marks (version, kind, places, detail) VALUES (?, ?, ?, ?)",
+                (key, kind, json.dumps(places), json.dumps(detail)),
+            )
 
-    def remove_mark(self, mark: Mark) -> None:
-        self._run(
-            "DELETE FROM marks WHERE id = ? AND kind = ? AND places = ?", mark.id, mark.kind, json.dumps(mark.places)
-        )
+    def remove_mark(self, key: str, mark: Mark) -> None:
+        with self.database.transaction(writing=True) as database:
+            if mark.kind in SINGLE_KINDS:
+                _remove_kind(database, key, mark.kind)
+            database.executemany("DELETE FROM marks WHERE id = ?", [(id_,) for id_ in _copies(database, key, mark)])
+
+    def set_mark_detail(self, key: str, mark: Mark, detail: str | int | None) -> None:
+        with self.database.transaction(writing=True) as database:
+            rows = [(json.dumps(detail), id_) for id_ in _copies(database, key, mark)]
+            database.executemany("UPDATE marks SET detail = ? WHERE id = ?", rows)
+
+    # Takes
 
     def takes(self, key: str) -> list[Path]:
-        return sorted(self._takes_folder(key).glob("[!.]*.mid"), reverse=True)
+        """Of all the score's versions, the latest first."""
+        return takes_in(self._take_folders(key))
 
-    def new_take(self, key: str) -> Path:
-        """A name that no take has, and that no other window will choose."""
-        folder = self._takes_folder(key)
+    def new_take(self, key: str, began: float | None = None) -> Path:
+        """Where to write one. By default it began now."""
+        folder = self._take_folder(key)
         folder.mkdir(parents=True, exist_ok=True)
-        return folder / f"{time.strftime(TAKE_STAMP)} {secrets.token_hex(3)}.mid"
+        return folder / take_name(began or time.time())
 
-    def _inherit(self, database: sqlite3.Connection, key: str, earlier_key: str) -> None:
-        """Copy the marks, settings and takes of a score's earlier content."""
-        copy = "INSERT INTO marks (score, kind, places) SELECT ?, kind, places FROM marks WHERE score = ?"
-        database.execute(copy, (key, earlier_key))
-        for name in SCORE_SETTINGS:
-            rows = (_setting_row(name, key), _setting_row(name, earlier_key))
-            database.execute("REPLACE INTO settings SELECT ?, value FROM settings WHERE name = ?", rows)
-        for take in self.takes(earlier_key):
-            self._takes_folder(key).mkdir(exist_ok=True)
-            with replacing(self._takes_folder(key) / take.name) as partial:
-                shutil.copyfile(take, partial)
+    def delete_takes(self, key: str, takes: Sequence[Path]) -> None:
+        delete_from(self._take_folders(key), [take.name for take in takes])
 
-    def _connection(self) -> AbstractContextManager[sqlite3.Connection]:
-        return closing(sqlite3.connect(self._path, isolation_level=None))
+    def _take_folders(self, key: str) -> list[Path]:
+        with self.database.transaction() as database:
+            return [self._take_folder(version) for version in keys_of(database, key)]
 
-    def _takes_folder(self, key: str) -> Path:
+    def _take_folder(self, key: str) -> Path:
+        if not self.lasting:
+            raise LeafturnError("Nothing is stored in this run, so there are no takes.")
         return self.folder / "takes" / key
-
-    def _decoded(self, text: str) -> Any:
-        with self._reporting():
-            return json.loads(text)
-
-    def _run(self, statement: str, *values: object) -> list[Any]:
-        with self._transaction() as database:
-            return database.execute(statement, values).fetchall()
-
-    @contextmanager
-    def _transaction(self) -> Iterator[sqlite3.Connection]:
-        with self._reporting(), self._connection() as database, database:
-            database.row_factory = sqlite3.Row
-            database.execute("BEGIN IMMEDIATE")
-            (version,) = database.execute("PRAGMA user_version").fetchone()
-            if version > FORMAT_VERSION:
-                raise LeafturnError(
-                    f"{self._path} was written by a newer leafturn, and is left as it is. Upgrade leafturn."
-                )
-            if version == 0:
-                for statement in SCHEMA:
-                    database.execute(statement)
-            yield database
-
-    @contextmanager
-    def _reporting(self) -> Iterator[None]:
-        try:
-            yield
-        except (sqlite3.Error, json.JSONDecodeError) as error:
-            raise LeafturnError(
-                f"Cannot use {self._path}: {error}. Free some space, or move it away if it is damaged."
-            ) from error
 
 
 class TransientStore(Store):
     """Starts empty but for `settings`, and touches no file."""
 
+    lasting = False
+
     def __init__(self, settings: Settings) -> None:
-        self._path = Path(":memory:")
-        self._database = sqlite3.connect(self._path, isolation_level=None, check_same_thread=False)
+        super().__init__()
         for name in SETTING_NAMES:
             self.set(name, getattr(settings, name))
 
-    def __del__(self) -> None:
-        self._database.close()
 
-    def _connection(self) -> AbstractContextManager[sqlite3.Connection]:
-        return nullcontext(self._database)
+def _marks(database: Connection, key: str) -> list[Mark]:
+    """The earliest first. Kinds that a later release has added are passed over, and kept."""
+    rows = database.execute(f"SELECT * FROM marks WHERE version IN {VERSIONS} ORDER BY id", {"key": key}).fetchall()
+    marks = []
+    for row in rows:
+        if row["kind"] in tuple(MarkKind):
+            places = [carried(database, place, row["version"], key) for place in json.loads(row["places"])]
+            if None not in places:
+                marks.append(Mark(row["id"], row["kind"], tuple(filter(None, places)), json.loads(row["detail"])))
+    return marks
 
-    def _takes_folder(self, key: str) -> Path:
-        raise LeafturnError("Nothing is stored in this run, so there are no takes.")
+
+def _copies(database: Connection, key: str, mark: Mark) -> list[int]:
+    """The ids of a mark and of those just like it: format 1 copied marks to a score's next version."""
+    return [other.id for other in _marks(database, key) if other[1:] == mark[1:]]
+
+
+def _remove_kind(database: Connection, key: str, kind: str) -> None:
+    database.execute(f"DELETE FROM marks WHERE kind = :kind AND version IN {VERSIONS}", {"key": key, "kind": kind})

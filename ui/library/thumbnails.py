@@ -1,7 +1,8 @@
-"""Small pictures of scores' first pages, kept in the cache."""
+"""Covers: small pictures of scores' first pages, kept in the cache."""
 
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 
 from PIL import Image
 
@@ -9,18 +10,32 @@ from ...models.errors import LeafturnError
 from ...offline.files.writing import replacing
 from ...offline.scores.cache import cache_folder
 from ...offline.scores.opening import open_document
+from ...offline.scores.pages.document import Document
 
 THUMBNAIL_HEIGHT = 700  # pixels
 
 
-def thumbnail(key: str, paths: Sequence[str]) -> Image.Image:
-    """Raises LeafturnError for a score that cannot be opened, as a locked one cannot."""
-    path = cache_folder() / "thumbnails" / f"{key}.png"
-    with suppress(Exception), Image.open(path, formats=["PNG"]) as cached:  # damage raises many types
+def cover_path(key: str) -> Path:
+    return cache_folder() / "thumbnails" / f"{key}.png"
+
+
+def cover(key: str) -> Image.Image | None:
+    """None until it has been made."""
+    with suppress(Exception), Image.open(cover_path(key), formats=["PNG"]) as cached:  # damage raises many types
         return cached.convert("RGB")
-    image = open_document(paths).render(0, THUMBNAIL_HEIGHT)
+    return None
+
+
+def make_cover(document: Document) -> Image.Image:
+    image = document.render(0, THUMBNAIL_HEIGHT)
+    path = cover_path(document.content_key)
     with suppress(LeafturnError, OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as partial:
             image.save(partial)
     return image
+
+
+def thumbnail(key: str, paths: Sequence[str]) -> Image.Image:
+    """The cover, made now if need be. Raises LeafturnError for a score that is locked, or cannot be opened."""
+    return cover(key) or make_cover(open_document(paths))

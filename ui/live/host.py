@@ -1,8 +1,10 @@
 """The host of a controller that a pianist is using."""
 
 import queue
+import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from functools import partial
 from typing import Self, TypeVar
 
 import numpy as np
@@ -14,8 +16,11 @@ from ...follower.sources.source import Heard, Source
 from ...models.errors import LeafturnError
 from ...models.performance import Performance
 from ...offline.scores.pages.document import Document
+from ...offline.scores.reading import read_sheet
 from ..controller.host import Host, Reading
+from ..library.upkeep.labour import Lane
 from .reading import BackgroundReading
+from .worker import Worker
 
 T = TypeVar("T")
 Speaker = Callable[[np.ndarray], Sound | None]
@@ -28,17 +33,24 @@ class LiveHost(Host):
     """
 
     def __init__(self, device: str | None = None, speaker: Speaker | None = None) -> None:
-        super().__init__()
+        super().__init__(partial(read_sheet, device=device))
         self._device = device
         self._speaker = speaker
         self._queue: queue.SimpleQueue[Heard | None] = queue.SimpleQueue()
-        self._worker = ThreadPoolExecutor(1)
+        self._threads = {lane: ThreadPoolExecutor(1) for lane in Lane}
+        self._workers: dict[Lane, Worker] = {}
+        self._lock = threading.Lock()
+        self._closed = False
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._worker.shutdown(cancel_futures=True)
+        with self._lock:
+            self._closed = True
+        for lane, thread in self._threads.items():
+            self.release(lane)
+            thread.shutdown(cancel_futures=lane != Lane.WRITING)
 
     def deliver(self, heard: Heard) -> None:
         """From any thread."""
@@ -57,8 +69,28 @@ class LiveHost(Host):
         for _ in range(self._queue.qsize()):
             yield self._queue.get()
 
-    def submit(self, work: Callable[[], T]) -> Future[T]:
-        return self._worker.submit(work)
+    def submit(self, work: Callable[[], T], lane: Lane = Lane.ASKED) -> Future[T]:
+        return self._threads[lane].submit(work)
+
+    def apart(self, lane: Lane, function: Callable[..., T], *arguments: object) -> T:
+        with self._lock:
+            if self._closed:
+                raise CancelledError
+            if lane not in self._workers:
+                self._workers[lane] = Worker(low_priority=lane != Lane.SCORE)
+            worker = self._workers[lane]
+        try:
+            return worker.call(function, *arguments, progress=_between_pages if lane == Lane.READING else None)
+        except LeafturnError:
+            if self._closed:  # we killed it, and the file is not to blame
+                raise CancelledError from None
+            raise
+
+    def release(self, lane: Lane) -> None:
+        with self._lock:
+            worker = self._workers.pop(lane, None)
+        if worker:
+            worker.close()
 
     def read(self, document: Document) -> Reading:
         return BackgroundReading(document, self._device, self.wake)
@@ -86,6 +118,10 @@ class LiveHost(Host):
             return microphones()
         except LeafturnError:  # the source itself says what is wrong, once it is chosen
             return []
+
+
+def _between_pages(*_: object) -> None:
+    """Nothing is shown, but a report is where a Worker of low priority gives way to others."""
 
 
 def _others(ports: list[str]) -> list[str]:

@@ -11,13 +11,13 @@ LEVEL_STEPS = 12  # of the meter: finer ones would have every screen drawn again
 
 
 class Instrument:
-    def __init__(self, host: Host) -> None:
+    def __init__(self, host: Host, recorder: Recorder) -> None:
         self._host = host
         self.source = Source()
         self.microphone: str | None = None  # its name, while one is on
         self.replaying = False
         self.last_note = -float("inf")  # when it came
-        self.recorder = Recorder()
+        self.recorder = recorder
         self._replay_began: float | None = None
 
     @property
@@ -54,6 +54,8 @@ class Instrument:
         from_keyboard = heard.message is not None
         if from_keyboard:
             self.recorder.add(heard, transposition)
+        elif heard.note and self.microphone is not None:
+            self.recorder.add_transcribed(heard.note)
         note = heard.note
         if note is None:
             return None

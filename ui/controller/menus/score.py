@@ -6,7 +6,7 @@ from ....follower.ways import LIKELY_JUMP
 from ....models.sheet import JumpKind, Sheet
 from ....offline.alignment.align import METHODS
 from ...library.marks import MarkKind, columns_of, place_of
-from ...library.store import take_title
+from ...library.takes import take_title
 from ...wording import counted
 from .. import commands
 from ..commands import GoToPage, Show, Topic

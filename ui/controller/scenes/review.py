@@ -14,7 +14,7 @@ from ....offline.exports.books import write_pdf
 from ....offline.performances.reading import read_performance
 from ....offline.reviews.review import review
 from ....offline.scores.pages.document import Document
-from ...library.store import take_title
+from ...library.takes import take_title
 from ..commands import BACK, FORWARD, Cancel, Command, ExportReview, PageFailed, Turn
 from ..score.open_score import OpenScore
 from ..score.pages import Pages

@@ -20,7 +20,6 @@ from ..snapshot import Button, Cursor, Music, Panel, ScoreSnapshot, Sign, Status
 from .scene import Scene
 
 BUTTON_SECONDS = 4.0  # for which the buttons stay after the pointer moved
-REMEMBER_AFTER = 3.0  # seconds of silence, so that the disk is never waited for in the middle of a phrase
 MARGIN = 0.25  # of the screen's width on either side, where a tap beside the music turns
 STATES = {State.LISTENING: "Ready", State.FOLLOWING: "Following", State.UNSURE: "Looking for the place"}
 SIGNS: dict[str, tuple[tuple[str, bool], ...]] = {  # for each end of a mark: its label, and whether it stands after
@@ -57,13 +56,11 @@ class ScoreScene(Scene):
     def __init__(self, session: Session, document: Document, paths: Sequence[Path]) -> None:
         self._session = session
         self.score = OpenScore(session, document, paths)
-        self.document = document
-        self.title = f"{self.score.title} – leafturn"
+        self._show_document()
         self._frozen = False
         self._picking: Picking | None = None
         self._page_failure = ""
         self._laid_out: dict[str, LaidOut] = {}
-        self.score.take_up_reading()
         session.trace(self.score.stand)
 
     @property
@@ -82,15 +79,16 @@ class ScoreScene(Scene):
     def tick(self) -> None:
         session = self._session
         score = self.score
-        score.take_up_reading()
+        if score.tick():
+            self._picking = None
+            self._page_failure = ""
+        self._show_document()
         if score.ready:
             session.instrument.start_replay(session.now)
         if not self._frozen and not self._picking:
             score.stand.wait(session.now)
         score.pages.fit_to_reading()
         session.trace(score.stand)
-        if session.now > session.instrument.last_note + REMEMBER_AFTER:
-            score.remember_new_place()
 
     def handle(self, screen: ScreenState, command: Command) -> None:
         score = self.score
@@ -112,10 +110,10 @@ class ScoreScene(Scene):
             case commands.KeepTake():
                 self._keep_take()
             case commands.StartTake():
-                self._session.instrument.recorder.clear()
+                score.discard_take()
             case commands.DeleteTake(take=name):
                 screen.showing = Show(Topic.TAKES)
-                score.take(name).unlink(missing_ok=True)
+                score.delete_take(name)
             case commands.PageFailed(message=message):
                 self._page_failure = message
             case _ if score.ready:
@@ -158,6 +156,11 @@ class ScoreScene(Scene):
             buttons=BUTTONS[self._frozen],
             buttons_shown=self._buttons_shown(screen),
         )
+
+    def _show_document(self) -> None:
+        """Both may change while the score is open."""
+        self.document = self.score.document
+        self.title = f"{self.score.title} – leafturn"
 
     # Commands
 
@@ -272,10 +275,10 @@ class ScoreScene(Scene):
     def _keep_take(self) -> None:
         session = self._session
         if session.instrument.recorder.notes:
-            session.instrument.recorder.keep(session.store.new_take(self.score.key))
+            self.score.keep_take()
             session.say("The take is kept")
         else:
-            session.say("Nothing has been played on a keyboard since the last take")
+            session.say("Nothing has been played since the last take")
 
     # The snapshot
 

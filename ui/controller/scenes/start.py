@@ -1,12 +1,10 @@
 """The start screen: recent scores, opening a file, the demo, and the choice of instrument."""
 
-import os
 from collections import Counter
 from pathlib import Path
 
 from ..commands import Command, Open, PlayDemo, Show, Topic, Turn, UseKeyboard, UseMicrophone
 from ..menus.folders import folder_menu
-from ..score.open_score import title_of
 from ..session import ScreenState, Session
 from ..snapshot import Button, Cover, Panel, StartSnapshot, Status
 from .scene import Scene
@@ -23,9 +21,9 @@ class StartScene(Scene):
         self._turns: Counter[str] = Counter()  # by screen
         session.use_settings_of(None)
         self._recent = tuple(
-            Cover(score.key, title_of(score.paths), Open(tuple(map(str, score.paths))))
-            for score in session.store.recent()[:MOST_RECENT]
-            if all(map(os.path.exists, score.paths))
+            Cover(entry.key, entry.title, Open(entry.paths))
+            for entry in session.library.catalogue.entries[:MOST_RECENT]
+            if entry.available
         )
 
     def snapshot(self, screen: ScreenState) -> StartSnapshot:

@@ -1,8 +1,10 @@
 """An open score: its reading, the user's marks and takes, and the Stand that it is on."""
 
 from collections.abc import Sequence
+from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from ....follower.stand import Stand
@@ -10,8 +12,12 @@ from ....models.errors import LeafturnError
 from ....models.sheet import Sheet
 from ....offline.scores.pages.document import Document
 from ...library.marks import Mark, MarkKind, Place, columns_of, place_of, with_marks, without_repeats
+from ...library.titles import title_of
+from ...library.upkeep.labour import Lane
+from ..host import Reading
 from ..session import Session
 from .pages import Pages
+from .watching import Watch, recognise
 
 LOOP_MARGIN = 2  # bars on either side of a loop
 
@@ -19,34 +25,65 @@ LOOP_MARGIN = 2  # bars on either side of a loop
 class OpenScore:
     """Until the reading arrives its sheet has only the pages, so that they can be turned meanwhile.
 
+    When another program saves the file it is opened again, so `document`, `key` and `pages` may change at any `tick`.
     Where a method takes a screen's name, None means the first screen.
+
+    Args:
+        at: Where to put the cursor. By default it opens at the page where it was left.
+        reading: One that has been begun already.
+        played_since: The notes since this time were played from this score, and belong in its take.
     """
 
-    def __init__(self, session: Session, document: Document, paths: Sequence[Path]) -> None:
-        self.document = document
-        self.key = document.content_key
-        self.title = title_of(paths)
+    def __init__(
+        self,
+        session: Session,
+        document: Document,
+        paths: Sequence[Path],
+        *,
+        at: Place | None = None,
+        reading: Reading | None = None,
+        played_since: float | None = None,
+    ) -> None:
+        self.paths = tuple(path.resolve() for path in paths)
+        self.loop_left = False  # the player went elsewhere, so the loop is off, though it is still stored
+        self.no_repeats = False
         self._session = session
         self._store = session.store
-        self._left_at = None
-        with suppress(LeafturnError, OSError):  # a full disk must not keep the music off the stand
-            self._left_at = self._store.opened(self.key, paths, len(document))
+        self._load(document, reading, at)
+        session.play_from(self.key, played_since)
+
+    def _load(self, document: Document, reading: Reading | None, at: Place | None) -> None:
+        session = self._session
+        self.document = document
+        self.key = document.content_key
+        with suppress(LeafturnError):  # a full disk must not keep the music off the stand
+            self._store.opened(self.key, self.paths, len(document))
+        session.library.refresh_soon()
         session.use_settings_of(self.key)
         self.marks = self._store.marks(self.key)
         self.marked_columns: dict[Mark, list[int]] = {}  # of the marks that lie on music, and are in force
         self.within: range | None = None
         self.loop: range | None = None  # its columns, while it is on
-        self.loop_left = False  # the player went elsewhere, so the loop is off, though it is still stored
-        self.no_repeats = False
-        self.reading = session.host.read(document)
+        self.reading = reading or session.host.read(document)
         self._unmarked = Sheet.unread([document.aspect(page) for page in range(len(document))])
         if cached := self.reading.cached:
             self._unmarked = replace(self._unmarked, leaves=cached.leaves, strips=cached.strips)
         self.pages = Pages(session, self.key, self._unmarked)
-        if self._left_at:
-            self.pages.open_page(self._left_at.page)
-        self._opening_page = self.place().page
-        self._remembered = (self.stand.position.column, self.stand.view)
+        self._watch = Watch(session, document, self.paths)
+        self._recognised = not self._store.lasting or self._store.is_recognised(self.key)
+        self._recognition: Future[None] | None = None
+        self._storing: Future[None] | None = None
+        self._loaded = session.now
+        self._start = at or self._store.left_at(self.key)
+        self._exact_start = at is not None  # the cursor goes there. Otherwise only the page is opened
+        self._start_is_final = at is not None  # and not just what is known before the score is recognised
+        self._go_to_start()
+        self._take_up_reading()
+
+    @property
+    def title(self) -> str:
+        entry = self._session.library.catalogue.entry(self.key)
+        return entry.title if entry else title_of(self.paths)
 
     @property
     def stand(self) -> Stand:
@@ -70,20 +107,20 @@ class OpenScore:
                 return cursor
         return Place(min(shown), 0.0, 0.0)
 
-    def take_up_reading(self) -> None:
-        """If it has just arrived. A score that is new and has not been turned opens at its first music."""
-        if self.ready or self.reading.sheet is None:
-            return
-        page = self.place().page
-        self._unmarked = self.reading.sheet
-        music_shown = bool(set(self.pages.shown(None)) & set(self._unmarked.strips["page"].tolist()))
-        as_unread = self.reading.cached is None and music_shown
-        marked_sheet = self._apply_marks()
-        self.pages = Pages(self._session, self.key, marked_sheet, self.within, as_unread=as_unread)
-        if page != self._opening_page:
-            self.pages.open_page(page)
-        elif self._left_at:
-            self.pages.open_page(self._left_at.page)
+    def tick(self) -> bool:
+        """Take up what has been finished. Returns whether the score was opened again, and so has other columns."""
+        self._take_up_reading()
+        self._take_up_recognition()
+        if not self._session.playing:  # so that the disk is never busy in the middle of a phrase
+            self._remember_new_place()
+        document = self._watch.new_document()
+        if document is not None:
+            self._reload(document)
+        return document is not None
+
+    def close(self) -> None:
+        self.reading.close()
+        self._store_place()
 
     def allows(self, column: int) -> bool:
         """Whether following may go there, or is held elsewhere."""
@@ -96,19 +133,30 @@ class OpenScore:
         """By page."""
         return {place.page: mark for mark in self.marks_of(MarkKind.BOOKMARK) for place in mark.places}
 
-    def add_mark(self, kind: MarkKind, *places: Place) -> None:
-        self._store.add_mark(self.key, kind, *places)
+    def add_mark(self, kind: MarkKind, *places: Place, detail: str | int | None = None) -> None:
+        self._store.add_mark(self.key, kind, *places, detail=detail)
         self._marks_changed(kind)
 
     def remove_mark(self, mark: Mark) -> None:
-        self._store.remove_mark(mark)
+        self._store.remove_mark(self.key, mark)
         self._marks_changed(mark.kind)
 
+    def rename_mark(self, mark: Mark, name: str) -> None:
+        self._store.set_mark_detail(self.key, mark, name.strip() or None)
+        self._marks_changed(mark.kind)
+
+    def set_bar_number(self, column: int, number: int) -> None:
+        """Of the bar that a column is in. The later bars of its piece follow."""
+        bars = self.sheet.columns["bar"]
+        for mark, columns in self.marked_columns.items():
+            if mark.kind == MarkKind.BAR_NUMBER and bars[columns[0]] == bars[column]:
+                self._store.remove_mark(self.key, mark)
+        self.add_mark(MarkKind.BAR_NUMBER, place_of(self.sheet, column), detail=number)
+
     def set_loop(self, *places: Place) -> None:
-        """In place of one that was left."""
-        for mark in self.marks_of(MarkKind.LOOP):
-            self.remove_mark(mark)
-        self.add_mark(MarkKind.LOOP, *places)
+        """In place of any other."""
+        self._store.add_mark(self.key, MarkKind.LOOP, *places)
+        self.marks = self._store.marks(self.key)
         self.resume_loop()
 
     def resume_loop(self) -> None:
@@ -143,24 +191,111 @@ class OpenScore:
                 return take
         raise LeafturnError("That take is gone.")
 
-    def remember_new_place(self) -> None:
+    def keep_take(self) -> None:
+        """End the take that is being played, and keep it whatever the setting."""
+        self._session.instrument.recorder.keep()
+
+    def discard_take(self) -> None:
+        """The one that is being played."""
+        self._session.instrument.recorder.discard()
+
+    def delete_take(self, name: str) -> None:
+        self._delete([self.take(name)])
+
+    def delete_takes(self) -> None:
+        self.discard_take()
+        self._delete(self.takes())
+
+    def _delete(self, takes: list[Path]) -> None:
+        self._session.instrument.recorder.let_go_of(takes)
+        self._store.delete_takes(self.key, takes)
+
+    # From opening to being read and recognised
+
+    def _go_to_start(self) -> None:
+        if start := self._start:
+            self.pages.open_page(start.page)
+            column = self.sheet.column_near(*start) if self._exact_start else None
+            if column is not None and self.allows(column):
+                self.stand.move_to(column)
+        self._opening = self.place()
+        self._remembered = (self.stand.position.column, self.stand.view)
+
+    def _untouched(self) -> bool:
+        """Whether it has been neither turned, pointed at nor played from since it was opened."""
+        played = self.ready and self._session.instrument.last_note > self._loaded
+        return self.place() == self._opening and not played
+
+    def _take_up_reading(self) -> None:
+        """If it has just arrived. A score that is new and has not been turned opens at its first music."""
+        if self.ready or self.reading.sheet is None:
+            return
+        page = self.place().page
+        untouched = self._untouched()
+        self._unmarked = self.reading.sheet
+        music_shown = bool(set(self.pages.shown(None)) & set(self._unmarked.strips["page"].tolist()))
+        as_unread = self.reading.cached is None and music_shown
+        marked_sheet = self._apply_marks()
+        self.pages = Pages(self._session, self.key, marked_sheet, self.within, as_unread=as_unread)
+        self._loaded = self._session.now
+        if untouched:
+            self._go_to_start()
+        else:
+            self.pages.open_page(page)
+
+    def _take_up_recognition(self) -> None:
+        """A file that is new may be another version of a known score, which brings its marks, place and layout."""
+        session = self._session
+        if self._recognised or (self.reading.sheet is None and not self.reading.failure):
+            return
+        self._recognition = self._recognition or recognise(session, self.document, self.reading)
+        if not self._recognition.done():
+            return
+        self._recognised = True
+        self._recognition.result()
+        session.library.refresh_soon()
+        untouched = self._untouched()
+        settings = session.settings
+        session.use_settings_of(self.key)
+        if session.settings != settings:
+            self.pages.fit_screens()
+        if (marks := self._store.marks(self.key)) != self.marks:
+            self.marks = marks
+            self._revise()
+        if untouched and not self._start_is_final and (left_at := self._store.left_at(self.key)):
+            self._start = left_at
+            self._go_to_start()
+
+    def _reload(self, document: Document) -> None:
+        """It stays at the same page's number until it is recognised, and then goes to where that page is now."""
+        place = self.place()
+        self.reading.close()
+        with suppress(LeafturnError):
+            self._session.host.submit(partial(self._store.leave, self.key, place), Lane.WRITING).result()
+        known = self._store.is_recognised(document.content_key) and self._store.left_at(document.content_key)
+        self._load(document, None, known or place)
+        self._start_is_final = False
+        self._session.play_from(self.key)
+
+    def _remember_new_place(self) -> None:
+        if self._storing and self._storing.done():
+            storing, self._storing = self._storing, None
+            storing.result()
         present = (self.stand.position.column, self.stand.view)
         if present != self._remembered:
-            self._remembered = present  # first, so that a full disk is reported once
+            self._remembered = present
             self._store_place()
 
-    def close(self) -> None:
-        self.reading.close()
-        self._store_place()
-
     def _store_place(self) -> None:
-        place = self.place()
-        if self.ready or place.page != self._opening_page:
-            self._store.leave(self.key, place)
+        """Where a new file merely opened must not replace where its score was left."""
+        if not self._untouched() or (self.ready and self._recognised):
+            self._storing = self._session.host.submit(partial(self._store.leave, self.key, self.place()), Lane.WRITING)
 
     def _marks_changed(self, kind: str) -> None:
         self.marks = self._store.marks(self.key)
-        if kind != MarkKind.BOOKMARK:
+        if kind == MarkKind.BOOKMARK:
+            self._session.library.refresh_soon()
+        else:
             self._revise()
 
     def _revise(self) -> None:
@@ -175,7 +310,3 @@ class OpenScore:
         loops = (columns for mark, columns in self.marked_columns.items() if mark.kind == MarkKind.LOOP)
         self.loop = next((range(first, last + 1) for first, last in loops), None) or None
         return without_repeats(sheet) if self.no_repeats else sheet
-
-
-def title_of(paths: Sequence[Path]) -> str:
-    return paths[0].resolve().stem.replace("_", " ")

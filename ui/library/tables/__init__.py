@@ -1,0 +1,1 @@
+"""The SQLite database: its formats, and the queries on it."""

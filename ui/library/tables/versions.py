@@ -1,0 +1,75 @@
+"""A version is one content of a file, and a score is the versions that hold the same music.
+
+All that the user makes is stored with the version on which it was made, and is never rewritten. It is carried to the
+pages of another version when it is asked for, so whatever is on a page that is gone comes back with that page.
+"""
+
+import json
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from sqlite3 import Connection
+from typing import Any
+
+from ....models.sheet import DIGITS
+from ..marks import Place
+
+# In a statement with the parameter :key, the keys of all versions of that score.
+VERSIONS = "(SELECT key FROM versions WHERE score = (SELECT score FROM versions WHERE key = :key))"
+NEW_SCORE = "(SELECT coalesce(max(score), 0) + 1 FROM versions)"
+SAME_FRAME = 0.005  # of a page: ink that has moved less has only been compressed again
+
+
+def paths_text(paths: Sequence[Path]) -> str:
+    """JSON, which also holds the bytes of a name that are not text."""
+    return json.dumps([str(path) for path in paths])
+
+
+def require_version(database: Connection, key: str) -> None:
+    """A new version is a score by itself until its pages are recognised."""
+    database.execute(
+        f"INSERT OR IGNORE INTO versions (key, score, added) VALUES (?, {NEW_SCORE}, ?)", (key, time.time())
+    )
+
+
+def keys_of(database: Connection, key: str) -> list[str]:
+    """Of all the score's versions, with this one last."""
+    others = database.execute(f"SELECT key FROM {VERSIONS} WHERE key != :key", {"key": key})
+    return [*(other for (other,) in others), key]
+
+
+def carried(database: Connection, place: Sequence[Any], source: str, target: str) -> Place | None:
+    """A place in one version, on the same print in another. None if that has no such page."""
+    page, x, y = place
+    if source == target:
+        return Place(page, x, y)
+    row = database.execute(
+        "SELECT theirs.number, ours.frame, theirs.frame FROM pages ours JOIN pages theirs USING (print)"
+        " WHERE ours.version = ? AND ours.number = ? AND theirs.version = ?",
+        (source, page, target),
+    ).fetchone()
+    if row is None:
+        return None
+    old, new = json.loads(row[1]), json.loads(row[2])
+    if max(abs(before - after) for before, after in zip(old, new)) < SAME_FRAME:
+        return Place(row[0], x, y)
+    return Place(row[0], _moved(x, old[::2], new[::2]), _moved(y, old[1::2], new[1::2]))
+
+
+def _moved(fraction: float, old: list[float], new: list[float]) -> float:
+    """With the two edges of the ink, when the margins have been cropped or widened."""
+    moved = new[0] + (fraction - old[0]) * (new[1] - new[0]) / (old[1] - old[0])
+    return round(min(max(moved, 0.0), 1.0), DIGITS)
+
+
+def details(database: Connection, key: str) -> dict[str, tuple[str, Any]]:
+    """A score's own values by name, each with the version on which it was last set."""
+    rows = database.execute(
+        f"SELECT name, version, value FROM details WHERE version IN {VERSIONS} ORDER BY id", {"key": key}
+    )
+    return {name: (version, json.loads(value)) for name, version, value in rows}
+
+
+def set_detail(database: Connection, key: str, name: str, value: object) -> None:
+    require_version(database, key)
+    database.execute("REPLACE INTO details (version, name, value) VALUES (?, ?, ?)", (key, name, json.dumps(value)))

@@ -1,0 +1,1 @@
+"""Keeping the catalogue true to the files, in the background."""

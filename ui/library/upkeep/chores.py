@@ -1,0 +1,163 @@
+"""The library's slow work. `tend` and `read` each have a lane, and so may run at the same time."""
+
+import os
+import threading
+import time
+from collections import deque
+from collections.abc import Iterator
+from pathlib import Path
+
+from ....models.errors import LeafturnError, describe
+from ....offline.scores.reading import is_read
+from ..catalogue import Catalogue
+from ..store import Store
+from ..tables import files, listing
+from ..tables.files import File, State
+from ..thumbnails import cover_path
+from .folders import scores_in, stamp_of
+from .labour import Labour, Lane
+from .study import Study, inspect, reader_version, study_file
+
+INSPECTED_AT_ONCE = 12  # before the catalogue is made again
+
+Paths = tuple[Path, ...]
+
+
+class Chores:
+    """A file is found by a scan, then inspected, then read, and then recognised.
+
+    Attributes:
+        catalogue: As it was at the last `refresh`.
+        to_inspect: Files that are new or have changed, with their stamps.
+        to_read: Paths by key, in the order in which to read them.
+        studied: Scores that have been read, and are yet to be recognised.
+    """
+
+    def __init__(self, store: Store, labour: Labour) -> None:
+        self.to_inspect: deque[tuple[Paths, str]] = deque()
+        self.to_read: dict[str, Paths] = {}
+        self.studied: deque[tuple[str, Study | LeafturnError]] = deque()
+        self.catalogue = Catalogue()
+        self.scan_seconds = 0.0  # that the last one took
+        self._store = store
+        self._database = store.database
+        self._labour = labour
+        self._tried: set[str] = set()
+        self._first_scan = True
+        self._refreshing = threading.Lock()  # so that an older catalogue never replaces a newer
+
+    def refresh(self) -> None:
+        with self._refreshing, self._database.transaction() as database:
+            self.catalogue = listing.catalogue(database, reader_version())
+            self.to_read = files.unread(database, reader_version())
+
+    def next_to_read(self, but: str | None) -> tuple[str | None, Paths]:
+        """Its key, or None, and its paths."""
+        waiting = ((key, paths) for key, paths in self.to_read.items() if key not in self._tried and key != but)
+        return next(waiting, (None, ()))
+
+    def read(self, key: str, paths: Paths) -> None:
+        """Nearly all of it is in another process, so it may go on during playing."""
+        self._tried.add(key)
+        try:
+            study = self._labour.apart(Lane.READING, study_file, paths, key, self._labour.read_sheet)
+        except LeafturnError as error:  # the process died
+            study = error
+        if study is not None:
+            self.studied.append((key, study))
+
+    def tend(self, *, scan: bool) -> None:
+        """Take in what was read, look through the folders if told to, and inspect a few files."""
+        changed = bool(self.studied)
+        while self.studied:
+            self._record(*self.studied.popleft())
+        if scan:
+            began = time.perf_counter()
+            changed |= self._scan()
+            self.scan_seconds = time.perf_counter() - began
+        for _ in range(min(len(self.to_inspect), INSPECTED_AT_ONCE)):
+            self._inspect(*self.to_inspect.popleft())
+            changed = True
+        if changed:
+            self.refresh()
+        if not self.to_inspect:
+            self._labour.release(Lane.LOOKING)
+
+    def _record(self, key: str, study: Study | LeafturnError) -> None:
+        if isinstance(study, Study):
+            self._store.recognise(key, study)
+            return
+        with self._database.transaction(writing=True) as database:
+            files.set_unread(database, key, describe(study))
+
+    def _inspect(self, paths: Paths, stamp: str) -> None:
+        try:
+            found = self._labour.apart(Lane.LOOKING, inspect, paths)
+        except (LeafturnError, OSError) as error:
+            with self._database.transaction(writing=True) as database:
+                files.set_inspected(database, paths, stamp, describe(error))
+            return
+        with self._database.transaction(writing=True) as database:
+            files.set_content(database, paths, found.key, found.pages)
+            files.set_credits(database, found.key, found.title, found.composer)
+            files.set_inspected(database, paths, stamp, "")
+        self._tried.discard(found.key)
+
+    def _scan(self) -> bool:
+        """Whether any file has come or gone.
+
+        Folders are polled, because systems tell of no changes on a network's drive or on one that was unplugged.
+        """
+        with self._database.transaction() as database:
+            folders = files.folders(database)
+            known = {file.paths: file for file in files.files(database)}
+        found = dict.fromkeys((score,) for folder in folders for score in scores_in(folder))
+        stamps = {
+            paths: stamp_of(paths) if paths in found or known[paths].alone else None for paths in {**known, **found}
+        }
+        states = {paths: State.HERE if stamp else _absence(paths, folders) for paths, stamp in stamps.items()}
+        news = {paths: state for paths, state in states.items() if paths not in known or known[paths].state != state}
+        renamed = {
+            paths: other
+            for paths, state in news.items()
+            if state == State.GONE and paths in known
+            for other in _renamed(known[paths])
+        }
+        forgotten = self._forgotten() if self._first_scan else []
+        if news or forgotten:
+            with self._database.transaction(writing=True) as database:
+                for paths, state in news.items():
+                    files.set_state(database, paths, state)
+                for paths, other in renamed.items():
+                    files.rename(database, paths, other)
+                for key in forgotten:
+                    files.set_unread(database, key, "")
+        self.to_inspect = deque(
+            (paths, stamp) for paths, stamp in stamps.items() if stamp and self._needs_a_look(known.get(paths), stamp)
+        )
+        self._first_scan = False
+        return bool(news or forgotten)
+
+    def _needs_a_look(self, file: File | None, stamp: str) -> bool:
+        """Once in a run, bad files get another chance, and covers that the cache has lost are made again."""
+        if file is None or file.hidden:
+            return file is None
+        wanting = self._first_scan and (file.problem or file.key is None or not cover_path(file.key).exists())
+        return file.stamp != stamp or bool(wanting)
+
+    def _forgotten(self) -> list[str]:
+        """The scores whose Sheets the cache has lost."""
+        return [entry.key for entry in self.catalogue.entries if entry.read and not is_read(entry.key)]
+
+
+def _absence(paths: Paths, folders: list[Path]) -> State:
+    home = next(filter(paths[0].is_relative_to, folders), paths[0].parent)
+    return State.GONE if os.path.isdir(home) else State.AWAY
+
+
+def _renamed(file: File) -> Iterator[Paths]:
+    """A file that was added by itself is looked for beside where it was. A folder's files are found anyway."""
+    if file.alone and len(file.paths) == 1:
+        for neighbour in file.paths[0].parent.glob(f"*{file.paths[0].suffix}"):
+            if stamp_of([neighbour]) == file.stamp:
+                yield (neighbour,)

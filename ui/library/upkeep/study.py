@@ -1,0 +1,89 @@
+"""What the library finds out about a score's file. All of it is slow, and the app does it in another process."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from ....models.detector.symbols import WEIGHTS
+from ....models.errors import LeafturnError, PasswordNeededError, describe
+from ....models.sheet import Sheet
+from ....offline.scores.cache import content_key
+from ....offline.scores.fingerprints import fingerprints
+from ....offline.scores.opening import open_document, score_files
+from ....offline.scores.pages.document import Document
+from ....offline.scores.versions import sheet_version
+from ..catalogue import Part
+from ..marks import place_of
+from ..tables.recognition import Page
+from ..thumbnails import make_cover
+
+Read = Callable[..., Sheet]  # of a Document
+LOCKED = "It is locked, and is read once it has been opened with its password."
+
+
+class Inspection(NamedTuple):
+    """What a file says before its music is read."""
+
+    key: str
+    pages: int = 0  # of a locked one, none
+    title: str = ""
+    composer: str = ""
+
+
+class Study(NamedTuple):
+    """What a score is recognised and searched by."""
+
+    pages: Sequence[Page] = ()
+    pieces: Sequence[Part] = ()
+    problem: str = ""  # why its music could not be read
+
+
+def reader_version() -> str:
+    return sheet_version(WEIGHTS)
+
+
+def inspect(paths: Sequence[Path]) -> Inspection:
+    """It also makes the cover. Raises LeafturnError for a bad file."""
+    try:
+        document = open_document(paths)
+    except PasswordNeededError:
+        return Inspection(content_key(score_files(paths)))
+    make_cover(document)
+    return Inspection(document.content_key, len(document), *document.credits())
+
+
+def study_file(paths: Sequence[Path], key: str, read: Read, **reporting: object) -> Study | None:
+    """Read a score of the library, passing `reporting` on to `read`. None if the file no longer holds that version."""
+    try:
+        document = open_document(paths)
+    except PasswordNeededError:
+        return Study(problem=LOCKED)
+    except (LeafturnError, OSError):
+        return None
+    if document.content_key != key:
+        return None
+    try:
+        sheet = read(document, **reporting)
+    except LeafturnError as error:
+        return _study(document, None, describe(error).removeprefix(document.name + ": "))
+    make_cover(document)  # the reading may have turned it upright
+    return _study(document, sheet, "")
+
+
+def study_open_score(
+    paths: Sequence[Path], password: str | None, key: str, sheet: Sheet | None, problem: str
+) -> Study | None:
+    """For a score whose reading has ended. None if the file no longer holds that version."""
+    try:
+        document = open_document(paths, password=password)
+    except (LeafturnError, OSError):
+        return None
+    return _study(document, sheet, problem) if document.content_key == key else None
+
+
+def _study(document: Document, sheet: Sheet | None, problem: str) -> Study:
+    music = set(sheet.strips["page"].tolist()) if sheet else set()
+    pages = [Page(fingerprint, number in music) for number, fingerprint in enumerate(fingerprints(document))]
+    if sheet is None:
+        return Study(pages, problem=problem)
+    return Study(pages, [Part(str(piece["title"]), place_of(sheet, int(piece["column"]))) for piece in sheet.pieces])
