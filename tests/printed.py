@@ -22,7 +22,7 @@ class Page:
     def __init__(self):
         self.staves, self.symbols, self.owners, self.words, self.bounds = [], [], [], [], []
 
-    def line(self, *, clefs=True, sharps=(0, 0), meter=None, indent=0):
+    def line(self, *, clefs="GF", sharps=(0, 0), meter=None, indent=0):
         self.left = self.x = MARGIN + indent
         self.middle = 25 + LINE_PITCH * len(self.bounds)
         self.bounds.append((SPACE * (self.middle - 9), SPACE * (self.middle + STAFF_PITCH + 9)))
@@ -30,9 +30,9 @@ class Page:
             middle = SPACE * (self.middle + STAFF_PITCH * staff)
             system = len(self.bounds) - 1
             self.staves.append(new_staff(left=SPACE * self.x, right=0, space=SPACE, middle=middle, system=system))
-        if clefs:
-            self.sign(Kind.G_CLEF, 0, across=2).sign(Kind.F_CLEF, 1, across=2)
-        self.x += 4 * clefs
+        for staff, clef in enumerate(clefs):
+            self.sign(Kind[f"{clef}_CLEF"], staff, across=2)
+        self.x += 4 * bool(clefs)
         self.key(sharps)
         return self.meter(*meter) if meter else self
 

@@ -12,7 +12,7 @@ NATURAL, SHARP = [[53, 77]], [[54, 78]]
 REST = ". . ."
 
 
-@pytest.mark.parametrize("clefs", [False, True])
+@pytest.mark.parametrize("clefs", ["", "GF"])
 def test_a_key_printed_on_the_first_line_only_goes_on(clefs):
     page = Page().line(sharps=(1, 1), meter=(4, 4)).bar(F5, F3)
     for _ in range(4):
@@ -43,7 +43,7 @@ def test_a_key_changes_in_mid_bar():
 
 def test_octave_clefs_hold_until_the_next_clef():
     page = Page().line().sign(Kind.CLEF_OCTAVE, 0, across=-2, step=8).sign(Kind.CLEF_OCTAVE, 1, across=-2, step=-6)
-    page.bar(F5, F3).line(clefs=False).bar(F5, F3).line().bar(F5, F3)
+    page.bar(F5, F3).line(clefs="").bar(F5, F3).line().bar(F5, F3)
     assert pitches_by_bar(read(page)) == [[[41, 89]], [[41, 89]], NATURAL]
 
 

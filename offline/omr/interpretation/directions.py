@@ -1,4 +1,4 @@
-"""What the words printed with music say of the order of playing, and which of them name a piece."""
+"""What the words printed with music say of the order of playing, and which of them name a piece or a player."""
 
 import re
 
@@ -17,6 +17,17 @@ ROMAN = r"(?=[IVX])X{0,3}(IX|IV|V?I{0,3})"
 VARIATION = re.compile(rf"(?i:var(\.|iat[a-z]+|ia[cz]i[oó]ne?)?) ?(\d+|{ROMAN})\b")
 # No. 3, Op. 28, IV, 12. Lullaby
 NUMBERED = re.compile(rf"{VARIATION.pattern}|(?i:n[or°º]\.?|№|op\.) ?\d|{ROMAN}(\.|$)|\d+\. ?[^\W\d]{{3}}")
+
+SECONDO, PRIMO = "Secondo", "Primo"
+PLAYERS = {
+    SECONDO: re.compile(r"\W*(second[oa]|teacher|lehrer)('?s)?( part)?\W*", re.IGNORECASE),
+    PRIMO: re.compile(r"\W*(prim[oa]|student|pupil|schüler)('?s)?( part)?\W*", re.IGNORECASE),
+}
+
+
+def player_named(words: str) -> str | None:
+    """Of a duet."""
+    return next((player for player, pattern in PLAYERS.items() if pattern.fullmatch(words)), None)
 
 
 def ending_kind(words: str) -> Kind:

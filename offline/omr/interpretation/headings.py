@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ....models.errors import printable
 from ....models.words import Word
-from .directions import NUMBERED
+from .directions import NUMBERED, player_named
 from .system import System
 
 # In staff spaces.
@@ -66,6 +66,8 @@ def read_heading(system: System, above: Sequence[Word], running: Collection[Word
 
 
 def _can_head(system: System, word: Word, above: Sequence[Word]) -> bool:
+    if player_named(word.text):
+        return False
     box = system.in_spaces(word)
     letters = [letter for letter in word.text if letter.isalpha()]
     is_numbered = bool(NUMBERED.match(word.text))

@@ -47,6 +47,7 @@ class System:
         self.page = page
         self.aspect = aspect
         self.words = words
+        self.player = ""  # whose page it is on, in a duet
         self.staves: Table = np.zeros(len(line.staves), STAFF_LINE)
         self.strip = np.zeros(1, STRIP)[0]
         self._place_staves()

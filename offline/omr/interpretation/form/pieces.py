@@ -41,14 +41,16 @@ def read_pieces(bars: Sequence[PrintedBar], printed: dict[PrintedBar, int], coun
     starts = []
     for row, bar in enumerate(bars):
         signs = _signs(bar)
-        heading = _heading(bars, row, running) if signs or not row or bar.stated else None
-        if not row or (heading and _heading_divides(bar, heading, printed)):
+        heading = _heading(bars, row, running) if signs or _must_start(bars, row) or bar.stated else None
+        if _must_start(bars, row) or (heading and _heading_divides(bar, heading, printed)):
             starts.append(Start(row, 1.0, heading))
         elif signs >= LEAST_SIGNS and (_is_final(bar) or not _goes_on(bars, row, printed)):
             starts.append(Start(row, min(SIGN * (signs + _is_final(bar)), 1.0), None))
 
     if sum(start.heading is not None for start in starts) >= max(MOSTLY_HEADED * len(starts), LEAST_HEADED):
-        starts = [start for start in starts if start.heading or not start.row or _is_final(bars[start.row])]
+        starts = [
+            start for start in starts if start.heading or _must_start(bars, start.row) or _is_final(bars[start.row])
+        ]
     # A piece needs notes, so one of rests alone goes with the next.
     columns = [bars[start.row].column for start in starts]
     starts = [start for start, column, end in zip(starts, columns, [*columns[1:], count]) if column < end]
@@ -58,6 +60,11 @@ def read_pieces(bars: Sequence[PrintedBar], printed: dict[PrintedBar, int], coun
         piece["title"] = start.heading.text if start.heading else ""
         _frame(piece, bars, start)
     return [0, *(start.row for start in starts[1:])], pieces
+
+
+def _must_start(bars: Sequence[PrintedBar], row: int) -> bool:
+    """The first bar does, and so does that of each player of a duet."""
+    return not row or bars[row].system.player != bars[row - 1].system.player
 
 
 def _signs(bar: PrintedBar) -> int:

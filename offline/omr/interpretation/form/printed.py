@@ -18,6 +18,7 @@ class PrintedBar:
     right: float
     column: int  # the first at or after its start
     marks: Marks  # at its start. At the start of a line, those at the end of the line before too
+    closing: float  # the confidence that it ends at a double or heavy barline
     opens_line: bool
     meter: Meter
     # In staff spaces: the room before its first note, and after each but a grace note. Empty in a bar of rests.
