@@ -1,6 +1,7 @@
 """Invented scores whose pages can be told apart, and a host that reads them without the detector."""
 
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -25,6 +26,7 @@ def chords_on(page):
     return invented_chords(PER_PAGE, seed=page)
 
 
+@cache
 def _picture(page, edition):
     picture = Image.new("L", SIZE, 255)
     draw = ImageDraw.Draw(picture)

@@ -7,12 +7,17 @@ import books
 import pytest
 from books import BLANK, COVER, Reader, write_score
 from music import PER_PAGE
+from PIL import Image
 from pypdf import PdfWriter
 from pypdf.annotations import Rectangle
 
+from leafturn import open_document, read_sheet
 from leafturn.offline.scores.cache import content_key
 from leafturn.ui.controller import commands
+from leafturn.ui.controller.host import Reading
+from leafturn.ui.library.identity import Page, Print, match
 from leafturn.ui.library.marks import MarkKind, Place, place_of
+from leafturn.ui.library.upkeep.study import study_of
 
 PAGES = [1, 2, 3, 4]
 
@@ -129,6 +134,87 @@ def test_pieces_that_share_some_pages_are_two_scores(reader, other):
     assert reader.titles() == ["second", "first"]
 
 
+def test_a_piece_that_begins_on_the_last_page_of_the_one_it_is_saved_over_gets_no_loop_or_take(reader):
+    reader.open(write_score("sonata.pdf", [1, 2]))
+    reader.score.set_loop(place_of(reader.score.sheet, PER_PAGE), place_of(reader.score.sheet, PER_PAGE + 3))
+    reader.play(range(20))
+    assert kept(reader, write_score("sonata.pdf", [2, 3])) == nothing("sonata")
+
+
+def test_exercises_that_look_alike_are_told_apart_by_their_notes():
+    def exercise(figure):
+        """24 bars of semiquavers, in octaves."""
+        rows = ["**kern\t**kern", "*clefF4\t*clefG2", "*M2/4\t*M2/4"]
+        for bar in range(24):
+            for step, beam in zip(figure, ["LL", "", "", "JJ"] * 2):
+                octave, letter = divmod(bar % 8 + step, 7)
+                name = "cdefgab"[letter]
+                rows.append(f"16{name.upper() * (2 - octave)}{beam}\t16{name * (1 + octave)}{beam}")
+            rows.append("=\t=")
+        path = Path("".join(map(str, figure)) + ".krn")
+        path.write_text("\n".join([*rows, "*-\t*-\n"]))
+        document = open_document(path)
+        return study_of(document, read_sheet(document)).prints[0]
+
+    one, other = exercise([0, 2, 5, 4, 3, 4, 3, 2]), exercise([0, 2, 5, 4, 3, 2, 3, 4])
+    assert match([Print(other.fingerprint)], {"one": [Page(1, one)]}, {"one"}) == ("one", {0: 1})
+    assert match([other], {"one": [Page(1, one)]}, {"one"}) == (None, {})
+
+
+def test_a_score_that_is_engraved_anew_and_saved_over_keeps_all_but_what_was_on_its_pages(reader):
+    mark(reader)
+    assert kept(reader, write_score("sonata.pdf", PAGES, edition=1)) == everything(None, None)
+
+
+def test_a_page_takes_its_bookmark_into_another_score_and_nothing_else(reader):
+    mark(reader)
+    assert kept(reader, write_score("recital.pdf", [7, 8, 9, 2, 3])) == ({"bookmark": 4}, *nothing("recital")[1:])
+    assert [hit.entry.title for hit in reader.library.catalogue.search("coda")] == ["recital", "Mine"]
+
+
+def test_a_file_that_holds_two_scores_does_not_make_them_one(reader):
+    mark(reader)
+    reader.open(write_score("other.pdf", [3, 4, 5, 6]))
+    reader.open(write_score("both.pdf", [1, 2, 3, 4, 5, 6]))
+    reader.open("other.pdf")
+    assert (reader.score.takes(), reader.score.title) == ([], "other")
+
+
+def test_a_book_is_still_listed_when_a_copy_of_it_is_cut_down(reader):
+    mark(reader)
+    reader.open(shutil.copy("sonata.pdf", "coda.pdf"))
+    reader.do(commands.ShowStart())
+    reader.open(write_score("coda.pdf", [3]))
+    reader.library.edit(reader.score.key, title="The coda")
+    reader.wait(10)
+    assert reader.titles() == ["The coda", "Mine"]
+    reader.library.remove(reader.score.key)
+    assert [Path(entry.paths[0]).name for entry in reader.library.catalogue.entries] == ["sonata.pdf"]
+
+
+@pytest.mark.parametrize("left_open", [True, False])
+def test_a_bookmark_outlasts_a_change_of_a_file_that_was_never_read(reader, left_open):
+    reading, reader.host.read = reader.host.read, lambda _: Reading()
+    reader.open(write_score("sonata.pdf", PAGES))
+    reader.score.add_mark(MarkKind.BOOKMARK, Place(2, 0.5, 0.5))
+    reader.host.read = reading
+    write_score("sonata.pdf", [COVER, *PAGES])
+    if left_open:
+        reader.wait(2)
+        reader.wait()
+    else:
+        reader.open("sonata.pdf")
+    assert list(reader.score.bookmarks()) == [3]
+
+
+def test_marks_stay_with_their_pages_when_a_better_reader_finds_other_notes(reader, monkeypatch):
+    mark(reader)
+    reader.open(write_score("copy.pdf", [COVER, *PAGES]))
+    books._SHEETS[reader.score.key].heads["step"] += 1
+    monkeypatch.setattr("leafturn.ui.library.upkeep.study.sheet_version", lambda _: "a later one")
+    assert kept(reader, "copy.pdf") == everything(3, 2)
+
+
 def test_a_deleted_take_stays_deleted(reader, tmp_path):
     mark(reader)
     backup = Path("sonata.pdf").read_bytes()
@@ -177,6 +263,26 @@ def test_an_open_score_that_is_saved_again_is_reloaded_at_the_same_music(reader)
     reader.wait()
     assert (len(reader.controller.document), reader.column) == (5, PER_PAGE + 44 * 4)
     assert (3 in reader.pages(), list(reader.score.bookmarks())) == (True, [1])
+
+
+def test_other_music_that_is_saved_over_an_open_score_opens_at_its_beginning(reader):
+    reader.open(write_score("sonata.pdf", PAGES))
+    reader.point_at(45)
+    write_score("sonata.pdf", [5, 6, 7, 8])
+    reader.wait(2)
+    reader.wait()
+    assert reader.score.place() == place_of(reader.score.sheet, 0)
+
+
+def test_a_photo_that_is_added_to_an_open_folder_is_shown(reader):
+    Path("photos").mkdir()
+    for page in (1, 2):
+        Image.new("L", (70, 100), 255 - page).save(f"photos/{page}.png")
+    reader.open("photos")
+    reader.wait(2)
+    Image.new("L", (70, 100), 250).save("photos/3.png")
+    reader.wait(2)
+    assert len(reader.controller.document) == 3
 
 
 def test_an_open_score_stays_while_its_file_is_gone_or_half_written(reader):

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from books import COVER, Reader, write_score
+from books import COVER, Reader, read, write_score
 from locked_pdf import write_locked_pdf
 from music import PER_PAGE
 from PIL import Image
@@ -74,6 +74,29 @@ def test_an_unplugged_drive_loses_nothing(reader):
     os.rename("Unplugged", "Music")
     reader.wait(10)
     assert reader.library.catalogue.entries == before
+
+
+def test_a_score_whose_drive_was_unplugged_as_its_turn_came_is_read_when_it_is_back(reader):
+    def unplug(document):
+        reader.host.read_sheet = read
+        os.rename("Music", "Unplugged")
+        return read(document)
+
+    reader.host.read_sheet = unplug
+    write_score("Music/Air.pdf", [4])
+    write_score("Music/Gigue.pdf", [5])
+    reader.wait(10)
+    reader.wait(10)
+    os.rename("Unplugged", "Music")
+    reader.wait(10)
+    assert (entry(reader, "Gigue").read, reader.library.unread) == (True, 0)
+
+
+def test_the_name_of_a_score_that_was_removed_does_not_hide_another(reader):
+    reader.library.remove(entry(reader, "Waltz 10").key)
+    write_score("Music/Waltz 10.pdf", [4])
+    reader.wait(10)
+    assert reader.titles() == ["Waltz 2", "Waltz 10"]
 
 
 def test_a_bad_file_is_named_and_passed_over_until_it_is_whole(reader):

@@ -22,6 +22,7 @@ from pianist import Pianist, write_book
 from leafturn.models.sheet import JumpKind
 from leafturn.offline.scores.cache import content_key
 from leafturn.ui.controller import commands
+from leafturn.ui.library.identity import match
 from leafturn.ui.library.library import Library
 from leafturn.ui.library.marks import Mark, place_of, with_marks
 from leafturn.ui.library.store import Store
@@ -138,6 +139,15 @@ def test_a_file_that_was_annotated_just_before_the_upgrade_keeps_its_format_1_ma
     assert ([mark[1:3] for mark in reader.score.marks], len(reader.score.takes())) == (MARKS, 1)
 
 
+def test_another_piece_does_not_get_format_1_marks_whose_own_file_is_still_there(data):
+    moved = write_score("Music/moved.pdf", [1, 2, 3, 4, 5, 6])
+    write_format(data, 1, content_key([moved]), write_score("Music/sonata.pdf", [7, 8, 9, 10, 11, 12]))
+    reader = Reader()
+    reader.library.add(["Music"])
+    reader.wait()
+    assert [len(reader.session.store.marks(content_key([path]))) for path in sorted(moved.parent.iterdir())] == [5, 0]
+
+
 KILLED_AT_EACH_STEP = """if True:
     import os, shutil, signal, sqlite3, sys
     from itertools import count
@@ -193,9 +203,9 @@ def test_format_2_opens_whole(data):
     assert [mark[1:3] for mark in store.marks("abc")] == [*MARKS, ("bar number", ((1, 0.5, 0.5),))]
     assert [(mark.places[0], mark.detail) for mark in store.marks("def")][::5] == [
         ((3, 0.0, 0.0), "Coda"),
-        ((2, 0.45, 0.5), 17),
+        ((2, 0.4375, 0.5), 17),
     ]
-    assert (store.left_at("def"), len(store.takes("def"))) == ((2, 0.45, 0.25), 2)
+    assert (store.left_at("def"), len(store.takes("def"))) == ((2, 0.4375, 0.25), 2)
     catalogue = Library(store, Labour()).catalogue
     study, away = catalogue.entries
     assert study[1:7] == ("def", ("/music/Étude.pdf",), "練習曲", "Chopin", ("Exam", "Recital"), 7)
@@ -204,6 +214,13 @@ def test_format_2_opens_whole(data):
     assert catalogue.setlists == ((1, "Sunday", (("ghi", None), ("def", ("No. 2", (5, 0.1, 0.1))))),)
     assert (catalogue.folders, catalogue.problems) == ((Path("/music"),), ((("/music/bad.pdf",), "It is cut off."),))
     assert dump(data) == before
+
+
+def test_a_page_that_format_2_stored_is_still_recognised(data):
+    write_format(data, 2)
+    reader = Reader()
+    reader.open(write_score("air.pdf", [COVER, 41], quality=60))
+    assert [(mark.name, mark.places[0].page) for mark in reader.score.marks] == [("Air", 1)]
 
 
 def test_a_new_database_has_the_tables_of_the_sample(data, tmp_path):
@@ -241,10 +258,10 @@ TROUBLES = {
 @pytest.mark.parametrize("number", [1, 2])
 @pytest.mark.parametrize("trouble", TROUBLES)
 def test_the_music_opens_with_a_message_and_an_unusable_database_is_left_as_it_is(data, trouble, number, monkeypatch):
-    def connect(path):
+    def connect(path, *patience):
         """As SQLite does for anyone but root, who may be running the tests."""
         read_only = isinstance(path, Path) and not path.stat().st_mode & stat.S_IWUSR
-        return connect_as_root(f"{path.as_uri()}?mode=ro" if read_only else path)
+        return connect_as_root(f"{path.as_uri()}?mode=ro" if read_only else path, *patience)
 
     connect_as_root = database._connect
     monkeypatch.setattr(database, "_connect", connect)
@@ -266,6 +283,30 @@ def test_the_music_opens_with_a_message_and_an_unusable_database_is_left_as_it_i
     assert [path.read_bytes() for path in data.glob("leafturn*")] == [before]
 
 
+@pytest.mark.parametrize("lock", ["IMMEDIATE", "EXCLUSIVE"])
+@pytest.mark.parametrize("from_the_start", [True, False])
+def test_the_music_opens_with_a_message_while_another_program_holds_the_database(
+    data, lock, from_the_start, monkeypatch
+):
+    monkeypatch.setattr(database, "PATIENCE", 0.0)
+    write_format(data, 2)
+    before = (data / "leafturn.sqlite").read_bytes()
+    pianist = None if from_the_start else Pianist(raise_errors=False)
+    with closing(sqlite3.connect(data / "leafturn.sqlite", isolation_level=None)) as other:
+        other.execute(f"BEGIN {lock}")
+        pianist = pianist or Pianist(raise_errors=False)
+        with pianist.controller:
+            pianist.open(write_book())
+            assert "held by another program" in pianist.controller._session.notice
+            pianist.do(commands.Set("transposition", 0), commands.Set("keep_takes", True))
+            pianist.play(range(30))
+            assert pianist.column == 29
+            pianist.do(commands.ShowStart())
+            assert pianist.controller.document is None
+    assert (data / "leafturn.sqlite").read_bytes() == before
+    assert len(list(data.glob("takes/*/*.mid"))) == 2
+
+
 def test_a_data_folder_that_cannot_be_made_is_named(tmp_path):
     (tmp_path / "file").touch()
     assert "cannot be written" in Store(tmp_path / "file" / "data").trouble
@@ -280,6 +321,29 @@ def test_two_windows_keep_each_others_changes(tmp_path):
     other.add_mark("k", "bookmark", (2, 0, 0))
     assert (one.settings().night, one.settings().zoom, len(one.marks("k"))) == (True, 0.5, 2)
     assert one.new_take("k") != other.new_take("k")
+
+
+def test_a_window_shows_what_another_has_changed():
+    one, other = Reader(), Reader()
+    one.open(write_score("sonata.pdf", [1, 2]))
+    other.open("sonata.pdf")
+    one.wait(10)
+    other.do(commands.ToggleBookmark())
+    other.library.edit(other.score.key, title="Mine")
+    one.wait(10)
+    assert (one.score.title, list(one.score.bookmarks())) == ("Mine", [0])
+
+
+def test_two_versions_that_two_windows_recognise_at_once_find_each_other(monkeypatch):
+    def match_while_the_other_finishes(*arguments):
+        monkeypatch.setattr("leafturn.ui.library.store.match", match)
+        Reader().open(write_score("copy.pdf", [1, 2], quality=60))
+        return match(*arguments)
+
+    monkeypatch.setattr("leafturn.ui.library.store.match", match_while_the_other_finishes)
+    reader = Reader()
+    reader.open(write_score("sonata.pdf", [1, 2]))
+    assert len(reader.titles()) == 1
 
 
 @given(

@@ -111,6 +111,15 @@ def test_the_take_that_is_being_played_does_not_come_back_once_deleted(pianist, 
     assert kept() == [pitches(range(30, 50))]
 
 
+def test_a_take_that_another_window_deletes_goes_on_with_the_later_notes_only(pianist):
+    pianist.play(range(30))
+    pianist.wait(3)
+    Store().delete_takes(content_key([Path("book.pdf")]), takes())
+    pianist.play(range(30, 50))
+    pianist.wait(3)
+    assert kept() == [pitches(range(30, 50))]
+
+
 def test_the_notes_by_which_a_score_was_found_go_to_its_take(pianist):
     pianist.play(range(20))
     since = pianist.now + 0.1

@@ -21,10 +21,10 @@ from PIL import Image
 
 from leafturn.offline.scores.fingerprints import FRAME, WORDS
 from leafturn.ui.library.catalogue import Part
+from leafturn.ui.library.identity import Print
 from leafturn.ui.library.library import Library
 from leafturn.ui.library.marks import Place
 from leafturn.ui.library.store import Store
-from leafturn.ui.library.tables.recognition import Page
 from leafturn.ui.library.titles import COMPOSERS
 from leafturn.ui.library.upkeep.chores import Chores
 from leafturn.ui.library.upkeep.labour import Labour
@@ -34,6 +34,7 @@ from ..common.report import table
 
 SCORES = 500
 PAGES = 10
+NOTES = 700  # bytes of them on a page
 FORMS = ("Sonata", "Étude", "Prélude", "Nocturne", "Вальс", "ソナタ", "שיר ערש", "Variations", "Impromptu", "Fuge")
 TYPED = ("chopin etude op 10 no 3", "ソナタ 2", "вальс", "שיר", "e")
 TO_SCREEN = """if True:
@@ -49,7 +50,7 @@ TO_SCREEN = """if True:
 
 def invented_study(rng: random.Random) -> Study:
     frame = FRAME.pack(0.1, 0.1, 0.9, 0.9)
-    pages = [Page(frame + rng.randbytes(8 * WORDS), True) for _ in range(PAGES)]
+    pages = [Print(frame + rng.randbytes(8 * WORDS), rng.randbytes(NOTES)) for _ in range(PAGES)]
     return Study(pages, [Part(f"{rng.choice(FORMS)} No. {page + 1}", Place(page, 0.1, 0.1)) for page in range(PAGES)])
 
 

@@ -1,12 +1,14 @@
 """The state that outlasts any one score, and that every scene shares."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeVar
 
 from ...follower.layout.geometry import Shape
 from ...follower.stand import Point, Stand
+from ...models.errors import LeafturnError, describe
 from ..library.library import Library
 from ..library.settings import SCORE_SETTINGS
 from ..library.store import Store
@@ -90,9 +92,18 @@ class Session:
 
     def use_settings_of(self, score_key: str | None) -> None:
         """Those that belong to a score. None is for no score."""
-        stored = self.store.settings(score_key)
-        self.settings = replace(self.settings, **{name: getattr(stored, name) for name in SCORE_SETTINGS})
         self.score_key = score_key
+        with self.going_on():
+            stored = self.store.settings(score_key)
+            self.settings = replace(self.settings, **{name: getattr(stored, name) for name in SCORE_SETTINGS})
+
+    @contextmanager
+    def going_on(self) -> Iterator[None]:
+        """Say what goes wrong, and no more. A full disk or a locked database must not keep the music off the stand."""
+        try:
+            yield
+        except LeafturnError as error:
+            self.say(describe(error))
 
     def say(self, notice: str) -> None:
         self._notice = notice

@@ -22,7 +22,7 @@ class Part(NamedTuple):
 
 
 class Entry(NamedTuple):
-    """One score, however many files hold it."""
+    """One score, however many files hold it. Files of it that differ in their pages of music have one each."""
 
     score: int  # the same for all its versions
     key: str  # of the content at `paths`

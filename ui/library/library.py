@@ -101,8 +101,10 @@ class Library:
 
     def remove(self, key: str) -> None:
         """Until one of its files is added or opened again. Its marks and takes stay."""
-        with self._changing() as database:
-            files.hide(database, key)
+        if entry := self.catalogue.entry(key):
+            with self._changing() as database:
+                for paths in (entry.paths, *entry.copies):
+                    files.hide(database, paths)
 
     def edit(
         self, key: str, *, title: str | None = None, composer: str | None = None, tags: Iterable[str] | None = None

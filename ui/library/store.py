@@ -2,20 +2,20 @@
 
 import json
 import os
-import threading
 import time
 from collections.abc import Sequence
 from pathlib import Path
-from sqlite3 import Connection
 
 import platformdirs
 
 from ...models.errors import LeafturnError
-from .marks import SINGLE_KINDS, Mark, MarkKind, Place
+from .identity import Print, match
+from .marks import SINGLE_KINDS, Mark, Place
 from .settings import SCORE_SETTINGS, SETTING_NAMES, Settings
-from .tables import files, recognition
+from .tables import files, pages
 from .tables.database import Database
-from .tables.versions import VERSIONS, carried, details, keys_of, paths_text, require_version, set_detail
+from .tables.marks import copies, marks_on, remove_kind
+from .tables.versions import carried, details, keys_of, paths_text, require_version, set_detail
 from .takes import delete_from, take_name, takes_in
 from .upkeep.study import Study, reader_version
 
@@ -37,7 +37,6 @@ class Store:
     def __init__(self, folder: Path | None = None) -> None:
         self.folder = folder or data_folder()
         self.database = Database(self.folder / "leafturn.sqlite" if self.lasting else None)
-        self._recognising = threading.Lock()  # two versions that come together must find each other
 
     @property
     def trouble(self) -> str:
@@ -61,12 +60,12 @@ class Store:
 
     # Scores
 
-    def opened(self, key: str, paths: Sequence[Path], pages: int) -> None:
+    def opened(self, key: str, paths: Sequence[Path], length: int) -> None:
         """Note that a score was opened, which also puts it in the library."""
         paths = [path.resolve() for path in paths]
         with self.database.transaction(writing=True) as database:
             files.add_file(database, paths)
-            files.set_content(database, paths, key, pages)
+            files.set_content(database, paths, key, length)
             now = time.time()
             database.execute("UPDATE versions SET opened = ? WHERE key = ?", (now, key))
             database.execute("UPDATE files SET opened = ? WHERE paths = ?", (now, paths_text(paths)))
@@ -79,23 +78,43 @@ class Store:
 
     def recognise(self, key: str, study: Study) -> None:
         """Join a version to the score that has its music, if there is one. This is slow."""
-        with self._recognising:
+        if any(print_.notes for print_ in study.prints):
             with self.database.transaction(writing=True) as database:
-                require_version(database, key)
-                known = recognition.known_to(database, key)
-            found = recognition.matches(study.pages, known)
-            with self.database.transaction(writing=True) as database:
-                if study.pages:
-                    recognition.record(database, key, study.pages, found)
-                database.execute(
-                    "UPDATE versions SET reading = ?, problem = ?, pieces = ? WHERE key = ?",
-                    (reader_version(), study.problem, json.dumps(study.pieces), key),
-                )
+                pages.forget_mere_looks(database, key)
+        while study.prints and not self._add_pages(key, study.prints):
+            pass
+        if not study.final:
+            return
+        with self.database.transaction(writing=True) as database:
+            require_version(database, key)
+            before = pages.pages_of(database, key)
+            if study.prints and [page.print for page in before] != list(study.prints):  # it is read differently now
+                pages.set_pages(database, key, study.prints, {number: page.plate for number, page in enumerate(before)})
+            database.execute(
+                "UPDATE versions SET reading = ?, problem = ?, pieces = ? WHERE key = ?",
+                (reader_version(), study.problem, json.dumps(study.pieces), key),
+            )
+
+    def _add_pages(self, key: str, prints: Sequence[Print]) -> bool:
+        """Unless it has some. False if another thread or window has added a version meanwhile, which may match."""
+        with self.database.transaction() as database:
+            if pages.pages_of(database, key):
+                return True
+            known = pages.all_pages(database)
+            replaced = pages.replaced_by(database, key)
+        found = match(prints, known, replaced)
+        with self.database.transaction(writing=True) as database:
+            if pages.count_pages(database) != sum(map(len, known.values())):
+                return False
+            require_version(database, key)
+            pages.add_version(database, key, prints, found)
+        return True
 
     def left_at(self, key: str) -> Place | None:
+        """If that page is gone, the one that has its number now. That may be past the end."""
         with self.database.transaction() as database:
             version, place = details(database, key).get(LEFT_AT, (key, None))
-            return carried(database, place, version, key) if place else None
+            return (carried(database, place, version, key) or Place(place[0], 0.0, 0.0)) if place else None
 
     def leave(self, key: str, place: Place) -> None:
         with self.database.transaction(writing=True) as database:
@@ -106,7 +125,7 @@ class Store:
     def marks(self, key: str) -> list[Mark]:
         """Those whose pages this version has, each once, and only the latest of a kind that there is one of."""
         with self.database.transaction() as database:
-            marks = _marks(database, key)
+            marks = marks_on(database, key)
         latest = {mark.kind if mark.kind in SINGLE_KINDS else mark[1:]: mark for mark in marks}
         return sorted(latest.values())
 
@@ -115,7 +134,7 @@ class Store:
         with self.database.transaction(writing=True) as database:
             require_version(database, key)
             if kind in SINGLE_KINDS:
-                _remove_kind(database, key, kind)
+                remove_kind(database, key, kind)
             database.execute(
                 "INSERT INTO marks (version, kind, places, detail) VALUES (?, ?, ?, ?)",
                 (key, kind, json.dumps(places), json.dumps(detail)),
@@ -124,12 +143,12 @@ class Store:
     def remove_mark(self, key: str, mark: Mark) -> None:
         with self.database.transaction(writing=True) as database:
             if mark.kind in SINGLE_KINDS:
-                _remove_kind(database, key, mark.kind)
-            database.executemany("DELETE FROM marks WHERE id = ?", [(id_,) for id_ in _copies(database, key, mark)])
+                remove_kind(database, key, mark.kind)
+            database.executemany("DELETE FROM marks WHERE id = ?", [(id_,) for id_ in copies(database, key, mark)])
 
     def set_mark_detail(self, key: str, mark: Mark, detail: str | int | None) -> None:
         with self.database.transaction(writing=True) as database:
-            rows = [(json.dumps(detail), id_) for id_ in _copies(database, key, mark)]
+            rows = [(json.dumps(detail), id_) for id_ in copies(database, key, mark)]
             database.executemany("UPDATE marks SET detail = ? WHERE id = ?", rows)
 
     # Takes
@@ -166,24 +185,3 @@ class TransientStore(Store):
         super().__init__()
         for name in SETTING_NAMES:
             self.set(name, getattr(settings, name))
-
-
-def _marks(database: Connection, key: str) -> list[Mark]:
-    """The earliest first. Kinds that a later release has added are passed over, and kept."""
-    rows = database.execute(f"SELECT * FROM marks WHERE version IN {VERSIONS} ORDER BY id", {"key": key}).fetchall()
-    marks = []
-    for row in rows:
-        if row["kind"] in tuple(MarkKind):
-            places = [carried(database, place, row["version"], key) for place in json.loads(row["places"])]
-            if None not in places:
-                marks.append(Mark(row["id"], row["kind"], tuple(filter(None, places)), json.loads(row["detail"])))
-    return marks
-
-
-def _copies(database: Connection, key: str, mark: Mark) -> list[int]:
-    """The ids of a mark and of those just like it: format 1 copied marks to a score's next version."""
-    return [other.id for other in _marks(database, key) if other[1:] == mark[1:]]
-
-
-def _remove_kind(database: Connection, key: str, kind: str) -> None:
-    database.execute(f"DELETE FROM marks WHERE kind = :kind AND version IN {VERSIONS}", {"key": key, "kind": kind})

@@ -13,15 +13,16 @@ from ...offline.scores.opening import open_document
 from ...offline.scores.pages.document import Document
 
 THUMBNAIL_HEIGHT = 700  # pixels
+QUALITY = 85
 
 
 def cover_path(key: str) -> Path:
-    return cache_folder() / "thumbnails" / f"{key}.png"
+    return cache_folder() / "thumbnails" / f"{key}.jpg"
 
 
 def cover(key: str) -> Image.Image | None:
     """None until it has been made."""
-    with suppress(Exception), Image.open(cover_path(key), formats=["PNG"]) as cached:  # damage raises many types
+    with suppress(Exception), Image.open(cover_path(key), formats=["JPEG"]) as cached:  # damage raises many types
         return cached.convert("RGB")
     return None
 
@@ -32,7 +33,7 @@ def make_cover(document: Document) -> Image.Image:
     with suppress(LeafturnError, OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
         with replacing(path) as partial:
-            image.save(partial)
+            image.save(partial, quality=QUALITY)
     return image
 
 

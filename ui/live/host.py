@@ -18,7 +18,7 @@ from ...models.performance import Performance
 from ...offline.scores.pages.document import Document
 from ...offline.scores.reading import read_sheet
 from ..controller.host import Host, Reading
-from ..library.upkeep.labour import Lane
+from ..library.upkeep.labour import LASTING, Lane
 from .reading import BackgroundReading
 from .worker import Worker
 
@@ -48,9 +48,10 @@ class LiveHost(Host):
     def __exit__(self, *_: object) -> None:
         with self._lock:
             self._closed = True
-        for lane, thread in self._threads.items():
+        for lane in Lane:
             self.release(lane)
-            thread.shutdown(cancel_futures=lane != Lane.WRITING)
+        for lane, thread in self._threads.items():
+            thread.shutdown(cancel_futures=lane not in LASTING)
 
     def deliver(self, heard: Heard) -> None:
         """From any thread."""

@@ -5,6 +5,7 @@ import time
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 from functools import partial
+from math import inf
 from pathlib import Path
 
 import numpy as np
@@ -37,7 +38,10 @@ class _Take:
     last_note: float = 0.0
     saved: int = 0  # bytes of the messages
     failed: bool = False  # to be saved, which has been said
-    path: Path | None = None  # the writing lane's
+    # The rest is the writing lane's.
+    path: Path | None = None
+    written: float = -inf  # the time of the last message that was
+    deleted: float = -inf  # what was written until then has been deleted, and must not come back
 
 
 class Recorder:
@@ -53,7 +57,7 @@ class Recorder:
         self._labour = labour
         self._take = _Take(None)
         self._now = 0.0
-        self._next_saving = -float("inf")
+        self._next_saving = -inf
         self._writing: list[tuple[_Take, Future[None]]] = []
 
     @property
@@ -146,10 +150,16 @@ class Recorder:
             work = partial(self._write, take, bytes(take.messages), self._began())
             self._writing.append((take, self._labour.submit(work, Lane.WRITING)))
 
-    def _write(self, take: _Take, messages: bytes, began: float) -> None:
+    def _write(self, take: _Take, packed: bytes, began: float) -> None:
         assert take.key
-        take.path = take.path or self._store.new_take(take.key, began)
-        write_take(take.path, np.frombuffer(messages, MESSAGE), microphone=take.microphone)
+        if take.path and not take.path.exists():  # in another window, or by hand
+            take.path, take.deleted = None, take.written
+        messages = np.frombuffer(packed, MESSAGE)
+        messages = messages[messages["time"] > take.deleted]
+        if count_notes(messages):
+            path = take.path or self._store.new_take(take.key, began + max(take.deleted - take.began, 0))
+            write_take(path, messages, microphone=take.microphone)
+            take.path, take.written = path, float(messages["time"].max())
 
     def _report(self) -> None:
         while self._writing and self._writing[0][1].done():

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from concurrent.futures import Future
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -17,7 +16,7 @@ from ...library.upkeep.labour import Lane
 from ..host import Reading
 from ..session import Session
 from .pages import Pages
-from .watching import Watch, recognise
+from .watching import Watch, recognise, recognise_at_last
 
 LOOP_MARGIN = 2  # bars on either side of a loop
 
@@ -56,11 +55,7 @@ class OpenScore:
         session = self._session
         self.document = document
         self.key = document.content_key
-        with suppress(LeafturnError):  # a full disk must not keep the music off the stand
-            self._store.opened(self.key, self.paths, len(document))
-        session.library.refresh_soon()
-        session.use_settings_of(self.key)
-        self.marks = self._store.marks(self.key)
+        self._recall(at)
         self.marked_columns: dict[Mark, list[int]] = {}  # of the marks that lie on music, and are in force
         self.within: range | None = None
         self.loop: range | None = None  # its columns, while it is on
@@ -70,15 +65,29 @@ class OpenScore:
             self._unmarked = replace(self._unmarked, leaves=cached.leaves, strips=cached.strips)
         self.pages = Pages(session, self.key, self._unmarked)
         self._watch = Watch(session, document, self.paths)
-        self._recognised = not self._store.lasting or self._store.is_recognised(self.key)
         self._recognition: Future[None] | None = None
         self._storing: Future[None] | None = None
-        self._loaded = session.now
-        self._start = at or self._store.left_at(self.key)
+        self._opened = self._loaded = session.now
         self._exact_start = at is not None  # the cursor goes there. Otherwise only the page is opened
         self._start_is_final = at is not None  # and not just what is known before the score is recognised
         self._go_to_start()
         self._take_up_reading()
+        session.library.refresh_soon()  # last, because it holds the database
+        self._catalogue = session.library.catalogue
+
+    def _recall(self, at: Place | None) -> None:
+        """What is stored of this version, as far as the database can be used."""
+        session = self._session
+        self.marks: list[Mark] = []
+        self._start = at
+        self._recognised = not self._store.lasting
+        with session.going_on():
+            self._store.opened(self.key, self.paths, len(self.document))
+        session.use_settings_of(self.key)
+        with session.going_on():
+            self.marks = self._store.marks(self.key)
+            self._start = at or self._store.left_at(self.key)
+            self._recognised |= self._store.is_recognised(self.key)
 
     @property
     def title(self) -> str:
@@ -113,14 +122,15 @@ class OpenScore:
         self._take_up_recognition()
         if not self._session.playing:  # so that the disk is never busy in the middle of a phrase
             self._remember_new_place()
+            self._take_up_others_marks()
         document = self._watch.new_document()
         if document is not None:
             self._reload(document)
         return document is not None
 
     def close(self) -> None:
-        self.reading.close()
         self._store_place()
+        self._let_go(keep=bool(self.marks) or self._session.instrument.last_note > self._opened)
 
     def allows(self, column: int) -> bool:
         """Whether following may go there, or is held elsewhere."""
@@ -248,32 +258,53 @@ class OpenScore:
         session = self._session
         if self._recognised or (self.reading.sheet is None and not self.reading.failure):
             return
-        self._recognition = self._recognition or recognise(session, self.document, self.reading)
+        self._recognition = self._recognition or recognise(session, self.document, self.reading.sheet)
         if not self._recognition.done():
             return
         self._recognised = True
         self._recognition.result()
-        session.library.refresh_soon()
         untouched = self._untouched()
         settings = session.settings
         session.use_settings_of(self.key)
         if session.settings != settings:
             self.pages.fit_screens()
+        self._take_up_marks()
+        if untouched and not self._start_is_final:
+            left_at = self._store.left_at(self.key)
+            if left_at or self._start:  # with only the latter, other music was saved over the open file
+                self._start = left_at or self._beginning()
+                self._go_to_start()
+        session.library.refresh_soon()
+
+    def _beginning(self) -> Place:
+        return place_of(self.sheet, 0) if self.ready else Place(0, 0.0, 0.0)
+
+    def _take_up_others_marks(self) -> None:
+        """Another window's changes make a new catalogue, and so does recognising another file with these pages."""
+        if self._catalogue is not self._session.library.catalogue:
+            self._catalogue = self._session.library.catalogue
+            self._take_up_marks()
+
+    def _take_up_marks(self) -> None:
         if (marks := self._store.marks(self.key)) != self.marks:
             self.marks = marks
             self._revise()
-        if untouched and not self._start_is_final and (left_at := self._store.left_at(self.key)):
-            self._start = left_at
-            self._go_to_start()
+
+    def _let_go(self, *, keep: bool) -> None:
+        """Of this version. With `keep`, something was made on it that must outlast a change of its file."""
+        self.reading.close()
+        if keep and not self._recognised:
+            recognise_at_last(self._session, self.document, self.reading.sheet or self.reading.cached)
 
     def _reload(self, document: Document) -> None:
         """It stays at the same page's number until it is recognised, and then goes to where that page is now."""
         place = self.place()
-        self.reading.close()
-        with suppress(LeafturnError):
+        self._let_go(keep=True)
+        with self._session.going_on():
             self._session.host.submit(partial(self._store.leave, self.key, place), Lane.WRITING).result()
-        known = self._store.is_recognised(document.content_key) and self._store.left_at(document.content_key)
-        self._load(document, None, known or place)
+            if self._store.is_recognised(document.content_key):
+                place = self._store.left_at(document.content_key) or Place(0, 0.0, 0.0)
+        self._load(document, None, place)
         self._start_is_final = False
         self._session.play_from(self.key)
 

@@ -6,31 +6,40 @@ from contextlib import suppress
 from pathlib import Path
 
 from ....models.errors import LeafturnError
-from ....offline.scores.opening import open_document
+from ....models.sheet import Sheet
+from ....offline.scores.opening import open_document, score_files
 from ....offline.scores.pages.document import Document
 from ...library.upkeep.folders import stamp_of
 from ...library.upkeep.labour import Lane
-from ...library.upkeep.study import study_open_score
-from ..host import Reading
+from ...library.upkeep.study import study_of, study_open_score
 from ..session import Session
 
 LOOK_SECONDS = 1.0
 
 
-def recognise(session: Session, document: Document, reading: Reading) -> Future[None]:
+def recognise(session: Session, document: Document, sheet: Sheet | None) -> Future[None]:
     """Once the reading has ended. The score's marks, place and takes are then those of all its versions."""
     host = session.host
     key = document.content_key
 
     def work() -> None:
         try:
-            arguments = (document.files, document.password, key, reading.sheet, reading.failure)
-            if study := host.apart(Lane.SCORE, study_open_score, *arguments):
-                session.store.recognise(key, study)
+            study = host.apart(Lane.SCORE, study_open_score, document.files, document.password, key, sheet)
         finally:
             host.release(Lane.SCORE)
+        session.store.recognise(key, study or study_of(document, sheet))
 
     return host.submit(work, Lane.SCORE)
+
+
+def recognise_at_last(session: Session, document: Document, sheet: Sheet | None) -> None:
+    """For a score that is closed too soon. Its file may change before it is next seen, and its marks must follow."""
+
+    def work() -> None:
+        if not session.store.is_recognised(document.content_key):
+            session.store.recognise(document.content_key, study_of(document, sheet))
+
+    session.host.submit(work, Lane.SCORE)
 
 
 class Watch:
@@ -40,7 +49,7 @@ class Watch:
         self._session = session
         self._document = document
         self._paths = paths
-        self._tried: str | None = None  # the stamp at which it was last opened again
+        self._tried: str | None = None  # the stamp at the last look
         self._look: Future[Document | None] | None = None
         self._next_look = session.now + LOOK_SECONDS
 
@@ -58,11 +67,13 @@ class Watch:
         return look.result()
 
     def _opened_again(self) -> Document | None:
-        if not self._document.changed() or (stamp := stamp_of(self._paths)) == self._tried:
+        stamp = stamp_of(self._paths)
+        if stamp is None or stamp == self._tried:
             return None
         self._tried = stamp
         with suppress(LeafturnError, OSError):
-            document = open_document(self._paths, password=self._document.password)
-            if document.content_key != self._document.content_key:
-                return document
+            if self._document.changed() or len(score_files(self._paths)) != len(self._document.files):
+                document = open_document(self._paths, password=self._document.password)
+                if document.content_key != self._document.content_key:
+                    return document
         return None

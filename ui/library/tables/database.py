@@ -13,6 +13,7 @@ from .formats import FORMAT, bring_up_to_date, format_of
 from .listing import catalogue
 
 IN_MEMORY = ":memory:"
+PATIENCE = 2.0  # seconds for which another program may hold the file. Another leafturn takes milliseconds
 UNWRITABLE = ("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM", "SQLITE_FULL", "SQLITE_IOERR")
 DAMAGED = "is damaged. Restore it from a backup, or move it away"
 
@@ -20,8 +21,8 @@ DAMAGED = "is damaged. Restore it from a backup, or move it away"
 class Database:
     """Every change is one short transaction, so two windows keep each other's work and a kill spoils nothing.
 
-    A file that is damaged, read-only or newer is left as it is. The run then goes on in memory, with a copy of the file
-    if it is sound, and `trouble` says so. With no `path`, it is in memory from the start.
+    A file that is damaged, read-only, locked or newer is left as it is. The run then goes on in memory, with a copy
+    of the file if it is sound, and `trouble` says so. With no `path`, it is in memory from the start.
     """
 
     def __init__(self, path: Path | None) -> None:
@@ -34,6 +35,11 @@ class Database:
             self.trouble = printable(f"Marks and settings will not be saved: {path} {_cause(error)}.")
             self._connection = _copy_in_memory(path)
         weakref.finalize(self, self._connection.close)
+
+    def others_changes(self) -> int:
+        """A number that changes whenever another window has written."""
+        with self.transaction() as database:
+            return database.execute("PRAGMA data_version").fetchone()[0]
 
     @contextmanager
     def transaction(self, *, writing: bool = False) -> Iterator[Connection]:
@@ -59,15 +65,17 @@ def _cause(error: Exception) -> str:
     return DAMAGED
 
 
-def _connect(address: Path | str) -> Connection:
-    database = sqlite3.connect(address, isolation_level=None, check_same_thread=False, uri=isinstance(address, str))
+def _connect(address: Path | str, patience: float = 0.0) -> Connection:
+    """A string is a URI."""
+    uri = isinstance(address, str)
+    database = sqlite3.connect(address, timeout=patience, isolation_level=None, check_same_thread=False, uri=uri)
     database.row_factory = sqlite3.Row
     return database
 
 
 def _opened(path: Path) -> Connection:
     path.parent.mkdir(parents=True, exist_ok=True)
-    return _prepared(_connect(path))
+    return _prepared(_connect(path, PATIENCE))
 
 
 def _prepared(database: Connection) -> Connection:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ....models.errors import printable
 from .formats import FROM_FORMAT_1
-from .versions import VERSIONS, paths_text, require_version
+from .versions import paths_text, require_version
 
 
 class State(StrEnum):
@@ -41,7 +41,11 @@ def folders(database: Connection) -> list[Path]:
 
 
 def add_folder(database: Connection, folder: Path) -> None:
+    """With the files in it that were hidden."""
     database.execute("INSERT OR IGNORE INTO folders VALUES (?)", (json.dumps(str(folder)),))
+    for file in files(database):
+        if file.hidden and file.paths[0].is_relative_to(folder):
+            add_file(database, file.paths)
 
 
 def remove_folder(database: Connection, folder: Path) -> None:
@@ -73,8 +77,9 @@ def rename(database: Connection, old: Sequence[Path], new: Sequence[Path]) -> No
     set_state(database, new, State.HERE)
 
 
-def hide(database: Connection, key: str) -> None:
-    database.execute(f"UPDATE files SET hidden = 1 WHERE version IN {VERSIONS}", {"key": key})
+def hide(database: Connection, paths: Sequence[Path | str]) -> None:
+    """Until it is added again, or something else is saved under its name."""
+    database.execute("UPDATE files SET hidden = 1 WHERE paths = ?", (paths_text(paths),))
 
 
 def set_content(database: Connection, paths: Sequence[Path], key: str, pages: int) -> None:
@@ -88,7 +93,8 @@ def set_content(database: Connection, paths: Sequence[Path], key: str, pages: in
         values,
     )
     database.execute(
-        "UPDATE files SET version = :key, stamp = iif(version = :key, stamp, ''), problem = '' WHERE paths = :paths",
+        "UPDATE files SET version = :key, stamp = iif(version = :key, stamp, ''), problem = '',"
+        " hidden = iif(version = :key, hidden, 0) WHERE paths = :paths",
         values,
     )
 
@@ -105,11 +111,19 @@ def set_credits(database: Connection, key: str, title: str, composer: str) -> No
 
 
 def unread(database: Connection, reading: str) -> dict[str, tuple[Path, ...]]:
-    """Paths by key. A file that was saved over comes first, since its marks wait for it, and a failure comes last."""
+    """Paths by key, in the order in which to read them.
+
+    A file that was saved over comes first, since its marks wait for it. Next are those that the user has touched,
+    since nothing can follow pages that are not known. A failure comes last.
+    """
+    touched = (
+        "(SELECT version FROM details UNION SELECT version FROM tags"
+        " UNION SELECT json_extract(value, '$.key') FROM setlists, json_each(items))"
+    )
     rows = database.execute(
         "SELECT key, files.paths FROM files JOIN versions ON key = version"
         " WHERE reading != ? AND state = ? AND NOT hidden AND stamp != '' AND files.problem = ''"
-        " ORDER BY versions.problem != '', replaces IS NULL, files.opened DESC, files.rowid",
+        f" ORDER BY versions.problem != '', replaces IS NULL, key NOT IN {touched}, files.opened DESC, files.rowid",
         (reading, State.HERE),
     )
     return {key: tuple(map(Path, json.loads(paths))) for key, paths in rows}

@@ -23,15 +23,15 @@ CREATE TABLE versions (
     problem TEXT NOT NULL DEFAULT ''
 );
 CREATE INDEX versions_by_score ON versions (score);
-CREATE TABLE prints (id INTEGER PRIMARY KEY, fingerprint BLOB NOT NULL, music INTEGER NOT NULL);
+CREATE TABLE prints (id INTEGER PRIMARY KEY, fingerprint BLOB NOT NULL, notes BLOB NOT NULL);
 CREATE TABLE pages (
     version TEXT NOT NULL REFERENCES versions,
     number INTEGER NOT NULL,
+    plate INTEGER NOT NULL,
     print INTEGER NOT NULL REFERENCES prints,
-    frame TEXT NOT NULL CHECK (json_valid(frame)),
     PRIMARY KEY (version, number)
 ) WITHOUT ROWID;
-CREATE INDEX pages_by_print ON pages (print);
+CREATE INDEX pages_by_plate ON pages (plate);
 CREATE TABLE marks (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     version TEXT NOT NULL REFERENCES versions,

@@ -4,91 +4,130 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from sqlite3 import Connection, Row
+from typing import NamedTuple
 
 from natsort import natsort_keygen
 
 from ..catalogue import Catalogue, Entry, Item, Part, Problem, Setlist
-from ..marks import MarkKind, Place
+from ..identity import music_pages
+from ..marks import Mark, Place
 from ..titles import credits_in_name, folded
 from .files import State, folders
+from .marks import bookmarks
+from .pages import pages_of
 from .versions import carried
 
 EDITED = ("title", "composer")  # the details that stand in for what a file says
 _NATURAL = natsort_keygen()
 
 
+class Cut(NamedTuple):
+    """Those of a score's files that have the same pages of music, and the versions that are nearest to them."""
+
+    files: list[Row]  # the one to open comes first
+    versions: list[Row]  # the last opened comes first
+
+    @property
+    def version(self) -> Row:
+        """The one to open."""
+        return next(row for row in self.versions if not self.files or row["key"] == self.files[0]["key"])
+
+    @property
+    def credits(self) -> tuple[str, str]:
+        return self.version["title"], self.version["composer"]
+
+
 def catalogue(database: Connection, reading: str) -> Catalogue:
     """`reading` is the version of the reader, whose Sheets are the only ones that count."""
+    joined = "JOIN versions ON key = version"
     versions = _by_score(database.execute("SELECT * FROM versions ORDER BY opened DESC, added DESC"))
-    # Of a score's files, the one to open comes first.
     files = _by_score(
         database.execute(
-            "SELECT score, key, files.paths, state FROM files JOIN versions ON key = version"
+            f"SELECT score, key, files.paths, state FROM files {joined}"
             " WHERE NOT hidden AND state != ? AND files.problem = ''"
             " ORDER BY state != ?, files.opened DESC, added DESC, files.rowid",
             (State.GONE, State.HERE),
         )
     )
-    joined = "JOIN versions ON key = version"
     edits = _by_score(
-        database.execute(f"SELECT score, name, value FROM details {joined} WHERE name IN (?, ?) ORDER BY id", EDITED)
+        database.execute(
+            f"SELECT score, key, name, value FROM details {joined} WHERE name IN (?, ?) ORDER BY id", EDITED
+        )
     )
     tags = _by_score(database.execute(f"SELECT DISTINCT score, tag FROM tags {joined}"))
-    bookmarks = _by_score(
-        database.execute(f"SELECT score, key, places, detail FROM marks {joined} WHERE kind = ?", (MarkKind.BOOKMARK,))
-    )
+    marks = bookmarks(database)
+    cuts = [cut for score, rows in versions.items() for cut in _cuts(database, files[score], rows)]
     # Programs give every file that they make the same title, and so do those that cut a book into pieces.
-    stated = Counter(credits for rows in versions.values() for credits in {_credits(row) for row in rows})
+    stated = Counter(cut.credits for cut in cuts if cut.files)
 
-    def entry(score: int) -> Entry:
-        file = files[score][0] if score in files else versions[score][0]
-        version = next(row for row in versions[score] if row["key"] == file["key"])
-        paths = tuple(json.loads(file["paths"]))
+    def entry(cut: Cut) -> Entry:
+        version = cut.version
+        paths, *copies = (tuple(json.loads(row["paths"])) for row in cut.files or [version])
         name_title, name_composer = credits_in_name(paths[0]) if paths else ("", "")
-        edited = {row["name"]: json.loads(row["value"]) for row in edits.get(score, ())}
+        edited = _edited(edits[version["score"]], cut)
         return Entry(
-            score=score,
+            score=version["score"],
             key=version["key"],
             paths=paths,
-            title=edited.get("title") or (stated[_credits(version)] == 1 and version["title"]) or name_title,
+            title=edited.get("title") or (stated[cut.credits] <= 1 and version["title"]) or name_title,
             composer=edited.get("composer") or version["composer"] or name_composer,
-            tags=tuple(sorted((row["tag"] for row in tags.get(score, ())), key=folded)),
+            tags=tuple(sorted((row["tag"] for row in tags[version["score"]]), key=folded)),
             pages=version["pages"],
-            added=min(row["added"] for row in versions[score]),
-            used=versions[score][0]["opened"],
-            available=score in files and file["state"] == State.HERE,
+            added=min(row["added"] for row in cut.versions),
+            used=cut.versions[0]["opened"],
+            available=any(row["state"] == State.HERE for row in cut.files),
             read=version["reading"] == reading and not version["problem"],
             problem=version["problem"],
             pieces=tuple(Part(title, Place(*place)) for title, place in json.loads(version["pieces"])),
-            bookmarks=_bookmarks(database, bookmarks.get(score, ()), version["key"]),
-            copies=tuple(tuple(json.loads(row["paths"])) for row in files.get(score, [])[1:]),
+            bookmarks=_parts(marks[version["key"]]),
+            copies=tuple(copies),
         )
 
-    entries = {score: entry(score) for score in versions}
-    by_key = {row["key"]: entries[score] for score, rows in versions.items() for row in rows}
-    listed = sorted((entries[score] for score in files), key=lambda e: (-(e.used or 0), _NATURAL(folded(e.title))))
+    entries = [(cut, entry(cut)) for cut in cuts]
+    by_key = {row["key"]: entry for cut, entry in entries for row in cut.versions}
+    listed = sorted((entry for cut, entry in entries if cut.files), key=_order)
     return Catalogue(listed, by_key, folders(database), _problems(database), _setlists(database, by_key))
 
 
-def _by_score(rows: Iterable[Row]) -> dict[int, list[Row]]:
+def _by_score(rows: Iterable[Row]) -> defaultdict[int, list[Row]]:
     grouped = defaultdict(list)
     for row in rows:
         grouped[row["score"]].append(row)
-    return dict(grouped)
+    return grouped
 
 
-def _credits(version: Row) -> tuple[str, str]:
-    return version["title"], version["composer"]
+def _cuts(database: Connection, files: list[Row], versions: list[Row]) -> list[Cut]:
+    """Each is listed, so that a book is not hidden behind a copy that was cut down to one of its pieces."""
+    if len({file["key"] for file in files}) < 2:
+        return [Cut(files, versions)]
+    music = {version["key"]: _plates_of_music(database, version["key"]) for version in versions}
+    cuts: dict[frozenset[int], Cut] = {}
+    for file in files:
+        cuts.setdefault(music[file["key"]], Cut([], [])).files.append(file)
+    for version in versions:
+        nearest = min(cuts, key=lambda plates: len(plates ^ music[version["key"]]))
+        cuts[nearest].versions.append(version)
+    return list(cuts.values())
 
 
-def _bookmarks(database: Connection, rows: Iterable[Row], key: str) -> tuple[Part, ...]:
-    parts = {
-        Part(json.loads(row["detail"]) or "", place)
-        for row in rows
-        for stored in json.loads(row["places"])
-        if (place := carried(database, stored, row["key"], key))
-    }
-    return tuple(sorted(parts, key=lambda part: part.place))
+def _plates_of_music(database: Connection, key: str) -> frozenset[int]:
+    pages = pages_of(database, key)
+    return frozenset(pages[number].plate for number in music_pages([page.print for page in pages]))
+
+
+def _edited(rows: list[Row], cut: Cut) -> dict[str, str]:
+    """The latest of each, but a cut's own before another's, so that the user can name them apart."""
+    own = {version["key"] for version in cut.versions}
+    return {row["name"]: json.loads(row["value"]) for row in sorted(rows, key=lambda row: row["key"] in own)}
+
+
+def _parts(marks: Iterable[Mark]) -> tuple[Part, ...]:
+    parts = {Part(mark.name, place) for mark in marks for place in mark.places}
+    return tuple(sorted(parts, key=lambda part: (part.place, part.title)))
+
+
+def _order(entry: Entry) -> tuple:
+    return -(entry.used or 0), _NATURAL(folded(entry.title))
 
 
 def _problems(database: Connection) -> list[Problem]:

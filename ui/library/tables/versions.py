@@ -12,6 +12,7 @@ from sqlite3 import Connection
 from typing import Any
 
 from ....models.sheet import DIGITS
+from ....offline.scores.fingerprints import frame_of
 from ..marks import Place
 
 # In a statement with the parameter :key, the keys of all versions of that score.
@@ -20,7 +21,7 @@ NEW_SCORE = "(SELECT coalesce(max(score), 0) + 1 FROM versions)"
 SAME_FRAME = 0.005  # of a page: ink that has moved less has only been compressed again
 
 
-def paths_text(paths: Sequence[Path]) -> str:
+def paths_text(paths: Sequence[Path | str]) -> str:
     """JSON, which also holds the bytes of a name that are not text."""
     return json.dumps([str(path) for path in paths])
 
@@ -39,24 +40,25 @@ def keys_of(database: Connection, key: str) -> list[str]:
 
 
 def carried(database: Connection, place: Sequence[Any], source: str, target: str) -> Place | None:
-    """A place in one version, on the same print in another. None if that has no such page."""
+    """A place in one version, on the same page in another. None if that has no such page."""
     page, x, y = place
     if source == target:
         return Place(page, x, y)
     row = database.execute(
-        "SELECT theirs.number, ours.frame, theirs.frame FROM pages ours JOIN pages theirs USING (print)"
+        "SELECT theirs.number, old.fingerprint, new.fingerprint FROM pages ours JOIN pages theirs USING (plate)"
+        " JOIN prints old ON old.id = ours.print JOIN prints new ON new.id = theirs.print"
         " WHERE ours.version = ? AND ours.number = ? AND theirs.version = ?",
         (source, page, target),
     ).fetchone()
     if row is None:
         return None
-    old, new = json.loads(row[1]), json.loads(row[2])
+    old, new = frame_of(row[1]), frame_of(row[2])
     if max(abs(before - after) for before, after in zip(old, new)) < SAME_FRAME:
         return Place(row[0], x, y)
     return Place(row[0], _moved(x, old[::2], new[::2]), _moved(y, old[1::2], new[1::2]))
 
 
-def _moved(fraction: float, old: list[float], new: list[float]) -> float:
+def _moved(fraction: float, old: Sequence[float], new: Sequence[float]) -> float:
     """With the two edges of the ink, when the margins have been cropped or widened."""
     moved = new[0] + (fraction - old[0]) * (new[1] - new[0]) / (old[1] - old[0])
     return round(min(max(moved, 0.0), 1.0), DIGITS)

@@ -44,9 +44,11 @@ class Chores:
         self._labour = labour
         self._tried: set[str] = set()
         self._first_scan = True
+        self._others_changes = 0
         self._refreshing = threading.Lock()  # so that an older catalogue never replaces a newer
 
     def refresh(self) -> None:
+        self._others_changes = self._database.others_changes()
         with self._refreshing, self._database.transaction() as database:
             self.catalogue = listing.catalogue(database, reader_version())
             self.to_read = files.unread(database, reader_version())
@@ -73,7 +75,7 @@ class Chores:
             self._record(*self.studied.popleft())
         if scan:
             began = time.perf_counter()
-            changed |= self._scan()
+            changed |= self._scan() or self._database.others_changes() != self._others_changes
             self.scan_seconds = time.perf_counter() - began
         for _ in range(min(len(self.to_inspect), INSPECTED_AT_ONCE)):
             self._inspect(*self.to_inspect.popleft())
@@ -117,33 +119,32 @@ class Chores:
         }
         states = {paths: State.HERE if stamp else _absence(paths, folders) for paths, stamp in stamps.items()}
         news = {paths: state for paths, state in states.items() if paths not in known or known[paths].state != state}
-        renamed = {
-            paths: other
-            for paths, state in news.items()
-            if state == State.GONE and paths in known
-            for other in _renamed(known[paths])
-        }
         forgotten = self._forgotten() if self._first_scan else []
         if news or forgotten:
-            with self._database.transaction(writing=True) as database:
-                for paths, state in news.items():
-                    files.set_state(database, paths, state)
-                for paths, other in renamed.items():
-                    files.rename(database, paths, other)
-                for key in forgotten:
-                    files.set_unread(database, key, "")
+            self._note(news, known, forgotten)
         self.to_inspect = deque(
             (paths, stamp) for paths, stamp in stamps.items() if stamp and self._needs_a_look(known.get(paths), stamp)
         )
         self._first_scan = False
         return bool(news or forgotten)
 
+    def _note(self, news: dict[Paths, State], known: dict[Paths, File], forgotten: list[str]) -> None:
+        changed = [known[paths] for paths in news if paths in known]
+        renamed = [(file.paths, new) for file in changed if news[file.paths] == State.GONE for new in _renamed(file)]
+        with self._database.transaction(writing=True) as database:
+            for paths, state in news.items():
+                files.set_state(database, paths, state)
+            for old, new in renamed:
+                files.rename(database, old, new)
+            for key in forgotten:
+                files.set_unread(database, key, "")
+        self._tried -= {file.key for file in changed}  # it may have been away when its turn came
+
     def _needs_a_look(self, file: File | None, stamp: str) -> bool:
         """Once in a run, bad files get another chance, and covers that the cache has lost are made again."""
-        if file is None or file.hidden:
-            return file is None
-        wanting = self._first_scan and (file.problem or file.key is None or not cover_path(file.key).exists())
-        return file.stamp != stamp or bool(wanting)
+        if file is None or file.stamp != stamp:
+            return True
+        return self._first_scan and (bool(file.problem) or file.key is None or not cover_path(file.key).exists())
 
     def _forgotten(self) -> list[str]:
         """The scores whose Sheets the cache has lost."""

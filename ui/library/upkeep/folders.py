@@ -10,14 +10,23 @@ from ....models.errors import LeafturnError
 from ....offline.files.kinds import PICTURES, SCORES
 from ....offline.scores.opening import score_files
 
-UNSEEN = (".", "__MACOSX", "$RECYCLE.BIN", "@eaDir")  # beginnings of the names that systems keep for themselves
+# Beginnings of the names that systems keep for themselves.
+UNSEEN = (".", "__MACOSX", "$RECYCLE.BIN", "System Volume Information", "@eaDir", "lost+found")
 
 
 def scores_in(folder: Path) -> list[Path]:
-    """At any depth. A folder with several pictures and no other score is one score, whose pages they are."""
+    """At any depth. A folder with several pictures and no other score is one score, whose pages they are.
+
+    A folder that may not be looked into is taken for one too, so that it is named as a bad file is.
+    """
     scores = []
     visited = set()
-    for place, folders, names in os.walk(folder, followlinks=True):
+
+    def refused(error: OSError) -> None:
+        if isinstance(error, PermissionError):
+            scores.append(Path(error.filename))
+
+    for place, folders, names in os.walk(folder, onerror=refused, followlinks=True):
         real = os.path.realpath(place)
         if real in visited:  # links may lead in a circle
             folders.clear()
@@ -40,6 +49,8 @@ def stamp_of(paths: Sequence[Path]) -> str | None:
     """It changes when a score's files do, and not when they are renamed. None if they are not there."""
     try:
         statuses = [file.stat() for file in score_files(paths)]
+    except PermissionError:
+        return "refused"
     except (OSError, LeafturnError):
         return None
     return " ".join(f"{status.st_size}@{status.st_mtime_ns}" for status in statuses)

@@ -15,11 +15,14 @@ class Lane(Enum):
     """The work in one lane is done in order, and never waits for that in another."""
 
     ASKED = auto()  # what the user is waiting for
-    WRITING = auto()  # takes and places. It is finished before the program ends
+    WRITING = auto()  # takes and places
     SCORE = auto()  # watching and recognising the open score
     LOOKING = auto()  # through the library's files
     READING = auto()  # the library's scores
     INDEX = auto()  # for finding a score by what is played
+
+
+LASTING = (Lane.WRITING, Lane.SCORE)  # their work is finished before the program ends
 
 
 class Labour:

@@ -10,12 +10,12 @@ from ....models.sheet import Sheet
 from ....offline.scores.cache import content_key
 from ....offline.scores.fingerprints import fingerprints
 from ....offline.scores.opening import open_document, score_files
-from ....offline.scores.pages.document import Document
+from ....offline.scores.pages.document import AS_FILED, Document
 from ....offline.scores.versions import sheet_version
 from ..catalogue import Part
+from ..identity import Print, notes_by_page
 from ..marks import place_of
-from ..tables.recognition import Page
-from ..thumbnails import make_cover
+from ..thumbnails import cover_path, make_cover
 
 Read = Callable[..., Sheet]  # of a Document
 LOCKED = "It is locked, and is read once it has been opened with its password."
@@ -33,9 +33,10 @@ class Inspection(NamedTuple):
 class Study(NamedTuple):
     """What a score is recognised and searched by."""
 
-    pages: Sequence[Page] = ()
+    prints: Sequence[Print] = ()
     pieces: Sequence[Part] = ()
     problem: str = ""  # why its music could not be read
+    final: bool = True  # or else its reading was cut short, and only its looks are known
 
 
 def reader_version() -> str:
@@ -48,7 +49,8 @@ def inspect(paths: Sequence[Path]) -> Inspection:
         document = open_document(paths)
     except PasswordNeededError:
         return Inspection(content_key(score_files(paths)))
-    make_cover(document)
+    if not cover_path(document.content_key).exists():
+        make_cover(document)
     return Inspection(document.content_key, len(document), *document.credits())
 
 
@@ -65,25 +67,26 @@ def study_file(paths: Sequence[Path], key: str, read: Read, **reporting: object)
     try:
         sheet = read(document, **reporting)
     except LeafturnError as error:
-        return _study(document, None, describe(error).removeprefix(document.name + ": "))
-    make_cover(document)  # the reading may have turned it upright
-    return _study(document, sheet, "")
+        return Study(study_of(document, None).prints, problem=describe(error).removeprefix(document.name + ": "))
+    return study_of(document, sheet)
 
 
-def study_open_score(
-    paths: Sequence[Path], password: str | None, key: str, sheet: Sheet | None, problem: str
-) -> Study | None:
-    """For a score whose reading has ended. None if the file no longer holds that version."""
+def study_open_score(paths: Sequence[Path], password: str | None, key: str, sheet: Sheet | None) -> Study | None:
+    """None if the file no longer holds that version."""
     try:
         document = open_document(paths, password=password)
     except (LeafturnError, OSError):
         return None
-    return _study(document, sheet, problem) if document.content_key == key else None
+    return study_of(document, sheet) if document.content_key == key else None
 
 
-def _study(document: Document, sheet: Sheet | None, problem: str) -> Study:
-    music = set(sheet.strips["page"].tolist()) if sheet else set()
-    pages = [Page(fingerprint, number in music) for number, fingerprint in enumerate(fingerprints(document))]
+def study_of(document: Document, sheet: Sheet | None) -> Study:
+    """It also makes the cover again, if the reading has put the first page right."""
     if sheet is None:
-        return Study(pages, problem=problem)
-    return Study(pages, [Part(str(piece["title"]), place_of(sheet, int(piece["column"]))) for piece in sheet.pieces])
+        return Study([Print(fingerprint) for fingerprint in fingerprints(document)], final=False)
+    document.put_right(sheet)
+    if document.posture(0) != AS_FILED and document.password is None:
+        make_cover(document)
+    notes = notes_by_page(sheet)
+    prints = [Print(fingerprint, notes.get(page, b"")) for page, fingerprint in enumerate(fingerprints(document))]
+    return Study(prints, [Part(str(piece["title"]), place_of(sheet, int(piece["column"]))) for piece in sheet.pieces])
