@@ -1,6 +1,8 @@
 """Slow work in another process."""
 
 import os
+import select
+import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -24,6 +26,12 @@ def spin():
     sys.modules[Worker.__module__].PATIENCE = 0
     while True:
         pass
+
+
+def wait_on_a_program(pipe):
+    """Both processes hold the pipe open for as long as they live."""
+    with open(pipe, "w") as held:
+        subprocess.run([sys.executable, "-c", "import time; print(flush=True); time.sleep(60)"], stdout=held)
 
 
 @pytest.fixture
@@ -57,6 +65,18 @@ def test_closing_ends_a_call_at_once(worker):
         time.sleep(0.05)
         worker.close()
         assert "closed" in str(sleeping.exception(30))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a named pipe")
+@pytest.mark.usefixtures("worker")
+def test_it_ends_with_a_program_that_is_killed_and_so_does_what_it_started():
+    os.mkfifo("pipe")
+    script = "from test_worker import *; Worker(low_priority=True).call(wait_on_a_program, 'pipe')"
+    with subprocess.Popen([sys.executable, "-c", script]) as program, open("pipe", "rb", buffering=0) as pipe:
+        pipe.readline()
+        program.kill()
+        assert select.select([pipe], [], [], 30)[0]
+        assert pipe.read() == b""
 
 
 def test_low_priority_work_holds_still_while_other_work_is_done(worker):

@@ -6,6 +6,7 @@ damaged file, and can close at once.
 
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import threading
@@ -13,6 +14,8 @@ import time
 import warnings
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
+from queue import SimpleQueue
 from subprocess import DEVNULL, PIPE, Popen
 from typing import IO, Any, ClassVar, NamedTuple, TypeVar
 
@@ -21,6 +24,7 @@ from ...models.errors import LeafturnError, describe
 T = TypeVar("T")
 
 NICENESS = 19
+ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"], "1")  # little memory, and no fan to be heard
 PATIENCE = 600  # seconds of the processor's time that work at low priority may take between two reports
 WATCH_SECONDS = 1
 CLOSED = "The score was closed."
@@ -80,7 +84,7 @@ class Worker:
             self._closed = True
             self._state.notify_all()
             if self._process:
-                self._process.kill()
+                _kill(self._process.pid)
         if self._one_call.acquire(blocking=False):  # a call that is under way clears up for itself
             self._end_process()
             self._one_call.release()
@@ -105,7 +109,7 @@ class Worker:
         with self._state:
             process, self._process = self._process, None
         if process:
-            process.kill()
+            _kill(process.pid)
             with suppress(OSError), process:  # closes its pipes, and waits for it
                 pass
 
@@ -113,9 +117,21 @@ class Worker:
 def _start(low_priority: bool) -> Popen:
     # -P keeps the current folder, which may hold anything, off the import path.
     command = [sys.executable, "-P", "-c", f"import {__name__} as worker; worker.serve({low_priority})"]
-    environment = os.environ | {"OMP_NUM_THREADS": "1"} if low_priority else None
-    flags = subprocess.IDLE_PRIORITY_CLASS if sys.platform == "win32" and low_priority else 0
-    return Popen(command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=environment, creationflags=flags)
+    environment = os.environ | ONE_THREAD if low_priority else None
+    start = partial(Popen, command, stdin=PIPE, stdout=PIPE, stderr=DEVNULL, env=environment)
+    # In a group of its own it is spared Ctrl-C, which would pass for a crash on a bad file.
+    if sys.platform == "win32":
+        return start(creationflags=subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.IDLE_PRIORITY_CLASS * low_priority)
+    return start(process_group=0)
+
+
+def _kill(process_id: int) -> None:
+    """Its group goes with it where the system allows, because Verovio may hang in a process of its own."""
+    with suppress(OSError):
+        if sys.platform == "win32":
+            os.kill(process_id, signal.SIGTERM)
+        else:
+            os.killpg(process_id, signal.SIGKILL)
 
 
 def _send(content: object, pipe: IO[bytes]) -> None:
@@ -124,38 +140,58 @@ def _send(content: object, pipe: IO[bytes]) -> None:
 
 
 def serve(low_priority: bool) -> None:
-    """The other process. It ends when the first one does."""
+    """The other process. It ends when the first one does, however that ends, and even in the middle of its work."""
+    if low_priority and sys.platform != "win32":
+        os.nice(NICENESS)
     warnings.filterwarnings("ignore", module=r"PIL\.")
-    requests = sys.stdin.buffer
-    answers = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # whatever a library prints must stay out of the answers
-    last_heard = 0.0
+    link = _Link()
+    if low_priority:
+        threading.Thread(target=link.watch, daemon=True).start()
+    while True:
+        function, arguments, reports = link.receive()
+        try:
+            answer = function(*arguments, **{"progress": link.report} if reports else {})
+        except LeafturnError as error:
+            answer = type(error)(describe(error))
+        except Exception as error:
+            answer = LeafturnError(describe(error))
+        link.send(answer)
 
-    def exchange(answer: object) -> Any:
-        nonlocal last_heard
-        _send(answer, answers)
-        request = pickle.load(requests)
-        last_heard = time.process_time()
+
+class _Link:
+    """The other process's ends of the pipes. They are moved out of the way of libraries that print or read."""
+
+    def __init__(self) -> None:
+        self._requests = os.fdopen(os.dup(0), "rb")
+        self._answers = os.fdopen(os.dup(1), "wb")
+        nowhere = os.open(os.devnull, os.O_RDWR)
+        os.dup2(nowhere, 0)
+        os.dup2(nowhere, 1)
+        self._received = SimpleQueue()
+        self._last_heard = 0.0
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def receive(self) -> Any:
+        request = self._received.get()
+        self._last_heard = time.process_time()
         return request
 
-    def watch() -> None:
-        """Nobody is there to give up on a file that hangs its parser."""
-        while time.process_time() < last_heard + PATIENCE:
-            time.sleep(WATCH_SECONDS)
-        os._exit(1)
+    def send(self, answer: object) -> None:
+        _send(answer, self._answers)
 
-    if low_priority:
-        if sys.platform != "win32":
-            os.nice(NICENESS)
-        threading.Thread(target=watch, daemon=True).start()
-    request = pickle.load(requests)
-    while True:
-        function, arguments, reports = request
-        named = {"progress": lambda *given: exchange(_Report(given))} if reports else {}
+    def report(self, *arguments: object) -> None:
+        self.send(_Report(arguments))
+        self.receive()
+
+    def watch(self) -> None:
+        """Nobody is there to give up on a file that hangs its parser."""
+        while time.process_time() < self._last_heard + PATIENCE:
+            time.sleep(WATCH_SECONDS)
+        _kill(os.getpid())
+
+    def _listen(self) -> None:
         try:
-            answer = function(*arguments, **named)
-        except Exception as error:
-            answer = (
-                type(error)(describe(error)) if isinstance(error, LeafturnError) else LeafturnError(describe(error))
-            )
-        request = exchange(answer)
+            while True:
+                self._received.put(pickle.load(self._requests))
+        finally:
+            _kill(os.getpid())
