@@ -10,7 +10,7 @@ from pypdf.annotations import Rectangle
 from leafturn import read_sheet
 from leafturn.models.detector.inference import Detector
 from leafturn.models.errors import PasswordNeededError
-from leafturn.offline.omr.detection import scanning
+from leafturn.offline.omr.detection import pixels
 from leafturn.offline.scores import reading, versions
 from leafturn.offline.scores.cache import ScoreCache, content_key
 
@@ -26,7 +26,7 @@ def work(monkeypatch, tmp_path):
         monkeypatch.setattr(owner, name, lambda *given, **named: done.append(step) or original(*given, **named))
 
     watch(reading, "open_document", "open")
-    watch(scanning, "_halves", "deskew")
+    watch(pixels, "straighten", "deskew")
     watch(Detector, "detect", "network")
     yield done
     versions.detection_version.cache_clear()

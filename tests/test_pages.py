@@ -10,9 +10,12 @@ from pypdf import PdfReader, PdfWriter
 
 from leafturn import LeafturnError, open_document, read_sheet
 from leafturn.follower.layout.spreading import PageSize
-from leafturn.offline.omr.detection import scanning
+from leafturn.models.detector.symbols import SPACE, SYMBOL, Kind, symbol
+from leafturn.offline.omr.detection import pixels
 from leafturn.offline.omr.detection.ink import staff_space
-from leafturn.offline.omr.detection.scanning import Print, Scan
+from leafturn.offline.omr.detection.pixels import Pixels
+from leafturn.offline.omr.detection.staves import find_staves
+from leafturn.offline.omr.detection.trial import Scan, Trial
 from leafturn.offline.scores.omissions import omissions
 from leafturn.offline.scores.pages.document import AS_FILED, Posture
 from leafturn.offline.scores.scans import postures_of
@@ -29,7 +32,7 @@ def top(page, demo_sheet):
 
 @pytest.fixture(autouse=True)
 def few_pixels(monkeypatch, top):
-    monkeypatch.setattr(scanning, "PIXELS", top.width * top.height)
+    monkeypatch.setattr(pixels, "PIXELS", top.width * top.height)
 
 
 def save_book(*pages):
@@ -56,23 +59,24 @@ def test_each_page_is_put_right_by_itself(top):
         *(top.rotate(-90 * turns, expand=True) for turns in (1, 2, 3)),
         negative,
         negative.rotate(90, expand=True),
+        negative.point(lambda grey: 155 + grey * 100 // 255),
     ]
     document = open_document(save_book(*filed))
     sheet = read_sheet(document)
-    postures = [(0, False), (1, False), (2, False), (3, False), (0, True), (3, True)]
+    postures = [(0, False), (1, False), (2, False), (3, False), (0, True), (3, True), (0, True)]
     assert sheet.leaves[["turns", "negative"]].tolist() == postures
     assert np.allclose(sheet.leaves["aspect"], top.width / top.height)
     for place in ("x", "y"):
         places = sheet.columns[place].reshape(len(filed), -1)
         assert np.allclose(places, places[0], atol=0.002)
     for shown in (document, open_document("book")):
-        assert all(are_alike(shown.render(page, top.height), top) for page in range(len(filed)))
+        assert all(are_alike(shown.render(page, top.height), top) for page in range(len(filed) - 1))
 
 
 def test_an_ordinary_page_is_tried_once_and_no_cover_is_turned(top, monkeypatch):
     tried = []
-    ink = Print.ink
-    monkeypatch.setattr(Print, "ink", lambda self, posture: tried.append(posture) or ink(self, posture))
+    halves = Pixels.halves
+    monkeypatch.setattr(Pixels, "halves", lambda self, posture: tried.append(posture) or halves(self, posture))
     dim = top.point(lambda grey: 10 + grey * 0.4)
     read_sheet(save_book(dim, top.point(lambda grey: max(grey, 1))))
     assert tried == [AS_FILED] * 2
@@ -86,6 +90,30 @@ def test_an_ordinary_page_is_tried_once_and_no_cover_is_turned(top, monkeypatch)
     sheet = read_sheet(document)
     assert {document.posture(page) for page in range(len(document))} == {AS_FILED}
     assert omissions(document, sheet) == ""
+
+
+@pytest.mark.parametrize(
+    ("as_filed", "upside_down", "expected"),
+    [
+        ([], [], None),
+        ([], [Kind.FLAT] * 2, None),
+        ([], [Kind.FLAT] * 3, Posture(2)),
+        ([], [Kind.G_CLEF], Posture(2)),
+        ([Kind.FLAT] * 4, [Kind.G_CLEF], None),
+        ([Kind.G_CLEF], [Kind.G_CLEF], None),
+    ],
+)
+def test_a_page_with_few_clefs_is_turned_only_on_clear_evidence(top, as_filed, upside_down, expected):
+    trial = Trial(Pixels(open_document(save_book(top)), 0), {})
+    trial.advance()
+    while not trial.is_over:
+        for (posture, half), ink in trial.undetected().items():
+            first = find_staves(ink)[0]
+            kinds = {AS_FILED: as_filed, Posture(2): upside_down}.get(posture, [])
+            symbols = [symbol(kind, first["left"] + 2 * SPACE, first["middle"][0]) for kind in kinds]
+            trial.scan.detections[posture, half] = np.array(symbols, SYMBOL)
+        trial.judge()
+    assert trial.scan.posture == expected
 
 
 @pytest.mark.parametrize(
@@ -139,8 +167,9 @@ def test_the_window_shows_a_page_anew_once_it_is_put_right(top):
 
 
 def test_no_page_is_dropped_in_silence(top, page, leafturn, monkeypatch):
-    monkeypatch.setattr(scanning, "PIXELS", page.width * page.height)
-    save_book(top, page.filter(ImageFilter.GaussianBlur(5)), top, top, top, top, page.rotate(30, fillcolor=255))
+    monkeypatch.setattr(pixels, "PIXELS", page.width * page.height)
+    askew = page.rotate(14, Image.Resampling.BICUBIC, fillcolor=255)
+    save_book(top, page.filter(ImageFilter.GaussianBlur(5)), top, top, top, top, askew)
     Path("book/3.png").write_bytes(Path("book/3.png").read_bytes()[:5000])
     Path("book/4.png").write_bytes(b"")
     Path("book/5.png").write_text("<html>")
@@ -151,10 +180,26 @@ def test_no_page_is_dropped_in_silence(top, page, leafturn, monkeypatch):
         assert status == 0
         assert errors == (
             "leafturn: book: Pages 2 (2.png), 3 (3.png), 4 (4.png), 5 (5.png) and 7 (7.png) could not be read, so the"
-            " cursor cannot follow on them; 8.pdf in the folder is no picture, and is not used.\n"
+            " cursor cannot follow on them. 8.pdf in the folder is not a picture, and is not used.\n"
         )
     assert set(read_sheet("book").strips["page"]) == {0, 5}
     assert len(open_document("read.pdf")) == 7
+
+
+def test_nor_is_a_part_of_a_page_or_one_that_has_faded(page, demo_sheet, monkeypatch):
+    monkeypatch.setattr(pixels, "PIXELS", page.width * page.height)
+    blurred = page.filter(ImageFilter.GaussianBlur(5))
+    partly = blurred.copy()
+    partly.paste(page.crop((0, 0, page.width, int(demo_sheet.strips["below"][1] * page.height))))
+    facing = Image.fromarray(np.hstack([page, blurred]))
+    faded, showing_through = (page.point(lambda grey, least=least: max(grey, least)) for least in (215, 235))
+    document = open_document(save_book(partly, facing, faded, showing_through))
+    sheet = read_sheet(document)
+    assert sheet.leaves["unread"].tolist() == [True, False, True, True, False]
+    assert omissions(document, sheet) == (
+        "Page 3 (3.png) could not be read, so the cursor cannot follow on it."
+        " Pages 1 (1.png) and 2 (2.png) could be read only in part."
+    )
 
 
 def test_a_scan_that_cannot_be_decoded_is_no_blank_page(top):
@@ -181,7 +226,7 @@ def ink_of_coloured(draw, paper="white"):
     for line in range(5):
         ImageDraw.Draw(over).line((20, 70 + 14 * line, 580, 70 + 14 * line), "black", 2)
     draw(ImageDraw.Draw(under), ImageDraw.Draw(over))
-    return scanning._ink_and_space(ImageChops.multiply(under, over))[0]
+    return pixels.ink_and_space(ImageChops.multiply(under, over))[0]
 
 
 @pytest.mark.parametrize("paper", ["white", "#e8d8a8"])

@@ -13,7 +13,7 @@ from ...follower.bootleg import usual_positions
 from ...models.notation import BASS, TREBLE
 from ...models.performance import PITCHES, Note
 from ...models.sheet import Hand, Sheet
-from ..omr.detection.scanning import page_ink
+from ..omr.detection.pixels import page_ink
 from ..scores.pages.document import Document
 from .dtw import block_dtw
 

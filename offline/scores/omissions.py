@@ -1,4 +1,4 @@
-"""What of a score was left out of its reading, in one sentence for the user."""
+"""What of a score was left out of its reading, in words for the user."""
 
 from collections.abc import Sequence
 
@@ -11,15 +11,23 @@ MOST_NAMED = 8  # pages or files in one list
 
 def omissions(document: Document, sheet: Sheet) -> str:
     """It names the pages that could not be read, and the files of a folder that are no pages. Empty if none."""
-    clauses = []
-    if pages := sorted(set(sheet.leaves["page"][sheet.leaves["unread"]].tolist())):
-        names = _listed([document.page_name(page) for page in pages])
-        noun, pronoun = ("Page", "it") if len(pages) == 1 else ("Pages", "them")
-        clauses.append(f"{noun} {names} could not be read, so the cursor cannot follow on {pronoun}")
+    unread = set(sheet.leaves["page"][sheet.leaves["unread"]].tolist())
+    with_notes = set(sheet.strips["page"][sheet.columns["strip"]].tolist())
+    sentences = []
+    if pages := unread - with_notes:
+        pronoun = "it" if len(pages) == 1 else "them"
+        sentences.append(f"{_named(document, pages)} could not be read, so the cursor cannot follow on {pronoun}.")
+    if pages := unread & with_notes:
+        sentences.append(f"{_named(document, pages)} could be read only in part.")
     if unused := document.unused:
-        verb = "is no picture, and is" if len(unused) == 1 else "are no pictures, and are"
-        clauses.append(f"{_listed([path.name for path in unused])} in the folder {verb} not used")
-    return printable("; ".join(clauses) + ".") if clauses else ""
+        verb = "is not a picture, and is" if len(unused) == 1 else "are not pictures, and are"
+        sentences.append(f"{_listed([path.name for path in unused])} in the folder {verb} not used.")
+    return printable(" ".join(sentences))
+
+
+def _named(document: Document, pages: set[int]) -> str:
+    noun = "Page" if len(pages) == 1 else "Pages"
+    return f"{noun} {_listed([document.page_name(page) for page in sorted(pages)])}"
 
 
 def _listed(names: Sequence[str]) -> str:

@@ -97,12 +97,13 @@ def _read(document: Document, device: str | None, weights: Path, progress: Progr
     else:
         sheet = _assembled(document, document.known_leaves())
     if not len(sheet.columns):
-        raise LeafturnError(f"{document.name}: no music was found. Check that it shows printed staves, in focus.")
+        raise LeafturnError(f"{document.name}: no music was found. Check that its staves are level and in focus.")
     return sheet
 
 
 def _read_scanned(document: Facsimile, device: str | None, weights: Path, progress: Progress | None) -> Sheet:
-    from .scans import postures_of, scanned_pages  # OpenCV and SciPy are slow to load, and a cached Sheet needs neither
+    # OpenCV and SciPy are slow to load, and a cached Sheet needs neither.
+    from .scans import postures_of, scanned_pages, unread_leaves
 
     scans = scanned_pages(document, device, weights, progress)
     postures = postures_of(document, scans)
@@ -111,11 +112,8 @@ def _read_scanned(document: Facsimile, device: str | None, weights: Path, progre
     damage = next((scan.damage for scan in scans if scan.damage), "")
     if damage and not len(sheet.columns):
         raise LeafturnError(damage)
-
-    pages = sheet.leaves["page"]
-    sheet.leaves["turns"], sheet.leaves["negative"] = np.array(postures)[pages].T
-    has_notes = np.isin(pages, sheet.strips["page"][sheet.columns["strip"]])
-    sheet.leaves["unread"] = np.array([scan.like_music or bool(scan.damage) for scan in scans])[pages] & ~has_notes
+    sheet.leaves["turns"], sheet.leaves["negative"] = np.array(postures)[sheet.leaves["page"]].T
+    sheet.leaves["unread"] = unread_leaves(sheet, scans)
     return sheet
 
 

@@ -10,8 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ..omr.detection import scanning
-from ..omr.detection.scanning import Detections, Memory, Scan
+from ...models.sheet import Sheet
+from ..omr.detection.scanning import Memory, scan_pages
+from ..omr.detection.trial import Detections, Scan
 from ..omr.leaf import Leaf
 from .cache import ScoreCache, Tables
 from .pages.document import AS_FILED, Posture
@@ -32,7 +33,7 @@ def scanned_pages(
     unread = [page for page in range(len(document)) if page not in scans]
     if progress:
         progress(len(scans), len(document))
-    for page, scan in zip(unread, scanning.scan_pages(document, unread, device, weights, memory), strict=True):
+    for page, scan in zip(unread, scan_pages(document, unread, device, weights, memory), strict=True):
         if not scan.damage:
             memory.store(scan)
             keys.store(f"page{page}", {"key": np.array(scan.key)})
@@ -43,7 +44,7 @@ def scanned_pages(
 
 
 def postures_of(document: Facsimile, scans: Sequence[Scan]) -> list[Posture]:
-    """Each page's own. One that has no clef to tell it goes with the nearest pages that have, if they agree."""
+    """Each page's own. One that does not tell it goes with the nearest pages that do, if they agree."""
     told = np.flatnonzero([scan.posture is not None for scan in scans])
     postures = []
     for page, scan in enumerate(scans):
@@ -56,15 +57,26 @@ def postures_of(document: Facsimile, scans: Sequence[Scan]) -> list[Posture]:
         elif agreed in scan.readings:
             postures.append(agreed)
         else:
-            turns = agreed.turns * _lies_alike(document, page, neighbours[0])
+            turns = agreed.turns if _lies_alike(document, page, scan, neighbours[0]) else 0
             postures.append(Posture(turns, agreed.negative and scan.light_print))
     return postures
 
 
-def _lies_alike(document: Facsimile, page: int, neighbour: int) -> bool:
-    """A cover that was put before the scans has another shape, or text that can be read as it is."""
+def _lies_alike(document: Facsimile, page: int, scan: Scan, neighbour: int) -> bool:
+    """A page that was put among the scans has another shape, or staves or text that can be read as they are."""
     same_shape = (document.filed_aspect(page) > 1) == (document.filed_aspect(neighbour) > 1)
-    return same_shape and not document.words_in(page, AS_FILED)
+    has_staves = any(len(leaf.staves) for leaf in scan.leaves_in(AS_FILED))
+    return same_shape and not has_staves and not document.words_in(page, AS_FILED)
+
+
+def unread_leaves(sheet: Sheet, scans: Sequence[Scan]) -> np.ndarray:
+    """Which leaves seem to hold music that the Sheet lacks: all of their page's, or several lines."""
+    pages = sheet.leaves["page"]
+    has_notes = np.isin(pages, sheet.strips["page"][sheet.columns["strip"]])
+    unread = np.array([scan.like_music or bool(scan.damage) for scan in scans])[pages] & ~has_notes
+    for page, scan in enumerate(scans):
+        unread[pages.searchsorted(page) + np.flatnonzero(scan.missed)] = True
+    return unread
 
 
 class CachedScans(Memory):
@@ -76,8 +88,8 @@ class CachedScans(Memory):
         tables = ScoreCache("leaves", key, self._systems_version).load("page")
         if tables is None:
             return None
-        is_told, light_print, like_music = tables["glance"].tolist()
-        scan = Scan(key, light_print=light_print, like_music=like_music)
+        is_told, light_print, like_music, *missed = tables["glance"].tolist()
+        scan = Scan(key, light_print=light_print, like_music=like_music, missed=missed)
         for posture, half in sorted({_half_named(name) for name in tables.keys() - {"glance"}}):
             leaf = Leaf(**{name: tables[_name(posture, half, name)] for name in LEAF_FIELDS})
             scan.readings.setdefault(posture, []).append(leaf)
@@ -95,7 +107,8 @@ class CachedScans(Memory):
             detections = {_name(*half, "symbols"): symbols for half, symbols in scan.detections.items()}
             ScoreCache("detections", scan.key, self._detection_version).store("page", detections)
             scan.detections = {}
-        tables: Tables = {"glance": np.array([scan.posture is not None, scan.light_print, scan.like_music])}
+        glance = [scan.posture is not None, scan.light_print, scan.like_music, *scan.missed]
+        tables: Tables = {"glance": np.array(glance)}
         for posture, leaves in scan.readings.items():
             for half, leaf in enumerate(leaves):
                 tables |= {_name(posture, half, name): getattr(leaf, name) for name in LEAF_FIELDS}

@@ -14,7 +14,8 @@ from ..terminal import open_score, read_with_progress, tell
 
 def run(options: Namespace) -> None:
     document = open_score(options.score)
-    output = options.output or Path(f"{options.score[0].resolve().stem}-read.pdf")
+    first = options.score[0].resolve()
+    output = options.output or Path(f"{first.name if first.is_dir() else first.stem}-read.pdf")
     pictures = [output / f"page-{page + 1}.png" for page in range(len(document))]
     as_pdf = output.suffix.lower() == ".pdf"
     if as_pdf:

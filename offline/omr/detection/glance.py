@@ -10,7 +10,7 @@ from .ink import LEAST_RULING, staff_space
 
 # Light on dark.
 SAMPLING = 5  # pixels
-DARK = 140  # grey level
+DARK = 200  # the grey level below which paper may bear lighter print
 SURROUNDINGS = 9  # samples across
 
 # Which way up.
@@ -27,6 +27,8 @@ WRITTEN = 0.06  # of the staves' length. Clefs and barlines alone take less
 # Staves that were not found, because they are blurred, tiny or askew, are still long even bands.
 DIAGONAL = 1800  # pixels along the page's diagonal, in which the rest is measured
 ASKEW = 10  # degrees, from which deskewing gives up on sharp staves too
+DARKEST_PERCENTILE = 99
+FAINTEST = 0.1  # ink. What is fainter shows through from the back of a blank page
 BAND_INK = 0.06
 BAND_LENGTH = 71  # words are shorter
 LINE_GAP = 13
@@ -36,6 +38,8 @@ SOLID = 0.6  # the mean ink of a band that is a rule or an ornament
 IN_BANDS = 0.4  # of the page's ink
 LEAST_BANDS = 4  # a cover's frame has two
 LEAST_BREADTH = 300  # over which there are so many
+STAFF_REACH = 6  # staff spaces from a middle line, within which ink belongs to that staff
+LEAST_OTHER_INK = 0.15  # of a leaf's ink. Less is a heading or a footnote
 
 
 def is_dark(grey: np.ndarray) -> bool:
@@ -63,21 +67,43 @@ def open_with_clefs(staves: Table, symbols: Symbols) -> np.ndarray:
     return opened
 
 
+def count_flats(symbols: Symbols) -> int:
+    """Of the accidentals, they alone are not found upside down."""
+    return len(of_kind(symbols[symbols["confidence"] > CONFIDENT], Kind.FLAT))
+
+
+def are_scraps(staves: Table, ink: np.ndarray) -> np.ndarray:
+    """Which staves are too short to be trusted. `ink` is straightened."""
+    return staves["right"] - staves["left"] <= SCRAP * ink.shape[1]
+
+
 def are_written_on(staves: Table, ink: np.ndarray) -> bool | None:
     """Empty manuscript paper is not. None if there are only scraps of staves. `ink` is straightened."""
     written = []
-    for staff in staves[staves["right"] - staves["left"] > SCRAP * ink.shape[1]]:
+    for staff in staves[~are_scraps(staves, ink)]:
         xs = np.arange(int(staff["left"]), min(int(staff["right"]), ink.shape[1]))
         ys = middle_at(staff, xs) + SPACE_CENTRES[:, None] * staff["space"]
         written.append(ink[ys.astype(int).clip(0, len(ink) - 1), xs].max(0) > WRITTEN_INK)
     return bool(np.concatenate(written).mean() > WRITTEN) if written else None
 
 
-def has_bands(ink: np.ndarray) -> bool:
-    """Whether a page looks like music from afar, at any angle."""
-    scale = DIAGONAL / np.hypot(*ink.shape)
-    height, width = (max(round(side * scale), 1) for side in ink.shape)
-    small = cv2.resize(ink, (width, height), interpolation=cv2.INTER_AREA)
+def has_other_staves(staves: Table, ink: np.ndarray) -> bool:
+    """Whether straightened ink looks like music away from these staves, as on a photo that is partly out of focus."""
+    others = ink.copy()
+    for staff in staves:
+        reach = STAFF_REACH * staff["space"]
+        others[max(int(staff["middle"].min() - reach), 0) : int(staff["middle"].max() + reach)] = 0
+    return bool(others.sum() > LEAST_OTHER_INK * ink.sum()) and _has_level_bands(_from_afar(others))
+
+
+def is_askew(ink: np.ndarray) -> bool:
+    return abs(_grain(_from_afar(ink))) > ASKEW
+
+
+def looks_like_music(ink: np.ndarray) -> bool:
+    """From afar, and at any angle."""
+    small = _from_afar(ink)
+    height, width = small.shape
     angle = _grain(small)
     for degrees in (angle, angle + 90):  # stems may outweigh blurred lines
         turn = cv2.getRotationMatrix2D((width / 2, height / 2), degrees, 1)
@@ -86,6 +112,15 @@ def has_bands(ink: np.ndarray) -> bool:
         if _has_level_bands(level) or (abs(angle) > ASKEW and staff_space(level, LEAST_RULING)):
             return True
     return False
+
+
+def _from_afar(ink: np.ndarray) -> np.ndarray:
+    """At one size, and with what is faded or blurred made black again."""
+    scale = DIAGONAL / np.hypot(*ink.shape)
+    height, width = (max(round(side * scale), 1) for side in ink.shape)
+    small = cv2.resize(ink, (width, height), interpolation=cv2.INTER_AREA)
+    darkest = float(np.percentile(small, DARKEST_PERCENTILE))
+    return small / darkest if darkest > FAINTEST else small
 
 
 def _grain(ink: np.ndarray) -> float:
