@@ -3,7 +3,7 @@
 import pytest
 from printed import Page, read
 
-from leafturn.models.detector.symbols import Kind
+from leafturn.models.detector.symbols import SPACE, Kind
 from leafturn.models.sheet import JumpKind
 
 REST = ". . ."
@@ -139,3 +139,51 @@ def test_glyphs_and_a_scans_recognised_text_are_not_read():
         page.text("f^", left=9, above=-3, size=4, font="OCR").text("J", above=-14, size=4, font="OCR").bar(times=4)
     )
     assert (sheet.pieces["title"].tolist(), len(sheet.jumps)) == ([""], 0)
+
+
+def test_a_split_bar_bears_out_a_long_upbeat():
+    def page():
+        return opening().bar("0 1 2 3").bar("0 1 2 3 4 5", times=3)
+
+    assert numbers(page()) == [1, 2, 3, 4]
+    assert numbers(page().bar("0 1", end=":|").bar("0 1 2 3")) == [0, 1, 2, 3, 4, 4]
+
+
+def test_a_short_bar_after_a_whole_one_is_no_part_of_it():
+    assert numbers(opening().bar(times=3).bar(end=":|").bar("0 1").bar()) == [1, 2, 3, 4, 5, 6]
+
+
+def test_a_second_ending_shares_one_bar_with_a_first_that_was_not_seen():
+    page = opening().bar(times=2).bar(end=":|").sign(Kind.SECOND_ENDING, across=1.5, step=9)
+    assert numbers(page.bar(times=2)) == [1, 2, 3, 3, 4]
+
+
+def test_a_time_signature_at_the_end_of_a_line_is_no_bar():
+    page = opening().bar().bar(end="||").sign(Kind.WHOLE, across=1.5, step=-2).bar(".", end="")
+    page.staves[0]["right"] = page.staves[1]["right"] = SPACE * (page.x - 1)
+    assert numbers(page.line(meter=(6, 8)).bar()) == [1, 2, 3]
+
+
+def test_fingerings_alone_make_no_repeat():
+    page = opening().bar().sign(Kind.FIRST_ENDING, across=1.5, step=9).bar()
+    assert not likely_jumps(read(page.sign(Kind.SECOND_ENDING, across=1.5, step=9).bar()))
+
+
+def test_lyrics_and_chords_are_no_directions():
+    page = opening().bar(times=2).text("D C").bar().text("Fine", above=-19).bar(end="||")
+    for left, syllable in enumerate(["1.", "Oh", "such", "very", "fine", "day"]):
+        page.text(syllable, left=8 + 8 * left, above=-8)
+    page.bar().text("D.C. al Fine", above=-19).bar().bar()
+    assert likely_jumps(read(page)) == {(6, 1, JumpKind.DA_CAPO), (4, 7, JumpKind.FINE)}
+
+
+@pytest.mark.parametrize(("heading", "targets"), [("Trio", {1, 5}), ("Waltz", {5})])
+def test_only_a_trio_goes_back_to_the_piece_before(heading, targets):
+    page = opening().bar(times=3).bar(end="|.").line(meter=(3, 4)).text(heading, left=30, above=6, size=4.4)
+    assert {target for _, target, _ in likely_jumps(read(page.bar(times=3).text("D.C.").bar(end="||")))} == targets
+
+
+def test_the_first_piece_has_its_own_heading_below_the_books_title():
+    page = opening().text("Little Pieces", left=25, above=14, size=5).text("Minuet", left=0, above=6)
+    page.text("Op. 3", left=69, above=6).bar(times=3).bar(end="|.")
+    assert titles(page.line(meter=(3, 4)).text("Waltz", left=0, above=6).bar(times=4)) == ["Minuet", "Waltz"]

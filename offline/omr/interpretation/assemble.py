@@ -25,6 +25,7 @@ LEAST_CONFIDENCE = 0.2  # of a notehead
 # In staff spaces.
 INDENT = 3  # from which a line counts as indented
 CLEF_WIDTH = 2.5
+COURTESY = 4.5  # too little room for a bar
 METER_REACH = 13  # after the clef, within which a time signature opens its line
 
 
@@ -74,8 +75,17 @@ def _without_stray_heads(line: Line) -> Line:
     if len(meters) >= len(line.piano) and np.ptp(meters) < line.space:
         barlines = of_kind(opening, Kind.BARLINE, Kind.BARLINE)["x"]
         start = meters.max() + line.space if (barlines > meters.max()).all() else start
-    keep = (line.symbols["kind"] > Kind.WHOLE) | ((confidences >= LEAST_CONFIDENCE) & (xs > start))
+    is_note = (confidences >= LEAST_CONFIDENCE) & (xs > start) & (xs < _end_of_notes(line))
+    keep = (line.symbols["kind"] > Kind.WHOLE) | is_note
     return Line(line.staves, line.symbols[keep], line.owners[keep], line.pitches[keep])
+
+
+def _end_of_notes(line: Line) -> float:
+    """Just after a double bar, a line may end with the next one's time signature."""
+    right = float(line.staves["right"].max())
+    last = line.symbols[(line.symbols["confidence"] > CONFIDENT) & (line.symbols["x"] > right - COURTESY * line.space)]
+    xs = of_kind(last, Kind.DOUBLE_BARLINE, Kind.HEAVY_BARLINE)["x"]
+    return float(xs.max()) if len(xs) >= len(line.piano) else np.inf
 
 
 def _correct_by_text(systems: Sequence[System]) -> None:

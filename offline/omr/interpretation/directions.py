@@ -7,8 +7,8 @@ from ....models.detector.symbols import Kind
 LONGEST_DIRECTION = 8  # words; more is prose
 
 JUMPS = {
-    Kind.DAL_SEGNO: re.compile(r"\bd\.? ?s\b|dal? segno", re.IGNORECASE),
-    Kind.DA_CAPO: re.compile(r"\bd\.? ?c\b|da ?capo", re.IGNORECASE),
+    Kind.DAL_SEGNO: re.compile(r"\bd\. ?s\b|\bd ?s al\b|^ds$|dal? segno", re.IGNORECASE),
+    Kind.DA_CAPO: re.compile(r"\bd\. ?c\b|\bd ?c al\b|^dc$|da ?capo", re.IGNORECASE),  # D C are two chords
     Kind.FINE: re.compile(r"^\W*fine?\W*$", re.IGNORECASE),
     Kind.CODA: re.compile(r"^\W*(to )?coda\W*$", re.IGNORECASE),
 }
@@ -18,6 +18,9 @@ VARIATION = re.compile(rf"(?i:var(\.|iat[a-z]+|ia[cz]i[oó]ne?)?) ?(\d+|{ROMAN})
 # No. 3, Op. 28, IV, 12. Lullaby
 NUMBERED = re.compile(rf"{VARIATION.pattern}|(?i:n[or°º]\.?|№|op\.) ?\d|{ROMAN}(\.|$)|\d+\. ?[^\W\d]{{3}}")
 
+CHORD = re.compile(r"[A-G][#b♯♭]?(maj|min|dim|aug|sus|add|alt|no|[Mm]|[\W\d_]|b\d|/[A-G]b?)*", re.IGNORECASE)
+# What is printed like a piece, but goes back to the one before it.
+MIDDLE_PART = re.compile(r"trio|alternativo|minore|maggiore|musette|double|\b(II|2)\W*$", re.IGNORECASE)
 SECONDO, PRIMO = "Secondo", "Primo"
 PLAYERS = {
     SECONDO: re.compile(r"\W*(second[oa]|teacher|lehrer)('?s)?( part)?\W*", re.IGNORECASE),

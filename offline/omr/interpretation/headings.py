@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from ....models.errors import printable
 from ....models.words import Word
-from .directions import NUMBERED, player_named
+from .directions import CHORD, NUMBERED, player_named
 from .system import System
+from .text import SAME_SIZE, are_level, same_style
 
 # In staff spaces.
 LARGE = 3.6  # a title's size: nothing else that stands over a line is so large
@@ -19,11 +20,9 @@ SAME_PLACE = 1  # up or down, on two pages
 # In ems.
 WIDEST_SPACE = 1.0
 NEXT_LINE = 1.8
-SAME_SIZE = 0.03
 WRAPPED = 0.6  # of the line's width: a heading as wide as this goes on in its next line
 
 LEAST_LETTERS = 3
-CHORD = re.compile(r"[A-G][#b♯♭]?(maj|min|dim|aug|sus|add|alt|no|[Mm]|[\W\d_]|b\d|/[A-G]b?)*", re.IGNORECASE)
 TEMPO = re.compile(
     r".*=|(molto |poco |très |sehr )?(allegr|andant|adagi|larg[oh]|lent|moder|modér|prest|vivace|vivo|grave|maestoso"
     r"|a tempo|tempo|slow|fast|medium|brightly|lively|swing|freely|rubato|langsam|schnell|mässig|lebhaft)",
@@ -44,13 +43,20 @@ def words_above(system: System, before: System | None) -> list[Word]:
     return [word for word in system.words if ceiling < word.top and word.bottom < system.strip["top"]]
 
 
-def read_heading(system: System, above: Sequence[Word], running: Collection[Word]) -> Heading | None:
-    """The largest of the words above a line that can be a heading. `running` are words that head mere pages."""
+def read_heading(
+    system: System, above: Sequence[Word], running: Collection[Word], like: Word | None = None
+) -> Heading | None:
+    """The largest of the words above a line that can be a heading, or of those `like` another heading's word.
+
+    `running` are words that head mere pages.
+    """
+    above = [word for word in above if not _is_credit(system, word)]
     candidates = [
         word
         for word in above
         if _can_head(system, word, above) and not any(_same_place(word, other, system.space) for other in running)
     ]
+    candidates = [word for word in candidates if like is None or same_style(word, like)]
     if not candidates:
         return None
     largest = max(word.size for word in candidates)
@@ -58,11 +64,17 @@ def read_heading(system: System, above: Sequence[Word], running: Collection[Word
     rows = [_row_of(first, above, system.aspect)]
     for word in sorted(candidates, key=lambda word: word.top):
         drop = (word.top - rows[-1][0].top) / first.size
-        if _same_style(word, first) and 1 / NEXT_LINE < drop < NEXT_LINE:
+        if same_style(word, first) and 1 / NEXT_LINE < drop < NEXT_LINE:
             rows.append(_row_of(word, above, system.aspect))
     is_wrapped = rows[0][-1].right - rows[0][0].left > WRAPPED * (system.strip["right"] - system.strip["left"])
     text = (" " if is_wrapped else ": ").join(map(_text_of, rows))
     return Heading(text, largest / system.space > LARGE, [word for row in rows for word in row])
+
+
+def _is_credit(system: System, word: Word) -> bool:
+    """A composer or an opus stands flush right."""
+    box = system.in_spaces(word)
+    return box.left > system.width / 2 and box.right > system.width - FLUSH
 
 
 def _can_head(system: System, word: Word, above: Sequence[Word]) -> bool:
@@ -73,25 +85,24 @@ def _can_head(system: System, word: Word, above: Sequence[Word]) -> bool:
     is_numbered = bool(NUMBERED.match(word.text))
     is_phrase = len(letters) >= LEAST_LETTERS or any(letter > "\u2e7f" for letter in letters)  # as in Chinese
     if box.size > LARGE:
-        is_composer = box.left > system.width / 2 and box.right > system.width - FLUSH
-        return not is_composer and not CHORD.fullmatch(word.text) and (is_phrase or word.text.strip(".").isalnum())
+        return not CHORD.fullmatch(word.text) and (is_phrase or word.text.strip(".").isalnum())
     if box.size < SMALLEST or box.bottom > -CLEAR or not (is_phrase or is_numbered) or CHORD.fullmatch(word.text):
         return False
     if TEMPO.match(word.text) or any(
-        _level(word, other) and _same_style(word, other) for other in above if other != word
+        are_level(word, other) and same_style(word, other) for other in above if other != word
     ):
         return False  # lyrics and chord symbols come in rows
     is_centred = abs(box.left + box.right - system.width) / 2 < FLUSH
-    return is_numbered or is_centred or box.left < FLUSH or (box.size > RAISED and box.right < system.width - FLUSH)
+    return is_numbered or is_centred or box.left < FLUSH or box.size > RAISED
 
 
 def _row_of(word: Word, above: Sequence[Word], aspect: float) -> list[Word]:
     """The word, and those that go on with it in other fonts, from left to right."""
     row = [word]
-    level = [other for other in above if other != word and _level(word, other)]
+    level = [other for other in above if other != word and are_level(word, other)]
     for other in sorted(level, key=lambda other: abs(other.left - word.left)):
         gap = max(other.left - row[-1].right, row[0].left - other.right) * aspect
-        if gap < WIDEST_SPACE * word.size or _same_style(word, other):
+        if gap < WIDEST_SPACE * word.size or same_style(word, other):
             row = sorted([*row, other], key=lambda word: word.left)
     return row
 
@@ -101,13 +112,5 @@ def _text_of(row: Sequence[Word]) -> str:
     return printable(" ".join(text.translate(str.maketrans(ACCIDENTALS)).split()))
 
 
-def _level(word: Word, other: Word) -> bool:
-    return word.top < (other.top + other.bottom) / 2 < word.bottom
-
-
-def _same_style(word: Word, other: Word) -> bool:
-    return word.font == other.font and abs(word.size - other.size) < SAME_SIZE * word.size
-
-
 def _same_place(word: Word, other: Word, space: float) -> bool:
-    return _same_style(word, other) and abs(word.top - other.top) < SAME_PLACE * space
+    return same_style(word, other) and abs(word.top - other.top) < SAME_PLACE * space

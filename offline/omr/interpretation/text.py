@@ -10,10 +10,12 @@ import numpy as np
 from ....models.detector.symbols import SYMBOL, Kind, Symbols, symbol
 from ....models.words import Word
 from ..leaf import UNSTATED, Line, middle_at
-from .directions import ENDING, ending_kind, jump_kind
+from .directions import CHORD, ENDING, ending_kind, jump_kind
 from .system import System
 
 LEAST_GLYPHS = 2  # runs of a font on the staves, that show it to be a music font
+LEAST_SUNG = 4  # words in a row, that show it to be a verse
+SAME_SIZE = 0.03  # ems
 METRONOME = re.compile(r"= ?(ca?\.? ?)?\d")
 
 # In staff spaces.
@@ -21,7 +23,7 @@ GLYPH_SIZES = (3.6, 4.4)  # a music font's em is as high as the staff
 WORD_SLACK = 0.5  # round a word's box
 METRONOME_NOTE = 4  # before the = of a metronome mark
 DIRECTION_REACH = 8  # above or below the staves
-LARGEST_DIRECTION = 3.0  # size
+LARGEST_DIRECTION = 3.6  # size
 
 
 def music_fonts(systems: Sequence[System]) -> set[str]:
@@ -34,6 +36,14 @@ def music_fonts(systems: Sequence[System]) -> set[str]:
             if smallest < word.size / system.space < largest:
                 fonts[word.font] += bool(((word.top < middles) & (middles < word.bottom)).any())
     return {font for font, count in fonts.items() if count >= LEAST_GLYPHS}
+
+
+def are_level(word: Word, other: Word) -> bool:
+    return word.top < (other.top + other.bottom) / 2 < word.bottom
+
+
+def same_style(word: Word, other: Word) -> bool:
+    return word.font == other.font and abs(word.size - other.size) < SAME_SIZE * word.size
 
 
 def corrected_line(system: System, nearest: Sequence[Word]) -> Line:
@@ -76,14 +86,24 @@ def nearest_words(systems: Sequence[System]) -> list[list[Word]]:
 
 def _spelt_signs(system: System, words: Sequence[Word]) -> Symbols:
     signs = []
-    for word in map(system.in_spaces, words):
+    for printed in words:
+        word = system.in_spaces(printed)
         if word.size > LARGEST_DIRECTION or not -DIRECTION_REACH < word.bottom < system.height + DIRECTION_REACH:
             continue
         if ENDING.fullmatch(word.text) and word.bottom < 0:
             kind = ending_kind(word.text)
         elif (kind := jump_kind(word.text)) is None:
             continue
+        if kind in (Kind.FINE, Kind.FIRST_ENDING, Kind.SECOND_ENDING) and _is_sung(printed, system.words):
+            continue
         ends_a_bar = kind >= Kind.DA_CAPO or word.text.lower().startswith("to")
         x = system.in_pixels((word.left + word.right) / 2 if ends_a_bar else word.left)
         signs.append(symbol(kind, x, float(middle_at(system.line.staves[0], np.array(x)))))
     return np.array(signs, SYMBOL)
+
+
+def _is_sung(word: Word, words: Sequence[Word]) -> bool:
+    """Whether it stands in a verse, which may have a number, or the word fine."""
+    row = [other.text for other in words if are_level(word, other) and same_style(word, other)]
+    syllables = [syllable for text in row if not jump_kind(text) for syllable in text.split()]
+    return sum(any(map(str.isalpha, text)) and not CHORD.fullmatch(text) for text in syllables) >= LEAST_SUNG

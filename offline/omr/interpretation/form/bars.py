@@ -35,6 +35,7 @@ ENDING_REACH = 5
 BACKWARD_WEIGHT = 3  # of the distance to a barline that lies before a closing sign
 NOT_CLOSING_COST = 25
 NARROWEST_EMPTY_BAR = 5
+LEAST_EMPTY_ROOM = 3.5  # in such a bar, after any clef, key and time signature
 HALF_SIGN = 1  # from the centre of a time signature or the like to where notes may stand
 PREAMBLE_STEP = 5  # at most, between the signs that open a bar
 
@@ -119,7 +120,9 @@ def room_for_notes(line: Line, barlines: list[Barline], onsets: np.ndarray) -> l
         for x in preamble[(preamble > left.x) & (preamble < first_note)].tolist():
             if x < start + PREAMBLE_STEP * line.space or left is barlines[0]:
                 start = min(x + HALF_SIGN * line.space, first_note - 1)
-        is_wide = right.x - left.x > NARROWEST_EMPTY_BAR * line.space and right.x - start > DOTS_REACH * line.space
+        is_wide = (
+            right.x - left.x > NARROWEST_EMPTY_BAR * line.space and right.x - start > LEAST_EMPTY_ROOM * line.space
+        )
         spans.append(Span(start, right.x) if first_note < right.x or is_wide else None)
     return spans
 

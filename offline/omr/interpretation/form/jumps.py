@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .....models.sheet import JUMP, JumpKind, Table
+from ..directions import MIDDLE_PART
 from .bars import Mark, Marks
 
 # The marks that stand just before each column; one past the last column stands for the end.
@@ -21,6 +22,7 @@ CLEAR = 0.25
 SURE = 0.45
 
 LONGEST_ENDING = 12  # in bars
+SHORTEST_RETURN = 4  # bars that a da capo or a dal segno goes back; over fewer, it is some other word
 ENDINGS_IMPLY_REPEAT = 0.6  # of the confidence in the second ending
 ENDING_LENGTHS = (0.6, 0.3, 0.2, 0.2)  # the confidence that a first ending lasts one bar, two bars, and so on
 
@@ -66,7 +68,9 @@ def _candidates(marks: ColumnMarks, pieces: Table, count: int) -> Iterator[Jump]
         return {column: marks[column] for column in columns[bisect_left(columns, first) : bisect_right(columns, last)]}
 
     for index, (start, end) in enumerate(pairwise([*starts, count])):
-        start_before = starts[max(index - 1, 0)]
+        title = str(pieces["title"][index])
+        stands_alone = not index or (title and not MIDDLE_PART.search(title))
+        start_before = start if stands_alone else starts[index - 1]
         yield from _repeats(between(start, end), start)
         yield from _returns(between(start_before, end), start_before, start, end)
 
@@ -79,7 +83,7 @@ def _repeats(marks: ColumnMarks, start: int) -> Iterator[Jump]:
         first_ending = _first_ending(marks, bars_before, start)
         second_ending = marks[end][Mark.SECOND_ENDING]
         confidence = marks[end][Mark.REPEAT_END]
-        if first_ending is not None:
+        if first_ending is not None and max(marks[end][Mark.HEAVY], marks[end][Mark.DOUBLE]) > SEEN:
             confidence = max(confidence, ENDINGS_IMPLY_REPEAT * second_ending)
         if confidence < SEEN or end == start:
             continue
@@ -130,6 +134,8 @@ def _returns(marks: ColumnMarks, start_before: int, start: int, end: int) -> Ite
             targets = {start: confidence}
         else:
             targets = {start_before: TO_PIECE_BEFORE * confidence, start: TO_OWN_PIECE * confidence}
+        if sum(max(targets) <= other < column for other in marks) < SHORTEST_RETURN:
+            continue
         for target, chance in targets.items():
             yield Jump(column, target, kind, chance)
 

@@ -14,21 +14,20 @@ import numpy as np
 from .....models.detector.symbols import Kind
 from .....models.sheet import CONFIDENT
 from .bars import CLOSING, Mark
-from .jumps import LONGEST_ENDING
+from .jumps import LONGEST_ENDING, SEEN
 from .printed import PrintedBar
 
 # The share of a whole bar, by the room taken.
-ROOM_POWER = 1.0
 NEIGHBOURS = 8  # bars on either side that show a whole one
 OWN_LINE_WEIGHT = 3  # of those in the same line, since each line is stretched by itself
 UPBEAT = 0.6  # less is an upbeat
-AFTER_SPLIT = 0.55  # the same, after a double bar or a repeat sign
-IN_UPBEAT_PIECE = 0.72  # and there, in a piece that began with an upbeat
-BEFORE_SPLIT = 1.3
-HALVES = 1.15  # two bars that come to less, round a line break, are one
+SHORT = 0.75  # the same, where a split bar bears it out; and the most for such a bar's second part
+# Two bars that come to less are the parts of one: round a double bar or a repeat sign,
+PARTS = 1.1
+PARTS_AFTER_UPBEAT = 1.45  # there, in a piece that began with an upbeat,
+HALVES = 1.15  # and round a line break
 LEAST_HALF_COLUMNS = 6
-HEAD_QUARTERS = {Kind.FILLED: 0, Kind.HALF: 2, Kind.WHOLE: 4}  # that a bar with such a head lasts at least
-LONGEST_UPBEAT = 0.5  # of a bar, if it has a hollow head
+HOLLOW = {Kind.FILLED: 0, Kind.HALF: 0.35, Kind.WHOLE: 1}  # how much longer than it looks a bar with such a head is
 
 # Printed numbers, in staff spaces.
 NUMBER = re.compile(r"[(\[]?(\d{1,4})[)\]]?")
@@ -94,7 +93,7 @@ def printed_numbers(bars: Sequence[PrintedBar]) -> dict[PrintedBar, int]:
 
 def _shares(bars: Sequence[PrintedBar]) -> np.ndarray:
     """Each bar's room against that of its neighbours; 1 for a bar of rests."""
-    rooms = np.array([(bar.gaps**ROOM_POWER).sum() for bar in bars])
+    rooms = np.array([bar.gaps.sum() for bar in bars])
     shares = np.ones(len(bars))
     for row in np.flatnonzero(rooms).tolist():
         near = [
@@ -110,43 +109,53 @@ def _shares(bars: Sequence[PrintedBar]) -> np.ndarray:
 
 def _doubts(bars: Sequence[PrintedBar], shares: np.ndarray) -> np.ndarray:
     """How far each bar is from going on with the bar before it, or from being an upbeat. Below 0 it does, or is."""
-    doubts = np.zeros(len(bars))
-    for row, bar in enumerate(bars):
-        before = bars[row - 1]
-        divided = max(bar.marks[mark] for mark in (Mark.DOUBLE, Mark.HEAVY)) > CLOSING
-        if bar.stated and before.stated:
-            continues = bar.stated.partial and (row == 0 or (before.stated.partial and doubts[row - 1] >= 0))
-            doubts[row] = -1 if continues else 1
-        elif row == 0:
-            doubts[row] = shares[row] - UPBEAT + _is_long(bar)
-        elif bar.marks[Mark.OPEN]:
+    if all(bar.stated for bar in bars):
+        return _stated_doubts([bool(bar.stated and bar.stated.partial) for bar in bars])
+    lengths = shares + [HOLLOW[Kind(bar.longest_head)] for bar in bars]
+    pairs = shares + np.roll(shares, 1)
+    divided = np.array([row > 0 and _is_divided(bar) for row, bar in enumerate(bars)])
+    has_split = (divided & (lengths < SHORT) & (pairs < PARTS)).any()
+    upbeat = lengths[0] - (SHORT if has_split else UPBEAT)
+
+    doubts = pairs.copy()
+    doubts[divided] = np.maximum(lengths - SHORT, pairs - (PARTS_AFTER_UPBEAT if upbeat < 0 else PARTS))[divided]
+    for row, (before, bar) in enumerate(pairwise(bars), 1):
+        if bar.marks[Mark.OPEN]:
             doubts[row] = -1
-        elif divided and bar.marks[Mark.SECOND_ENDING] < CONFIDENT:
-            limit = IN_UPBEAT_PIECE if doubts[0] < 0 else AFTER_SPLIT
-            doubts[row] = max(shares[row] - limit + _is_long(bar), shares[row - 1] - BEFORE_SPLIT)
-        else:
-            doubts[row] = shares[row] + shares[row - 1] - HALVES
-            if not bar.opens_line or min(len(bar.gaps), len(before.gaps)) <= LEAST_HALF_COLUMNS:
-                doubts[row] += HALVES
+        elif bar.opens_line and not divided[row] and min(len(bar.gaps), len(before.gaps)) > LEAST_HALF_COLUMNS:
+            doubts[row] -= HALVES
+    doubts[0] = upbeat
     return doubts
 
 
-def _is_long(bar: PrintedBar) -> bool:
-    """Whether a hollow head shows the bar to be no upbeat."""
-    return HEAD_QUARTERS[Kind(bar.longest_head)] > LONGEST_UPBEAT * bar.meter.quarters
+def _stated_doubts(partial: list[bool]) -> np.ndarray:
+    """Of two short bars in a row, the second goes on with the first."""
+    continues = [partial[0]]
+    for before, own in pairwise(partial):
+        continues.append(own and before and not continues[-1])
+    return np.where(continues, -1.0, 1.0)
+
+
+def _is_divided(bar: PrintedBar) -> bool:
+    """Whether it follows a barline that may stand in mid-bar."""
+    return bar.divided > CLOSING and bar.marks[Mark.SECOND_ENDING] < CONFIDENT
 
 
 def _ending_returns(bars: Sequence[PrintedBar], steps: np.ndarray) -> np.ndarray:
     """At each second ending, the bars by which its number goes back to that of the first."""
     returns = np.zeros(len(bars), int)
-    first = None
+    closed = 0  # the row after the last repeat sign
     for row, bar in enumerate(bars):
-        is_second = max(bar.marks[Mark.SECOND_ENDING], bar.marks[Mark.REPEAT_END]) > CONFIDENT
-        if first is not None and is_second:
-            returns[row] = steps[first + 1 : row + 1].sum() * (row - first <= LONGEST_ENDING)
-            first = None
-        elif bar.marks[Mark.FIRST_ENDING] > CONFIDENT:
-            first = row
+        if max(bar.marks[Mark.SECOND_ENDING], bar.marks[Mark.REPEAT_END]) < CONFIDENT or bar.divided < SEEN:
+            continue
+        rows = range(max(row - LONGEST_ENDING, closed + 1), row)
+        first = max(rows, key=lambda other: bars[other].marks[Mark.FIRST_ENDING], default=row)
+        is_second = bar.marks[Mark.SECOND_ENDING] > CONFIDENT
+        if rows and bars[first].marks[Mark.FIRST_ENDING] > (SEEN if is_second else CONFIDENT):
+            returns[row] = steps[first + 1 : row + 1].sum()
+        elif rows and is_second:  # most first endings last one bar
+            returns[row] = steps[row]
+        closed = row
     return returns
 
 

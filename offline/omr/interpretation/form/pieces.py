@@ -55,6 +55,9 @@ def read_pieces(bars: Sequence[PrintedBar], printed: dict[PrintedBar, int], coun
     columns = [bars[start.row].column for start in starts]
     starts = [start for start, column, end in zip(starts, columns, [*columns[1:], count]) if column < end]
 
+    if len(starts) > 1:
+        starts[0] = _under_title(bars, starts[0], starts[1].heading, running)
+
     pieces = pieces_at([bars[start.row].column for start in starts], [start.confidence for start in starts])
     for piece, start in zip(pieces, starts):
         piece["title"] = start.heading.text if start.heading else ""
@@ -101,6 +104,15 @@ def _heading(bars: Sequence[PrintedBar], row: int, running: Sequence[Word]) -> H
         if is_beside and VARIATION.match(word.text):
             return Heading(word.text, is_large=True, words=[word])
     return None
+
+
+def _under_title(bars: Sequence[PrintedBar], first: Start, second: Heading | None, running: Sequence[Word]) -> Start:
+    """Below the title of the whole book, its first piece may have a heading in the style of the second's."""
+    if not second or not second.words:
+        return first
+    system = bars[first.row].system
+    own = read_heading(system, words_above(system, None), running, like=second.words[0])
+    return first._replace(heading=own or first.heading)
 
 
 def _heading_divides(bar: PrintedBar, heading: Heading, printed: dict[PrintedBar, int]) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..system import StatedBar, System
-from .bars import Marks
+from .bars import Mark, Marks
 from .meters import Meter
 
 
@@ -26,3 +26,8 @@ class PrintedBar:
     longest_head: int  # a Kind
     rested: int  # the bars that it stands for: more than 1 in a long rest
     stated: StatedBar | None
+
+    @property
+    def divided(self) -> float:
+        """The confidence that it begins at a double or heavy barline."""
+        return max(self.marks[Mark.DOUBLE], self.marks[Mark.HEAVY])
