@@ -9,9 +9,11 @@ from music import PER_PAGE, invented_chords, sheet_of
 from pianist import Pianist
 from PIL import Image, ImageDraw
 
+from leafturn.models.detector.symbols import WEIGHTS
 from leafturn.models.errors import LeafturnError
 from leafturn.models.sheet import Sheet, pieces_at
 from leafturn.offline.scores.cache import content_key
+from leafturn.offline.scores.reading import _sheet_cache
 from leafturn.ui.controller.host import Reading
 
 SIZE = (560, 800)
@@ -65,6 +67,7 @@ def write_score(path, pages, *, edition=0, quality=90, margin=0, pieces=(), **st
         sheet.strips["page"] = sheet.strips["leaf"] = np.array(music)[sheet.strips["page"]]
         table = pieces_at([column for _, column in pieces] or [0])
         table["title"] = [title for title, _ in pieces] or ""
+        sheet.bars["piece"] = table["column"].searchsorted(sheet.bars["column"], "right") - 1
         _SHEETS[content_key([path])] = replace(sheet, leaves=Sheet.unread([0.7] * len(pages)).leaves, pieces=table)
     return path
 
@@ -73,6 +76,13 @@ def read(document):
     if document.content_key not in _SHEETS:
         raise LeafturnError(f"{document.name}: no music was found.")
     return _SHEETS[document.content_key]
+
+
+def read_into_cache(document):
+    """Finding by playing looks there."""
+    sheet = read(document)
+    _sheet_cache(document.content_key, WEIGHTS).store("sheet", vars(sheet))
+    return sheet
 
 
 class Reader(Pianist):

@@ -115,12 +115,22 @@ class Pianist:
     def open(self, path):
         self.do(Open((str(path),)))
 
+    def cover(self, title, on="portrait"):
+        return next(cover for cover in self.scene(on).shelf.covers if cover.title == title)
+
     def row(self, label, on="portrait"):
-        return next(row for row in self.panel(on).rows if label in row.label)
+        return next(row for row in self.panel(on).rows if label in row.label and not row.heading)
 
     def choose(self, *labels, on="portrait"):
+        """A button at the menu's foot by its whole label, or a row by part of its own."""
         for label in labels:
-            self.do(Choose(self.panel(on).rows.index(self.row(label, on))), on=on)
+            menu = self.panel(on)
+            buttons = [button.command for button in menu.buttons if button.label == label]
+            self.do(buttons[0] if buttons else Choose(menu.rows.index(self.row(label, on))), on=on)
+
+    def press(self, row, label, on="portrait"):
+        """One of a row's own buttons."""
+        self.do(next(button.command for button in self.row(row, on).buttons if button.label == label), on=on)
 
     def point_at(self, *bars, on="portrait"):
         self.do(*(PointAt(place_of(SHEET, (bar - 1) * PER_BAR + 1)) for bar in bars), on=on)
@@ -128,8 +138,8 @@ class Pianist:
     def send(self, kind, **fields):
         self.controller.hear(Heard(self.now, None, mido.Message(kind, **fields)), self.now)
 
-    def play(self, columns, shift=0):
-        for chord in play(CHORDS, columns, self.now + 0.3):
+    def play(self, columns, shift=0, chords=CHORDS):
+        for chord in play(chords, columns, self.now + 0.3):
             for note in chord:
                 self.now = note.time
                 message = mido.Message("note_on", note=note.pitch + shift)

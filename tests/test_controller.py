@@ -10,7 +10,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from locked_pdf import write_locked_pdf
-from music import PER_LINE, PER_PAGE, performance_of, play
+from music import PER_BAR, PER_LINE, PER_PAGE, performance_of, play
 from pianist import CHORDS, PAGES, SHAPES, SHEET, Pianist, write_book
 from PIL import Image
 
@@ -20,10 +20,13 @@ from leafturn.follower.stand import replay
 from leafturn.offline.scores.opening import open_document
 from leafturn.ui import headless
 from leafturn.ui.controller import commands
-from leafturn.ui.controller.commands import Answer, Cancel, GoToPage, PointAt, Set, Show, ShowStart, Topic, Turn
+from leafturn.ui.controller.commands import Answer, Cancel, GoToPage, PointAt, Set, Show, ShowLibrary, Topic, Turn
 from leafturn.ui.controller.host import Reading
-from leafturn.ui.controller.snapshot import StartSnapshot
+from leafturn.ui.controller.snapshot import LibrarySnapshot
+from leafturn.ui.library.store import Store
+from leafturn.ui.wording import shifted
 
+LIBRARY_TOPICS = list(Topic)[list(Topic).index(Topic.SETTINGS) : list(Topic).index(Topic.CONTENTS)]
 TALL = Shape(1080, 1870)
 
 
@@ -97,7 +100,7 @@ def test_each_screen_has_its_own_menu_and_sees_the_others_changes(pianist):
     assert pianist.panel("landscape") is None
     pianist.do(Show(Topic.VIEW), on="landscape")
     pianist.choose("Night", "Full screen")
-    assert [pianist.row(label, "landscape").value for label in ("Night", "Full screen")] == ["On", "Off"]
+    assert [pianist.row(label, "landscape").on for label in ("Night", "Full screen")] == [True, False]
     pianist.do(Cancel())
     assert (pianist.panel(), pianist.controller.snapshot("portrait").full_screen) == (None, True)
     pianist.do(Cancel())
@@ -113,9 +116,14 @@ def test_snapshots_are_plain_immutable_values(pianist, topic):
     pianist.do(commands.ToggleLoop())
     pianist.point_at(2, 3)
     pianist.play(range(4, 12))
-    if topic == Topic.FOLDER:
-        pianist.do(ShowStart())
-    pianist.do(Show(topic, "pedal_next" if topic == Topic.TEACH else ""))
+    pianist.do(commands.ToggleBookmark())
+    key = pianist.controller.document.content_key
+    bookmark = str(Store().marks(key)[-1].id)
+    if topic in LIBRARY_TOPICS:
+        pianist.do(ShowLibrary(), commands.NewSetlist("Recital", key))
+    subjects = {Topic.TEACH: "pedal_next", Topic.NAME_BOOKMARK: bookmark, Topic.FOLDER: ""}
+    subjects |= dict.fromkeys((Topic.SETLIST, Topic.RENAME_SETLIST, Topic.DELETE_SETLIST), "1")
+    pianist.do(Show(topic, subjects.get(topic, key)))
     snapshot = pianist.controller.snapshot("portrait")
     assert json.dumps(snapshot.panel.title) in as_json(snapshot)
     assert hash(snapshot) == hash(pianist.controller.snapshot("portrait"))
@@ -150,6 +158,61 @@ def test_going_to_a_page(pianist, typed, page):
     assert (pianist.pages(), pianist.panel()) == ([page], None)
 
 
+def test_going_to_a_bar_of_the_piece_and_renumbering_it(pianist):
+    pianist.do(Show(Topic.GO_TO_BAR), Answer("45"))
+    assert (pianist.pages(), pianist.scene().music.cursor.bar) == ([2], 45)
+    pianist.do(Show(Topic.MARKS))
+    pianist.choose("Renumber")
+    assert pianist.panel().text == "45"
+    pianist.do(Answer("101"), Cancel(), commands.GoToBar(103))
+    assert (pianist.column, pianist.scene().music.cursor.bar) == (46 * PER_BAR, 103)
+    pianist.do(commands.GoToBar(900))
+    assert (pianist.column, pianist.scene().status.text) == (46 * PER_BAR, "This piece has no bar 900")
+    pianist.do(Show(Topic.MARKS))
+    pianist.choose("Your number: bar 101")
+    assert pianist.scene().music.cursor.bar == 47
+
+
+def test_a_bookmark_is_named_and_leads_to_its_page(pianist):
+    pianist.do(GoToPage(3), commands.ToggleBookmark(), GoToPage(0), Show(Topic.CONTENTS))
+    pianist.do(pianist.panel().rows[1].buttons[0].command, Answer(" Coda "))
+    pianist.choose("Coda")
+    assert pianist.pages() == [3]
+
+
+def opened_with(pianist, sheet):
+    pianist.host.slow = True
+    pianist.open("book.pdf")
+    pianist.host.reading.sheet = sheet
+    pianist.wait()
+
+
+def test_contents_name_a_piece_by_its_heading_or_else_picture_it(pianist):
+    pieces = SHEET.pieces.copy()
+    pieces["title"][0] = "Aria"
+    pieces[["page", "left", "right", "top", "bottom"]][1] = (4, 0, 0.5, 0, 0.25)
+    opened_with(pianist, dataclasses.replace(SHEET, pieces=pieces))
+    pianist.do(Show(Topic.CONTENTS))
+    named, pictured = pianist.panel().rows
+    assert (named.label, named.picture, pictured.picture.page) == ("Aria", None, 4)
+    picture = pianist.controller.picture(pictured.picture)(400, 100)
+    assert picture.width / picture.height == pytest.approx(0.7 * 0.5 / 0.25, rel=0.02)
+
+
+def test_a_page_that_could_not_be_read_is_named(pianist):
+    leaves = SHEET.leaves.copy()
+    leaves["unread"][2] = True
+    opened_with(pianist, dataclasses.replace(SHEET, leaves=leaves))
+    said = pianist.scene().status.text
+    assert "age 3" in said
+    pianist.wait(6)
+    assert not pianist.scene().status.warning
+    pianist.do(Show(Topic.CONTENTS))
+    assert pianist.panel().rows[0].label == said
+    pianist.choose("Pages", "3")
+    assert "could not be read" in pianist.scene().status.text
+
+
 def test_contents_lead_to_a_piece(pianist):
     pianist.do(Show(Topic.CONTENTS))
     pianist.choose("Piece 2")
@@ -168,16 +231,16 @@ def test_pages_turn_while_they_are_read_and_a_replay_waits_for_them(pianist):
     pianist.wait(9)
     assert (pianist.pages(), pianist.column, playback.started) == ([1], PER_PAGE, True)
     assert pianist.trace[-1]["time"] == 0
-    pianist.do(ShowStart())
+    pianist.do(ShowLibrary())
     assert playback.closed
-    assert pianist.scene().status.text.startswith("keyboard")
+    assert "keyboard" in pianist.scene().status.text
 
 
 def test_the_place_is_stored_in_a_silence_and_the_score_opens_there(pianist):
     pianist.play(range(PER_PAGE + PER_LINE))
     pianist.wait(4)
     later = Pianist()
-    (cover,) = later.scene().recent
+    (cover,) = later.scene().shelf.covers
     later.do(cover.command)
     assert (cover.title, later.pages(), later.pages("landscape")) == ("book", [1], [0, 1])
 
@@ -211,7 +274,7 @@ def test_music_keeps_its_size_and_place_when_a_first_reading_ends_until_the_page
 
 @pytest.mark.parametrize("layout", ["auto", "scroll"])
 def test_a_score_that_has_been_read_before_has_its_size_from_the_first_moment(pianist, monkeypatch, layout):
-    pianist.do(Set("layout", layout), GoToPage(3), ShowStart())
+    pianist.do(Set("layout", layout), GoToPage(3), ShowLibrary())
     reading = Reading()
     reading.cached = SHEET
     monkeypatch.setattr(pianist.host, "read", lambda _: reading)
@@ -235,7 +298,7 @@ def test_a_tall_screen_is_filled_and_a_place_on_it_is_found_again(pianist):
 
 
 def test_a_taught_pedal_pages_the_covers(pianist):
-    pianist.do(Set("pedal_next", "control 67"), ShowStart())
+    pianist.do(Set("pedal_next", "control 67"), ShowLibrary())
     pianist.send("control_change", control=67, value=127)
     assert [pianist.scene(name).turns for name in SHAPES] == [1, 0]
 
@@ -248,16 +311,24 @@ def test_a_piano_that_is_out_of_tune_is_named(pianist):
     assert "the piano is a semitone flat" in pianist.scene().status.text
 
 
+@pytest.mark.parametrize(
+    ("shift", "words"),
+    [(1, "a semitone sharp"), (-12, "an octave down"), (24, "two octaves up"), (3, "transposed up 3 semitones")],
+)
+def test_a_shift_is_named_as_a_pianist_would(shift, words):
+    assert shifted(shift) == f"the piano is {words}"
+
+
 def test_browsing_to_a_score(pianist, tmp_path):
     (tmp_path / "Bach").mkdir()
     write_book(tmp_path / "Bach" / "Fugue_2.pdf", width=71)
-    pianist.do(ShowStart(), Show(Topic.FOLDER))
+    pianist.do(ShowLibrary(), Show(Topic.FOLDER))
     pianist.choose("Bach", "Up", "Bach", "Fugue")
     assert pianist.controller.snapshot("portrait").title == "Fugue 2 – leafturn"
 
 
 def test_a_password_is_asked_for_and_stored_nowhere(pianist, tmp_path):
-    pianist.do(ShowStart())
+    pianist.do(ShowLibrary())
     pianist.host.slow = True
     pianist.open(write_locked_pdf(tmp_path / "locked.pdf", Image.new("RGB", (70, 100)), "sesame"))
     assert (pianist.panel().title, pianist.panel("landscape")) == ("Password for locked.pdf", None)
@@ -320,5 +391,5 @@ def test_any_use_leaves_music_on_every_screen(pianist, steps):
         else:
             pianist.do(step, on=screen)
         for name in SHAPES:
-            assert not isinstance(pianist.scene(name), StartSnapshot)
+            assert not isinstance(pianist.scene(name), LibrarySnapshot)
             assert set() < set(pianist.pages(name)) <= set(range(PAGES))

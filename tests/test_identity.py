@@ -37,7 +37,7 @@ def mark(reader, path="sonata.pdf", pages=PAGES):
     score.set_loop(place_of(score.sheet, PER_PAGE + 4), place_of(score.sheet, PER_PAGE + 11))
     reader.play(range(20))
     reader.library.edit(score.key, title="Mine", tags=["Recital"])
-    reader.do(commands.Set("zoom", 0.5), commands.GoToEnd(), commands.ShowStart())
+    reader.do(commands.Set("zoom", 0.5), commands.GoToEnd(), commands.ShowLibrary())
 
 
 def kept(reader, path):
@@ -96,7 +96,7 @@ def test_renamed_and_annotated(reader):
 def test_a_copy_was_once_opened(reader):
     mark(reader)
     assert kept(reader, shutil.copy("sonata.pdf", "copy.pdf")) == everything()
-    reader.do(commands.ShowStart())
+    reader.do(commands.ShowLibrary())
     assert kept(reader, annotate("copy.pdf", "sonata.pdf")) == everything()
     (entry,) = reader.library.catalogue.entries
     assert [Path(paths[0]).name for paths in (entry.paths, *entry.copies)] == ["sonata.pdf", "copy.pdf"]
@@ -107,7 +107,7 @@ def test_an_older_version_is_restored_with_the_marks_of_a_page_that_was_gone_and
     backup = Path("sonata.pdf").read_bytes()
     assert kept(reader, write_score("sonata.pdf", [1, 2, 4])) == everything(bookmark=None)
     reader.score.add_mark(MarkKind.BOOKMARK, Place(2, 0.1, 0.1), detail="Later")
-    reader.do(commands.ToggleLoop(), commands.ShowStart())
+    reader.do(commands.ToggleLoop(), commands.ShowLibrary())
     Path("sonata.pdf").write_bytes(backup)
     reader.open("sonata.pdf")
     assert [(mark.name, mark.places[0].page) for mark in reader.score.marks] == [("Coda", 2), ("Later", 3)]
@@ -183,7 +183,7 @@ def test_a_file_that_holds_two_scores_does_not_make_them_one(reader):
 def test_a_book_is_still_listed_when_a_copy_of_it_is_cut_down(reader):
     mark(reader)
     reader.open(shutil.copy("sonata.pdf", "coda.pdf"))
-    reader.do(commands.ShowStart())
+    reader.do(commands.ShowLibrary())
     reader.open(write_score("coda.pdf", [3]))
     reader.library.edit(reader.score.key, title="The coda")
     reader.wait(10)
@@ -219,7 +219,7 @@ def test_a_deleted_take_stays_deleted(reader, tmp_path):
     mark(reader)
     backup = Path("sonata.pdf").read_bytes()
     reader.open(write_score("sonata.pdf", [COVER, *PAGES]))
-    reader.do(commands.DeleteTake(reader.score.takes()[0].name), commands.ShowStart())
+    reader.do(commands.DeleteTake(reader.score.takes()[0].name), commands.ShowLibrary())
     Path("sonata.pdf").write_bytes(backup)
     reader.open("sonata.pdf")
     assert reader.score.takes() == list(tmp_path.rglob("*.mid")) == []

@@ -25,7 +25,7 @@ def test_one_source_is_open_at_a_time_and_the_microphone_is_not_remembered(piani
     pianist.do(Show(Topic.INPUT))
     pianist.choose("Microphone", "Webcam")
     assert [device.status for device in pianist.host.devices if not device.closed] == ["microphone Webcam"]
-    assert (pianist.row("Webcam").value, Store().settings()) == ("✓", settings)
+    assert (pianist.row("Webcam").chosen, Store().settings()) == (True, settings)
 
 
 def test_a_pedal_is_taught_and_a_hovering_one_turns_once(pianist):
@@ -56,7 +56,7 @@ def test_a_taught_key_freezes_and_is_not_playing(pianist):
     pianist.play([1])
     pianist.do(Show(Topic.TAKES))
     assert pianist.scene().status.text.startswith("Frozen")
-    assert [row.command for row in pianist.panel().rows] == [None]
+    assert commands.KeepTake() not in [row.command for row in pianist.panel().rows]
 
 
 def test_a_transposed_keyboard_is_followed_and_kept_at_the_pitch_of_the_page(pianist):
@@ -73,8 +73,8 @@ def test_a_transposed_keyboard_is_followed_and_kept_at_the_pitch_of_the_page(pia
 def test_starting_afresh_leaves_nothing_to_keep(pianist):
     pianist.play(range(4))
     pianist.do(Show(Topic.TAKES))
-    assert pianist.row("Keep").value == "6 notes"
-    pianist.choose("Start afresh")
+    assert pianist.row("End this take").value == "6 notes"
+    pianist.press("End this take", "Discard")
     pianist.do(commands.KeepTake())
     assert (takes(), pianist.scene().status.text[:7]) == ([], "Nothing")
 
@@ -85,13 +85,13 @@ def test_a_take_is_kept_reviewed_exported_and_deleted(pianist, tmp_path, monkeyp
     pianist.play(range(PER_PAGE + 10, 2 * PER_PAGE - 4))
     before = pianist.controller.position, pianist.view()
     pianist.do(Show(Topic.TAKES))
-    pianist.choose("Keep", year, "Review")
+    pianist.choose("End this take", year, "Review")
     assert isinstance(pianist.scene("landscape"), ReviewSnapshot)
     assert pianist.pages() == [1]
     pianist.do(commands.Turn(1), commands.ExportReview(), commands.ExportReview())
-    assert (pianist.pages(), pianist.scene().notice[:5]) == ([2], "Wrote")
+    assert (pianist.pages(), pianist.scene().status.text[:8]) == ([2], "Exported")
     assert [len(open_document(path)) for path in (tmp_path / "Documents").iterdir()] == [1, 1]
     pianist.do(Cancel(), Show(Topic.TAKES))
     assert (pianist.controller.position, pianist.view()) == before
-    pianist.choose(year, "Delete", "Keep it", year, "Delete", "Delete it")
+    pianist.choose(year, "Delete", "Keep", year, "Delete", "Delete")
     assert (takes(), pianist.panel().title) == ([], "Takes")

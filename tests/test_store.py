@@ -301,7 +301,7 @@ def test_the_music_opens_with_a_message_while_another_program_holds_the_database
             pianist.do(commands.Set("transposition", 0), commands.Set("keep_takes", True))
             pianist.play(range(30))
             assert pianist.column == 29
-            pianist.do(commands.ShowStart())
+            pianist.do(commands.ShowLibrary())
             assert pianist.controller.document is None
     assert (data / "leafturn.sqlite").read_bytes() == before
     assert len(list(data.glob("takes/*/*.mid"))) == 2

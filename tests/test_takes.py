@@ -40,7 +40,7 @@ def test_a_sitting_is_kept_on_leaving_the_score_on_opening_another_and_on_quitti
     with pianist.controller:
         pianist.open(write_book())
         pianist.play(range(20))
-        pianist.do(commands.ShowStart())
+        pianist.do(commands.ShowLibrary())
         pianist.play(range(100, 130))  # at no score
         pianist.open("book.pdf")
         pianist.play(range(30))
@@ -95,7 +95,7 @@ def test_with_the_setting_off_only_what_is_asked_for_is_kept(pianist):
     pianist.play(range(20))
     pianist.do(commands.KeepTake())
     pianist.play(range(30))
-    pianist.do(commands.ShowStart())
+    pianist.do(commands.ShowLibrary())
     assert kept() == [pitches(range(20))]
 
 

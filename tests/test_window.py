@@ -5,86 +5,22 @@ import shutil
 import sys
 import time
 
-import mido
 import numpy as np
 import pygame
 import pytest
 from locked_pdf import write_locked_pdf
 from PIL import Image, ImageDraw
+from user import User
 
 from leafturn.follower.layout.spreading import PageSize, Slice
-from leafturn.follower.sources.source import Heard
-from leafturn.offline.scores.cache import cache_folder
 from leafturn.offline.scores.opening import open_document
-from leafturn.ui.controller.commands import AddJump, Choose
+from leafturn.ui.controller.commands import AddJump, Show, Topic
 from leafturn.ui.controller.snapshot import ReviewSnapshot, ScoreSnapshot
 from leafturn.ui.library.store import Store
 from leafturn.ui.live import worker
 from leafturn.ui.window.app import open_app
 from leafturn.ui.window.display import Display
 from leafturn.ui.window.spreading import spread_picture
-from scripts.common.servers import wait_for
-
-
-class User:
-    def __init__(self, app, sheet):
-        self.app = app
-        self.sheet = sheet
-
-    @property
-    def snapshot(self):
-        return self.app.painter.snapshot
-
-    @property
-    def pages(self):
-        return [part.band.page for part in self.snapshot.scene.music.bands]
-
-    @property
-    def cursor(self):
-        return self.snapshot.scene.music.cursor
-
-    def until(self, condition):
-        wait_for(lambda: self.app.step() or condition(), "the window")
-        self.app.step()
-
-    def post(self, kind, **details):
-        pygame.event.post(pygame.Event(kind, **details))
-        self.app.step()
-
-    def drop(self, path):
-        self.post(pygame.DROPFILE, file=str(path))
-        self.post(pygame.DROPCOMPLETE)
-
-    def keys(self, *names):
-        for name in names:
-            self.post(pygame.KEYDOWN, key=pygame.key.key_code(name), mod=0, unicode=name if len(name) == 1 else "")
-
-    def click(self, pixel):
-        self.post(pygame.MOUSEBUTTONDOWN, button=1, pos=pixel)
-
-    def choose(self, label):
-        row = [label in row.label for row in self.snapshot.panel.rows].index(True)
-        (target,) = (target for target in self.app.painter.canvas.targets if target.action == Choose(row))
-        self.click(target.area.center)
-
-    def click_bar(self, number):
-        bar = self.sheet.bars[number - 1]
-        strip = self.sheet.strips[bar["strip"]]
-        (part,) = (part for part in self.snapshot.scene.music.bands if part.band.page == strip["page"])
-        self.click(part.pixel((bar["left"] + bar["right"]) / 2, strip["top"]))
-
-    def play(self, demo, end):
-        for note in demo.performance.notes:
-            if note.time < end:
-                self.app.host.deliver(Heard(note.time, note, mido.Message("note_on", note=note.pitch)))
-        self.app.step()
-
-    def pixels(self):
-        """Red, green and blue, above the bar, once the pages are rendered."""
-        self.app.painter.music.pages.wait()
-        self.post(pygame.WINDOWEXPOSED)
-        surface = pygame.surfarray.array3d(self.app.display.surface)
-        return surface[:, : -3 * self.app.painter.canvas.unit].astype(int).T
 
 
 @pytest.fixture
@@ -203,10 +139,14 @@ def test_a_long_menu_scrolls_and_a_click_beside_it_closes_it(user, demo, tmp_pat
         shutil.copy(demo.score, tmp_path / f"study {number}.pdf")
     user.drop(tmp_path / "study 0.pdf")
     user.until(lambda: user.snapshot.title.startswith("study 0"))
-    user.keys("o", "o")
+    user.keys("o")
+    user.post(pygame.KEYDOWN, key=pygame.K_o, mod=pygame.KMOD_LCTRL, unicode="\x0f")
+    assert user.snapshot.panel.title == tmp_path.name
     user.click((2, 2))
     assert user.snapshot.panel is None
-    user.keys("o", *["page down"] * 4)
+    user.press(Show(Topic.FOLDER))
+    user.keys("end")
+    user.settle()
     user.choose("study 59")
     user.until(lambda: user.snapshot.title.startswith("study 59"))
     assert user.pages == [0]
@@ -227,30 +167,34 @@ def test_a_review_is_painted_and_escape_leaves_it(user, demo):
 def test_a_locked_score_is_read_once_its_password_is_typed(user, demo, tmp_path):
     user.drop(write_locked_pdf(tmp_path / "locked.pdf", open_document(demo.score).render(0, 1600), "open sesame"))
     user.until(lambda: user.snapshot.panel)
-    user.post(pygame.TEXTINPUT, text="open")
-    user.keys("space")
-    user.post(pygame.TEXTINPUT, text=" sesame")
+    user.type("open sesame")
     user.keys("return")
     user.until(lambda: user.snapshot.title.startswith("locked") and user.app.controller.position)
     assert user.cursor.bar == 1
 
 
-def test_the_start_screen_opens_a_recent_score_and_plays_the_demo(user):
+def test_the_library_opens_a_score_by_its_cover_and_plays_the_demo(user):
     user.keys("o")
-    user.click(user.app.painter.canvas.targets[-1].area.center)
+    user.until(lambda: user.snapshot.scene.shelf.covers)
+    user.press(user.snapshot.scene.shelf.covers[0].command)
     user.until(lambda: user.snapshot.title.startswith("Falling Leaves"))
-    user.keys("o", "tab", "tab", "return")
+    user.keys("o")
+    user.press(Show(Topic.SETTINGS))
+    user.choose("demo")
     user.until(lambda: user.app.controller.position and user.app.controller.position.column > 2)
     assert pygame.mixer.get_busy()
 
 
-def test_a_damaged_thumbnail_is_made_again(user, demo):
-    path = cache_folder() / "thumbnails" / f"{open_document(demo.score).content_key}.png"
-    path.parent.mkdir(exist_ok=True)
-    path.write_bytes(b"\x89PNG")
-    user.keys("o")
-    user.until(lambda: user.app.painter.start.thumbnails)
-    assert pygame.image.load(path).height == 700
+def test_a_swipe_turns_and_the_pages_have_small_pictures(user):
+    user.drag((500, 400), (200, 420))
+    assert user.pages == [1]
+    user.keys("p")
+    user.app.painter.thumbnails.wait()
+    user.post(pygame.WINDOWEXPOSED)
+    for tile in user.app.painter.canvas.targets[:3]:
+        assert pygame.surfarray.array3d(user.app.display.surface.subsurface(tile.area.scale_by(0.6))).std() > 15
+    user.choose("3")
+    assert user.pages == [2]
 
 
 def test_a_reading_that_is_killed_is_reported_and_the_pages_still_turn(user, demo, tmp_path, monkeypatch):
@@ -284,7 +228,7 @@ def test_a_name_that_is_not_text(user, demo, tmp_path):
     user.drop(shutil.copy(demo.score, tmp_path / os.fsdecode(b"\xc9tude.pdf")))
     user.until(lambda: user.app.display.window.title.startswith("?tude"))
     user.keys("o")
-    user.until(lambda: user.app.painter.start.thumbnails)
+    user.until(lambda: user.snapshot.scene.shelf.covers)
     assert user.app.display.window.title == "leafturn"
 
 

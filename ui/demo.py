@@ -36,6 +36,7 @@ G/D 16dd 16gg 16bb 16gg 8ddd 4bb 8gg|D7 16aa 16ff# 16dd 16cc 8a 4ee 8ff#|Em 4.gg
 G/B 4dd 8gg 4b 8dd|C 4ee 8gg 4cc 8ee|Am 4a 8cc 4ee 8gg|D7 4.ff# 4.cc|G 4b 8g 4dd 8b|Cm 4cc 8g 4ee- 8cc
 G 4.dd 4.gg|D7 4.aa 4.ff#
 """
+BARS = TUNE.strip().replace("\n", "|").split("|")
 SECONDS_PER_BAR = 1.5
 PAGE_HEIGHT = 2600
 SIXTEENTHS = {"16": 1, "8": 2, "4": 4, "4.": 6, "2.": 12}  # in each of kern's lengths
@@ -55,10 +56,10 @@ class Demo(NamedTuple):
     sound: np.ndarray
 
 
-def kern() -> str:
-    lines = ["!!!OTL: Falling Leaves", "**kern\t**kern", "*clefF4\t*clefG2", "*k[f#]\t*k[f#]", "*M6/8\t*M6/8"]
+def kern(title: str = "Falling Leaves", bars: Sequence[str] = BARS) -> str:
+    lines = [f"!!!OTL: {title}", "**kern\t**kern", "*clefF4\t*clefG2", "*k[f#]\t*k[f#]", "*M6/8\t*M6/8"]
     lines.append(f"*MM{3 * 60 / SECONDS_PER_BAR:.0f}\t*")  # a bar is three quarters long
-    for number, bar in enumerate(TUNE.strip().replace("\n", "|").split("|"), 1):
+    for number, bar in enumerate(bars, 1):
         chord, *melody = bar.split()
         left = _left_hand(chord)
         right = _right_hand(melody)

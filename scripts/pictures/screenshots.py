@@ -1,20 +1,22 @@
-"""Pictures of every screen and layout, from the real window under Xvfb, showing the demo piece."""
+"""Pictures of every screen and layout, from the real window under Xvfb, with the demo and a hundred other scores."""
 
 import argparse
 import os
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 
 from PIL import ImageGrab
 
-from leafturn import open_document, read_sheet
+from leafturn import Note, open_document, read_sheet
 from leafturn.follower.sources.source import Heard
 from leafturn.offline.exports.midi import write_notes
+from leafturn.offline.scores.cache import cache_folder
 from leafturn.ui.controller import commands
 from leafturn.ui.controller.commands import Cancel, PointAt, Set, Show, Toggle, ToggleLoop, Topic
-from leafturn.ui.controller.snapshot import ReviewSnapshot
+from leafturn.ui.controller.snapshot import Cover, ReviewSnapshot
 from leafturn.ui.demo import Demo, prepare_demo
 from leafturn.ui.library.marks import place_of
 from leafturn.ui.library.store import Store
@@ -22,9 +24,14 @@ from leafturn.ui.window.app import App, open_app
 from leafturn.ui.window.display import Display
 
 from ..common import servers
+from .sample_library import BOOK, make_library
 
-SIZES = ("1366x768", "1080x1920", "3840x2160")
-MENUS = (Topic.CONTENTS, Topic.MARKS, Topic.VIEW, Topic.INPUT, Topic.TAKES, Topic.HELP, Topic.GO_TO_PAGE)
+SIZES = ("1366x768", "1080x1920", "640x480", "3840x2160")
+MENUS = (Topic.CONTENTS, Topic.MARKS, Topic.VIEW, Topic.INPUT, Topic.TAKES, Topic.HELP, Topic.GO_TO_BAR)
+TAGS = {"Lessons": 4, "Sight-reading": 5, "Recital": 11, "Encores": 13, "Church": 17}  # each on one score in so many
+SETLISTS = {"Spring recital": slice(5, 60, 14), "Sunday": slice(7, 40, 9), "Lesson, second year": slice(20, 99, 10)}
+LATELY_PLAYED = ("Valse", "Осенняя", BOOK, "秋", "Salley", "סונטה", "Kleine", "رقصة", "Πρελούδιο", "가을")
+READING_SECONDS = 1200
 NEAR_THE_TURN = 27.6  # seconds into the demo
 NEAR_THE_SECOND_TURN = 58.0
 LOOP_COLUMNS = (24, 42)
@@ -42,21 +49,107 @@ def write_practice(path: Path, demo: Demo) -> None:
     write_notes(path, notes)
 
 
-def scenes(app: App, store: Store, demo: Demo) -> Iterator[str]:
-    """Put the window in each state in turn, and yield its name."""
+def until(app: App, condition: Callable[[], object], seconds: float = 60) -> None:
+    servers.wait_for(lambda: app.step() or condition(), "the window", seconds)
+
+
+def covers(app: App) -> tuple[Cover, ...]:
+    return app.painter.snapshot.scene.shelf.covers
+
+
+def play(app: App, notes: Iterable[Note]) -> None:
+    for note in notes:
+        now = time.perf_counter()
+        app.controller.hear(Heard(now, note), now)
+
+
+def stock_scenes(app: App, folder: Path) -> Iterator[str]:
+    """Fill an empty library. Like the others, it puts the window in each state in turn, and yields its name."""
+    yield "empty"
+    app.send(commands.ShowSetlists())
+    yield "no-setlists"
+    app.send(commands.ShowScores())
+    app.send(Show(Topic.FOLDER, str(folder)))
+    yield "add"
+    app.send(commands.AddToLibrary((str(folder),)))
+    until(app, lambda: len(covers(app)) > 10, READING_SECONDS)
+    yield "reading"
+    until(app, lambda: not app.controller.busy, READING_SECONDS)
+    keys = [cover.command.key for cover in covers(app)]
+    for tag, step in TAGS.items():
+        for key in keys[step // 2 :: step]:
+            app.send(commands.Tag(key, tag))
+    for name, chosen in SETLISTS.items():
+        app.send(commands.NewSetlist(name))
+        for cover in covers(app)[chosen]:
+            app.send(cover.command)
+        app.send(commands.FillSetlist(None))
+        app.send(commands.ShowScores())
+    for title in reversed(LATELY_PLAYED):
+        app.send(commands.Search(title))
+        app.send(covers(app)[0].command)
+        until(app, lambda: app.controller.position)
+        app.send(commands.ShowLibrary())
+
+
+def library_scenes(app: App) -> Iterator[str]:
+    until(app, lambda: not app.controller.busy, READING_SECONDS)
+    yield "library"
+    app.send(Toggle("night"))
+    yield "library-night"
+    app.send(Show(Topic.SETTINGS))
+    yield "settings-night"
+    app.send(Toggle("night"))
+    for topic in (Topic.FOLDERS, Topic.PROBLEMS, Topic.FILTER, Topic.ORDER):
+        app.send(Show(topic))
+        yield topic
+    app.send(Cancel())
+    for name, text in (("search", "noct"), ("nothing-found", "xyz"), ("search-hebrew", "אופוס 27")):
+        app.send(commands.Search(text))
+        yield name
+    app.send(commands.Search(BOOK))
+    book = covers(app)[0].command
+    app.send(commands.Search(""))
+    for topic in (Topic.SCORE, Topic.TITLE, Topic.TAGS, Topic.SETLISTS_OF, Topic.PIECES, Topic.REMOVE_SCORE):
+        app.send(Show(topic, book.key))
+        yield topic.replace(" ", "-")
+    app.send(commands.ShowScores())
+    app.send(commands.ShowSetlists())
+    yield "setlists"
+    setlist = covers(app)[0]
+    playing = setlist.more.command
+    app.send(commands.FillSetlist(playing.setlist))
+    yield "filling"
+    app.send(commands.FillSetlist(None))
+    yield "setlist"
+    app.send(playing)
+    until(app, lambda: app.controller.position)
+    first, _ = app.controller.document.sources[0]
+    heads = read_sheet(first).heads
+    start = time.perf_counter()
+    play(app, (Note(start + 0.25 * column, pitch) for column, pitch in heads[["column", "pitch"]][:-12].tolist()))
+    yield "setlist-turn"
+    app.send(Show(Topic.CONTENTS))
+    yield "setlist-contents"
+    app.send(book)
+    until(app, lambda: app.controller.position and app.painter.snapshot.title.startswith(BOOK))
+    app.send(Show(Topic.CONTENTS))
+    yield "book-contents"
+    app.send(Show(Topic.PAGES))
+    yield "pages"
+
+
+def score_scenes(app: App, store: Store, demo: Demo) -> Iterator[str]:
     document = open_document(demo.score)
     sheet = read_sheet(demo.score)
 
     def play_from_the_start(seconds: float = NEAR_THE_TURN) -> None:
         app.send(commands.GoToPage(0))
         app.send(PointAt(place_of(sheet, 0)))
-        for note in demo.performance.notes:
-            if note.time < seconds:
-                now = time.perf_counter()
-                app.controller.hear(Heard(now, note), now)
+        play(app, (note for note in demo.performance.notes if note.time < seconds))
 
     app.controller.show_score(document, [demo.score])
-    servers.wait_for(lambda: app.step() or app.controller.position, "the score")
+    until(app, lambda: app.controller.position)
     app.send(commands.ShowButtons())
     yield "buttons"
     play_from_the_start()
@@ -88,18 +181,14 @@ def scenes(app: App, store: Store, demo: Demo) -> Iterator[str]:
     app.send(ToggleLoop())
     take = store.new_take(document.content_key)
     write_practice(take, demo)
+    app.send(commands.ToggleBookmark())
+    app.send(commands.NameBookmark(store.marks(document.content_key)[-1].id, "Back to the tune"))
     for topic in MENUS:
         app.send(Show(topic))
         yield topic.replace(" ", "-")
     app.send(commands.ReviewTake(take.name, "columns"))
-    servers.wait_for(lambda: app.step() or isinstance(app.painter.snapshot.scene, ReviewSnapshot), "the review")
+    until(app, lambda: isinstance(app.painter.snapshot.scene, ReviewSnapshot))
     yield "review"
-    app.send(commands.UseKeyboard())
-    app.send(commands.ShowStart())
-    yield "start"
-    app.send(Show(Topic.FOLDER))
-    yield "open"
-    app.send(Cancel())
 
 
 def main() -> None:
@@ -110,13 +199,15 @@ def main() -> None:
     options = parser.parse_args()
     options.folder.mkdir(parents=True, exist_ok=True)
     demo = prepare_demo()
+    folder = cache_folder() / "sample library" / "Piano music"
+    make_library(folder)
     for size in options.sizes:
         width, height = map(int, size.split("x"))
         with servers.screen(width, height) as environment, tempfile.TemporaryDirectory() as data:
             os.environ.update(environment)
             store = Store(Path(data))
             with Display((width, height)) as display, open_app(display, store) as app:
-                for name in scenes(app, store, demo):
+                for name in chain(stock_scenes(app, folder), library_scenes(app), score_scenes(app, store, demo)):
                     photograph(app, options.folder / f"{name}-{width}.png")
                 if options.locked:
                     app.send(commands.Open((str(options.locked),)))
@@ -130,6 +221,7 @@ def photograph(app: App, path: Path) -> None:
         app.step()
     if app.painter.music:
         app.painter.music.pages.wait()
+    app.painter.thumbnails.wait()
     app.host.wake()
     app.step()
     time.sleep(0.15)  # the X server has yet to copy the frame

@@ -16,7 +16,7 @@ from ...offline.performances.reading import read_performance
 from ...offline.scores.opening import score_files
 from ..outputs import check_outputs
 from ..terminal import naming, open_score, read_with_progress
-from ..wording import counted, out_of_tune
+from ..wording import counted, shifted
 
 LABEL_FORMATS = (".txt", ".lab")
 PAGE_FORMATS = (".json", ".csv", *LABEL_FORMATS)
@@ -61,7 +61,7 @@ def _to_pages(options: Namespace) -> None:
             f"page {point['page'] + 1}, bar {point['bar']} at {point['time']:.1f} s" for point in (sure[0], sure[-1])
         )
         share = len(sure) / len(alignment.path)
-        tuning = f" Against the page, {out_of_tune(alignment.shift)}." if alignment.shift else ""
+        tuning = f" Against the page, {shifted(alignment.shift)}." if alignment.shift else ""
         print(f"{counted(len(alignment.path), 'chord')}, {share:.0%} placed with confidence, from {ends}.{tuning}")
 
 

@@ -19,9 +19,10 @@ from ..library.store import Store
 from ..outputs import check_folder
 from ..terminal import read_with_progress, tell
 from ..window.app import open_app
-from ..window.canvas import DAY, Canvas
 from ..window.display import Display, NoScreenError
 from ..window.music import MusicPainter
+from ..window.widgets.canvas import Canvas
+from ..window.widgets.theme import DAY
 from ..wording import counted
 
 NOTES_AFTER_A_TURN = 4  # at which its picture is taken
@@ -49,7 +50,7 @@ def _write_pictures(folder: Path) -> None:
     document = open_document(demo.score)
     turns = list(_after_each_turn(document, demo.performance))
     pygame.font.init()
-    canvas = Canvas(pygame.Surface(headless.SHAPE), DAY)
+    canvas = Canvas(pygame.Surface(headless.SHAPE), DAY, now=0.0)
     painter = MusicPainter(document, wake=lambda: None)
     for number, music in enumerate(turns, 1):
         painter.take(music, now=0.0, night=False)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import dataclass_transform
+from typing import Self, dataclass_transform
 
 from ..library.marks import Place
 
@@ -17,6 +17,10 @@ class Command:
     def __init_subclass__(cls) -> None:
         dataclass(frozen=True)(cls)
 
+    def having(self, **fields: object) -> Self:
+        """A copy with other values."""
+        return type(self)(**vars(self) | fields)
+
 
 # Menus and prompts
 
@@ -30,13 +34,36 @@ class Topic(StrEnum):
     MICROPHONE = "microphone"
     THRU = "thru"
     TEACH = "teach"  # the setting that the next pedal is stored in
+    SETTINGS = "settings"
+    # Of the library
     FOLDER = "folder"  # its path, or nothing for the folder last used
+    FOLDERS = "folders"
+    PROBLEMS = "problems"
+    FILTER = "filter"
+    ORDER = "order"
+    SCORE = "score"  # its key, as for the next seven
+    TITLE = "title"
+    COMPOSER = "composer"
+    TAGS = "tags"
+    NEW_TAG = "new tag"
+    SETLISTS_OF = "setlists of"
+    PIECES = "pieces"
+    REMOVE_SCORE = "remove score"
+    NEW_SETLIST = "new setlist"  # the key of its first score, or nothing
+    SETLIST = "setlist"  # its id, as for the next two
+    RENAME_SETLIST = "rename setlist"
+    DELETE_SETLIST = "delete setlist"
+    # Of the music on the stand
     CONTENTS = "contents"
+    PAGES = "pages"
     GO_TO_PAGE = "go to page"
+    GO_TO_BAR = "go to bar"
     MARKS = "marks"
+    NAME_BOOKMARK = "name bookmark"  # its id
+    NUMBER_BAR = "number bar"
     TAKES = "takes"
     TAKE = "take"  # its file's name
-    DELETE_TAKE = "delete take"  # the same
+    DELETE_TAKE = "delete take"  # the same, or nothing for all of them
 
 
 class Show(Command):
@@ -59,7 +86,7 @@ class Answer(Command):
 
 
 class Cancel(Command):
-    """Leave the innermost of: the menu, picking bars, the review, full screen."""
+    """Leave the innermost of: the menu, picking bars, a search, the review, full screen."""
 
 
 # This screen
@@ -108,8 +135,12 @@ class UseMicrophone(Command):
 # Scores
 
 
-class ShowStart(Command):
+class ShowLibrary(Command):
     pass
+
+
+class GoBack(Command):
+    """To what was on the stand before a score was found by playing."""
 
 
 class Open(Command):
@@ -117,8 +148,117 @@ class Open(Command):
     password: str | None = field(default=None, repr=False)
 
 
+class OpenEntry(Command):
+    """Open a score of the library: where it was left, or at a piece or a bookmark."""
+
+    key: str
+    at: Place | None = None
+    password: str | None = field(default=None, repr=False)
+
+
+class Drop(Command):
+    """One score is opened. A folder of scores, or several, join the library."""
+
+    paths: tuple[str, ...]
+
+
 class PlayDemo(Command):
     pass
+
+
+# The library, whose scores are known by their keys
+
+
+class ShowScores(Command):
+    """All of them, or those with a tag or by a composer."""
+
+    tag: str = ""
+    composer: str = ""
+
+
+class ShowSetlists(Command):
+    pass
+
+
+class Search(Command):
+    text: str
+
+
+class AddToLibrary(Command):
+    paths: tuple[str, ...]  # of folders or files
+
+
+class RemoveFolder(Command):
+    """From the library. Its files stay."""
+
+    path: str
+
+
+class RemoveScore(Command):
+    """From the library. Its file, marks and takes stay."""
+
+    key: str
+
+
+class Describe(Command):
+    """None changes nothing, and "" goes back to what the file says."""
+
+    key: str
+    title: str | None = None
+    composer: str | None = None
+
+
+class Tag(Command):
+    key: str
+    tag: str = ""
+    on: bool = True
+
+
+# Setlists, which are known by their ids. Their items count from 0
+
+
+class NewSetlist(Command):
+    name: str = ""
+    first_key: str = ""
+
+
+class RenameSetlist(Command):
+    setlist: int
+    name: str = ""
+
+
+class DeleteSetlist(Command):
+    setlist: int
+
+
+class FillSetlist(Command):
+    """From now on, a cover that is pressed on this screen goes into the setlist. None ends that."""
+
+    setlist: int | None
+
+
+class ToggleItem(Command):
+    """Add a score, or the piece at a place in it, to the end of a setlist. If it is there, take it out."""
+
+    setlist: int
+    key: str
+    at: Place | None = None
+
+
+class MoveItem(Command):
+    setlist: int
+    item: int
+    direction: int  # FORWARD is towards the end
+
+
+class RemoveItem(Command):
+    setlist: int
+    item: int
+
+
+class PlaySetlist(Command):
+    setlist: int
+    item: int = 0
 
 
 # Moving about
@@ -130,6 +270,22 @@ class Turn(Command):
 
 class GoToPage(Command):
     page: int  # from 0. Pages outside the score mean its first or its last
+
+
+class GoToPageNumber(Command):
+    number: int = 1  # from 1, as it is typed
+
+
+class GoToBar(Command):
+    """In the piece that the cursor is in."""
+
+    number: int = 1
+
+
+class GoToItem(Command):
+    """Of the setlist that is being played."""
+
+    item: int
 
 
 class GoToEnd(Command):
@@ -160,6 +316,17 @@ class ToggleFreeze(Command):
 
 class ToggleBookmark(Command):
     pass
+
+
+class NameBookmark(Command):
+    id: int
+    name: str = ""
+
+
+class NumberBar(Command):
+    """Give the cursor's bar this number. The later bars of its piece follow."""
+
+    number: int = 1
 
 
 class ToggleLoop(Command):
@@ -209,11 +376,15 @@ class KeepTake(Command):
 
 
 class StartTake(Command):
-    """Forget the playing that has not been kept."""
+    """Forget the take that is being played."""
 
 
 class DeleteTake(Command):
     take: str
+
+
+class DeleteTakes(Command):
+    """All those of the open score."""
 
 
 class ReviewTake(Command):

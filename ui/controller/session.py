@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, TypeVar
 
 from ...follower.layout.geometry import Shape
-from ...follower.stand import Point, Stand
+from ...follower.stand import Point
 from ...models.errors import LeafturnError, describe
 from ..library.library import Library
 from ..library.settings import SCORE_SETTINGS
@@ -114,12 +114,12 @@ class Session:
         self.say(doing + "…")
         self._jobs.append(Job(self.host.submit(work), then))
 
-    def trace(self, stand: Stand) -> None:
+    def trace(self, point_at: Callable[[float], Point | None]) -> None:
         if self._trace is None:
             return
         # A replay's trace is on its file's clock.
         time = self.instrument.replay_time(self.now) if self.instrument.replaying else self.now - self._began
-        if point := stand.trace_point(time):
+        if point := point_at(time):
             self._trace(point)
 
     def _finish_a_job(self) -> None:

@@ -5,13 +5,27 @@ from typing import NamedTuple
 from ...follower.layout.geometry import Box, LayoutKind, ShownBand
 from ...follower.layout.spreading import PageSize
 from ...follower.position import State
-from .commands import Command, GoToPage, Open
+from .commands import Command, Show
+
+WHOLE_PAGE = (0.0, 0.0, 1.0, 1.0)
+
+
+class Picture(NamedTuple):
+    """A cover, or part of a page of the open score. `Controller.picture` renders it."""
+
+    source: str  # differs whenever the picture does
+    page: int = 0
+    crop: tuple[float, float, float, float] = WHOLE_PAGE  # left, top, right and bottom, as fractions of the page
 
 
 class Button(NamedTuple):
     label: str
     command: Command
+    icon: str = ""  # here and elsewhere, by its name among Lucide's
     on: bool = False
+    main: bool = False  # the likeliest thing to do next
+    warning: bool = False
+    useful: bool = True  # or else it would do nothing now
 
 
 class Row(NamedTuple):
@@ -20,19 +34,35 @@ class Row(NamedTuple):
     label: str
     command: Command | None = None
     value: str = ""
+    icon: str = ""
+    detail: str = ""  # in smaller letters, under the label
+    number: int | None = None  # in a list whose order matters
+    on: bool | None = None  # for a switch
+    chosen: bool = False  # among its neighbours
+    picture: Picture | None = None
+    buttons: tuple[Button, ...] = ()  # at its end, as icons
+    heading: bool = False  # of the rows that follow
 
 
 class Menu(NamedTuple):
     title: str
     rows: tuple[Row, ...]
+    back: Show | None = None  # the menu that it was reached from
+    buttons: tuple[Button, ...] = ()  # at its foot
+    tiles: bool = False  # the rows are pictures in a grid
 
 
 class Prompt(NamedTuple):
-    """Asks for what its command lacks: a password, which is not shown, or with `digits` a page's number."""
+    """Asks for one field of its command: some text, or with `digits` a number."""
 
     title: str
-    command: Open | GoToPage
+    command: Command
+    field: str
+    text: str = ""  # to begin with
+    hint: str = ""
     digits: bool = False
+    secret: bool = False
+    back: Show | None = None  # shown once it is answered or given up
 
 
 Panel = Menu | Prompt
@@ -89,16 +119,53 @@ class Music(NamedTuple):
 
 
 class Cover(NamedTuple):
-    key: str  # of the score's content, and so of its thumbnail
+    """Of a score, a piece in a book, or a setlist."""
+
     title: str
-    command: Open
+    detail: str
+    picture: Picture | None
+    command: Command
+    more: Button | None = None
+    badge: str = ""  # a word or two across its corner
+    warning: bool = False  # the badge is one
+    stacked: bool = False  # it stands for several scores
 
 
-class StartSnapshot(NamedTuple):
-    headline: Status
+class Empty(NamedTuple):
+    """Stands where there are no covers."""
+
+    icon: str
+    title: str
+    text: str
     buttons: tuple[Button, ...]
+
+
+class Shelf(NamedTuple):
+    """The part of the library that one screen shows."""
+
+    tabs: tuple[Button, ...]
+    query: str
+    search_hint: str
+    buttons: tuple[Button, ...]
+    heading: str
+    tags: tuple[Button, ...]  # the commonest first: a screen shows as many as fit
+    arranging: tuple[Button, ...]
+    covers: tuple[Cover, ...]
+    empty: Empty | None
+    listing: str  # differs whenever the covers are another list, to be looked at from its top
+
+
+class Progress(NamedTuple):
+    text: str
+    share: float  # from 0 to 1
+
+
+class LibrarySnapshot(NamedTuple):
+    shelf: Shelf
     status: Status
-    recent: tuple[Cover, ...]
+    progress: Progress | None
+    buttons: tuple[Button, ...]  # beside the status
+    notice: str
     turns: int  # forward less back, so far. Only the screen knows how many covers a turn moves
 
 
@@ -107,16 +174,17 @@ class ScoreSnapshot(NamedTuple):
     status: Status
     page_label: str
     buttons: tuple[Button, ...]
-    buttons_shown: bool  # in place of the status
+    buttons_shown: bool
+    offer: Button | None = None  # beside the status, whether the buttons are shown or not
 
 
 class ReviewSnapshot(NamedTuple):
     music: Music
-    notice: str  # shown in place of the buttons
+    status: Status
     buttons: tuple[Button, ...]
 
 
-SceneSnapshot = StartSnapshot | ScoreSnapshot | ReviewSnapshot
+SceneSnapshot = LibrarySnapshot | ScoreSnapshot | ReviewSnapshot
 
 
 class Snapshot(NamedTuple):

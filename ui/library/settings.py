@@ -21,6 +21,8 @@ class Settings:
     pedal_previous: str | None = None
     pedal_freeze: str | None = None
     keep_takes: bool = True  # every sitting, by itself
+    find_by_playing: bool = True
+    order: str = "used"  # of the library's covers: "used", "title", "composer" or "added"
 
 
 SETTING_NAMES = tuple(field.name for field in fields(Settings))

@@ -1,6 +1,5 @@
 """Covers: small pictures of scores' first pages, kept in the cache."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,7 +8,6 @@ from PIL import Image
 from ...models.errors import LeafturnError
 from ...offline.files.writing import replacing
 from ...offline.scores.cache import cache_folder
-from ...offline.scores.opening import open_document
 from ...offline.scores.pages.document import Document
 
 THUMBNAIL_HEIGHT = 700  # pixels
@@ -35,8 +33,3 @@ def make_cover(document: Document) -> Image.Image:
         with replacing(path) as partial:
             image.save(partial, quality=QUALITY)
     return image
-
-
-def thumbnail(key: str, paths: Sequence[str]) -> Image.Image:
-    """The cover, made now if need be. Raises LeafturnError for a score that is locked, or cannot be opened."""
-    return cover(key) or make_cover(open_document(paths))

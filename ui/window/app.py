@@ -13,12 +13,16 @@ from ..controller.session import Trace
 from ..library.store import Store
 from ..live.host import LiveHost
 from .bar import music_area
-from .controls import Controls
 from .display import Display, speaker
+from .keys import Keys
 from .painter import Painter
+from .pointer import Pointer
+from .widgets.canvas import Action
 
 SCREEN = "window"  # its name among the controller's screens
 POLL_SECONDS = 0.025  # for the mouse and the keys; a note wakes the loop at once
+FRAME_SECONDS = 0.008  # the same, while something moves
+TYPING = (pygame.KEYDOWN, pygame.TEXTINPUT, pygame.TEXTEDITING)
 
 
 class App:
@@ -28,23 +32,24 @@ class App:
         self.host = host
         self._shape = self._room_for_music()
         controller.set_screen(SCREEN, self._shape)
-        self.painter = Painter(display.surface, host.wake)
-        self.controls = Controls(display, self.painter, self.send)
+        self.painter = Painter(display.surface, controller.picture, host.wake)
+        self._keys = Keys(self.painter, self._act)
+        self._pointer = Pointer(display, self.painter, self._act)
         self._stale = True  # the picture on screen is out of date
 
     def run(self) -> None:
-        while not self.controls.quitting:
+        while not self._keys.quitting:
             self.step()
 
     def step(self) -> None:
-        for heard in self.host.wait(POLL_SECONDS):
+        lively = self._pointer.dragging or self.painter.moving(time.perf_counter())
+        for heard in self.host.wait(FRAME_SECONDS if lively else POLL_SECONDS):
             if heard is None:
                 self._stale = True
             else:
                 self.controller.hear(heard, time.perf_counter())
         for event in pygame.event.get():
-            self.controls.handle(event)
-            self._stale |= event.type != pygame.MOUSEMOTION
+            self._handle(event)
         if self._stale:  # a new size comes with an event, and a failed page with a wake
             self._fit_shape()
             if failure := self.painter.take_failure():
@@ -56,11 +61,26 @@ class App:
             self._stale = False
             self.painter.draw(self.display.surface, now)
             self.display.window.flip()
+            self.display.adjust_typing(self.painter.canvas.caret, repeating=self.painter.browsing)
 
     def send(self, command: Command) -> None:
         now = time.perf_counter()
         self.controller.handle(SCREEN, command, now)
         self._take_snapshot(now)  # the next event may be meant for a menu that this one opened
+
+    def _handle(self, event: pygame.Event) -> None:
+        hover = self.painter.hover
+        if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
+            self._keys.quitting = True
+        elif event.type in TYPING:
+            self._keys.handle(event)
+        else:
+            self._pointer.handle(event)
+        self._stale |= event.type != pygame.MOUSEMOTION or self._pointer.dragging or hover != self.painter.hover
+
+    def _act(self, action: Action) -> None:
+        if command := action if isinstance(action, Command) else action():
+            self.send(command)
 
     def _take_snapshot(self, now: float) -> None:
         snapshot = self.controller.snapshot(SCREEN)
@@ -81,11 +101,14 @@ class App:
 
 
 @contextmanager
-def open_app(display: Display, store: Store, device: str | None = None, trace: Trace | None = None) -> Iterator[App]:
-    """A window at the start screen, with a controller of its own. `device` is where the detector runs."""
+def open_app(
+    display: Display, store: Store, device: str | None = None, trace: Trace | None = None, *, name_scores: bool = False
+) -> Iterator[App]:
+    """A window at the library, with a controller of its own. `device` is where the detector runs."""
     with ExitStack() as stack:
         host = stack.enter_context(LiveHost(device, speaker))
-        controller = stack.enter_context(Controller(store, host, time.perf_counter(), trace=trace))
+        controller = Controller(store, host, time.perf_counter(), trace=trace, name_scores=name_scores)
+        stack.enter_context(controller)
         app = App(display, controller, host)
         stack.callback(app.painter.close)
         stack.callback(display.window.hide)  # first, because the rest may take a moment

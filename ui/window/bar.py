@@ -1,14 +1,20 @@
-"""The bar along the bottom. It has room of its own, so it never covers music."""
+"""The bar along the bottom, with the status. It has room of its own, so it never covers music."""
 
 from collections.abc import Sequence
 
 import pygame
 from pygame import Rect
 
-from ..controller.snapshot import Button, ReviewSnapshot, ScoreSnapshot, Status
-from .canvas import Canvas, unit_of
+from ..controller.snapshot import Button, LibrarySnapshot, Progress, ReviewSnapshot, ScoreSnapshot, Status
+from .widgets.canvas import Canvas, cut, unit_of
 
-BAR_HEIGHT = 2.5  # units
+BAR_HEIGHT = 2.8  # units, as are the rest
+SMALL = 0.9
+CAPTION = 0.7
+LEAST_STATUS = 14
+TOOL_WIDTH = 4.3
+PROGRESS_WIDTH = 19
+ROOMY = 70  # a bar this wide has words on its buttons
 
 
 def bar_area(window: Rect) -> Rect:
@@ -21,51 +27,92 @@ def music_area(window: Rect) -> Rect:
 
 
 def draw_score_bar(canvas: Canvas, scene: ScoreSnapshot) -> None:
-    area = bar_area(canvas.rect)
-    canvas.surface.fill(canvas.theme.desk, area)
-    if scene.buttons_shown or canvas.focus is not None:
-        _draw_buttons(canvas, area, scene.buttons)
-        return
-    inner = area.inflate(-2 * canvas.unit, 0)
-    page_label = canvas.text(f"{scene.page_label}   ≡", inner, canvas.theme.faint, "midright")
-    inner.width -= page_label.width
-    draw_status(canvas, inner, scene.status)
+    row = _draw_ground(canvas)
+    shown = scene.buttons_shown or canvas.focus is not None
+    label_width = canvas.width_of(scene.page_label, SMALL) + canvas.px(1.2)
+    offer_width = canvas.button_width(scene.offer, labelled=False) if scene.offer else 0
+    if shown:
+        _draw_tools(canvas, row, scene.buttons, spare=label_width + offer_width)
+    else:
+        canvas.icon("menu", cut(row, "right", canvas.px(2)), canvas.theme.faint)
+    if not shown or row.width > canvas.px(LEAST_STATUS) + label_width:
+        canvas.text(scene.page_label, cut(row, "right", label_width), canvas.theme.faint, "center", SMALL)
+    if scene.offer:
+        labelled = row.width > canvas.px(LEAST_STATUS) + canvas.button_width(scene.offer)
+        canvas.add_button(scene.offer, row, "right", labelled=labelled)
+    _draw_status(canvas, row, scene.status)
 
 
 def draw_review_bar(canvas: Canvas, scene: ReviewSnapshot) -> None:
+    row = _draw_ground(canvas)
+    _draw_tools(canvas, row, scene.buttons)
+    _draw_status(canvas, row, scene.status)
+
+
+def draw_library_bar(canvas: Canvas, scene: LibrarySnapshot) -> None:
+    row = _draw_ground(canvas)
+    roomy = row.width > canvas.px(ROOMY)
+    widths = [canvas.button_width(button, labelled=roomy) for button in scene.buttons]
+    buttons = cut(row, "right", sum(widths))
+    if scene.progress:
+        _draw_progress(canvas, cut(row, "right", min(canvas.px(PROGRESS_WIDTH), row.width * 2 // 5)), scene.progress)
+    _draw_status(canvas, row, scene.status)
+    for button, width in zip(scene.buttons, widths):
+        canvas.button(button, cut(buttons, "left", width), labelled=roomy, plain=True)
+
+
+def _draw_ground(canvas: Canvas) -> Rect:
+    """Returns the room on it."""
     area = bar_area(canvas.rect)
     canvas.surface.fill(canvas.theme.desk, area)
-    if scene.notice:
-        canvas.text(scene.notice, area, canvas.theme.warning, "center")
-    else:
-        _draw_buttons(canvas, area, scene.buttons)
+    canvas.rule(area.left, area.top, area.width)
+    return area.inflate(-canvas.px(1), -canvas.px(0.4)).move(0, 1)
 
 
-def draw_status(canvas: Canvas, area: Rect, status: Status) -> None:
-    """A lamp, a level meter while a microphone is on, and a few words."""
-    unit = canvas.unit
+def _draw_status(canvas: Canvas, row: Rect, status: Status) -> None:
+    """A lamp, a level meter while a microphone is on, and a few words: on two lines, if one would cut them."""
     theme = canvas.theme
-    text_colour = theme.warning if status.warning else theme.faint
-    lamp_colour = theme.accent if status.lit and not status.warning else text_colour
-    outline = 0 if status.lit else max(unit // 9, 1)  # 0 fills it
-    pygame.draw.aacircle(canvas.surface, lamp_colour, (area.left + unit // 2, area.centery), unit // 3, outline)
-    left = area.left + round(1.4 * unit)
+    colour = theme.warning if status.warning else theme.faint
+    lamp_colour = theme.accent if status.lit and not status.warning else colour
+    outline = 0 if status.lit else max(canvas.unit // 9, 1)  # 0 fills it
+    pygame.draw.aacircle(canvas.surface, lamp_colour, cut(row, "left", canvas.px(2)).center, canvas.unit // 3, outline)
     if status.level is not None:
-        meter = Rect(left, area.centery - unit // 4, 5 * unit, unit // 2)
-        canvas.box(meter, theme.button)
-        canvas.box(Rect(meter.topleft, (round(meter.width * status.level), meter.height)), theme.accent)
-        left = meter.right + unit // 2
-    canvas.text(status.text, Rect(left, area.top, area.right - left - unit, area.height), text_colour, scale=0.9)
+        meter = cut(row, "left", canvas.px(4)).inflate(0, canvas.px(0.4) - row.height)
+        _draw_meter(canvas, meter, status.level)
+        cut(row, "left", canvas.px(0.6))
+    if canvas.width_of(status.text, SMALL) <= row.width:
+        canvas.text(status.text, row, colour, scale=SMALL)
+    else:
+        lines = canvas.lines(status.text, row.width, 0.8, most=2)
+        canvas.paragraph(lines, row.inflate(0, len(lines) * canvas.px(1.04) - row.height), colour, scale=0.8)
 
 
-def _draw_buttons(canvas: Canvas, area: Rect, buttons: Sequence[Button]) -> None:
-    """Centred, and all narrowed alike where they would not fit."""
-    gap = canvas.unit // 4
-    widths = [canvas.width_of(button.label) + 3 * canvas.unit for button in buttons]
-    narrowing = max(sum(widths) - area.width, 0) // len(widths)
-    widths = [width - narrowing for width in widths]
-    left = area.centerx - sum(widths) // 2
-    for button, width in zip(buttons, widths):
-        room = Rect(left, area.top, width, area.height)
-        canvas.button(button.label, room.inflate(-gap, -gap), button.command, on=button.on)
-        left += width
+def _draw_progress(canvas: Canvas, area: Rect, progress: Progress) -> None:
+    area = area.inflate(-canvas.px(1.6), -canvas.px(0.7))
+    _draw_meter(canvas, cut(area, "bottom", canvas.px(0.3)), progress.share)
+    canvas.text(progress.text, area.move(0, -canvas.px(0.15)), canvas.theme.faint, scale=0.8)
+
+
+def _draw_meter(canvas: Canvas, area: Rect, share: float) -> None:
+    canvas.box(area, canvas.theme.rule)
+    canvas.box(Rect(area.topleft, (round(area.width * share), area.height)), canvas.theme.accent)
+
+
+def _draw_tools(canvas: Canvas, row: Rect, buttons: Sequence[Button], spare: int = 0) -> None:
+    """Icons at the right of the row, with captions if that leaves the status and `spare` pixels their room."""
+    theme = canvas.theme
+    fitting = (row.width - canvas.px(LEAST_STATUS) - spare) // len(buttons)
+    captioned = fitting >= max(canvas.width_of(button.label, CAPTION) for button in buttons) + canvas.px(0.2)
+    width = min(max(fitting, canvas.px(2.4)), canvas.px(TOOL_WIDTH if captioned else 3))
+    tools = cut(row, "right", width * len(buttons))
+    for button in buttons:
+        area = cut(tools, "left", width)
+        if button.on:
+            canvas.box(area, theme.tint)
+        inner = area.copy()
+        colour = theme.accent if button.on else theme.text
+        if captioned:
+            caption = cut(inner, "bottom", canvas.px(1))
+            canvas.text(button.label, caption, colour if button.on else theme.faint, "center", CAPTION)
+        canvas.icon(button.icon, inner, colour)
+        canvas.target(area, button.command)

@@ -10,11 +10,12 @@ import pygame
 from ...follower.sources.source import hushed
 from ...models.errors import LeafturnError
 from ...offline.notes.synthesis import RATE
-from .lettering import forget_fonts
+from .widgets.lettering import forget_fonts
 
 SMALLEST = (640, 480)
 SHARE_OF_WIDTH = 0.92  # of the desktop, at the start
 SHARE_OF_HEIGHT = 0.88
+KEY_REPEAT = (400, 40)  # milliseconds before the first, and between the others
 PEAK = 25000  # of a 16-bit sample
 
 
@@ -25,6 +26,7 @@ class NoScreenError(LeafturnError):
 class Display:
     def __init__(self, size: tuple[int, int] | None = None) -> None:
         os.environ.setdefault("SDL_WINDOWS_DPI_AWARENESS", "permonitorv2")
+        os.environ.setdefault("SDL_IME_SHOW_UI", "1")  # an input method's list of candidates
         try:
             with hushed():
                 pygame.display.init()
@@ -44,6 +46,7 @@ class Display:
         pygame.font.init()
         pygame.display.set_allow_screensaver(True)
         self._full_screen = False
+        self._caret: pygame.Rect | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -77,6 +80,18 @@ class Display:
                     self.window.set_windowed()
         if pygame.display.get_allow_screensaver() == awake:
             pygame.display.set_allow_screensaver(not awake)
+
+    def adjust_typing(self, caret: pygame.Rect | None, *, repeating: bool) -> None:
+        """Put an input method's window at the caret, and let held keys repeat: a held page pedal must not."""
+        pygame.key.set_repeat(*KEY_REPEAT if repeating else ())
+        if caret and caret != self._caret:
+            scale = self.window.size[0] / self.surface.get_width()
+            pygame.key.set_text_input_rect([round(scale * length) for length in caret])
+        self._caret = caret
+
+    def ask_for_keyboard(self) -> None:
+        """A touch screen shows its own when typing starts."""
+        pygame.key.start_text_input()
 
 
 def speaker(samples: np.ndarray) -> pygame.mixer.Sound | None:

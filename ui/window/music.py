@@ -10,8 +10,8 @@ from ...follower.position import State
 from ...offline.scores.pages.document import Document
 from ..controller.snapshot import Frame, Music, Seam, Sign
 from ..library.marks import Place
-from .canvas import Canvas
 from .pages import PagePictures
+from .widgets.canvas import Canvas
 
 GLIDE_SECONDS = 0.3
 LAST_FRAME_SECONDS = 0.05  # for which drawing goes on after a glide, so that it comes to rest
@@ -113,7 +113,7 @@ def _draw_frame(canvas: Canvas, frame: Rect, inset: Frame) -> None:
 
 def _draw_seam(canvas: Canvas, rule: Rect, seam: Seam) -> None:
     unit = canvas.unit
-    colour = canvas.theme.button if seam.goes_on else canvas.theme.accent
+    colour = canvas.theme.rule if seam.goes_on else canvas.theme.accent
     pygame.draw.line(canvas.surface, colour, rule.topleft, rule.topright, max(unit // 8, 2))
     for page, top in ((seam.page_above, rule.top - unit), (seam.page_below, rule.top + unit // 8)):
         canvas.text(f"p. {page + 1}", Rect(rule.left, top, 3 * unit, unit), canvas.theme.faint, scale=0.65)

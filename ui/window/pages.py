@@ -11,8 +11,8 @@ from pygame import Surface
 from ...follower.layout.spreading import PageSize
 from ...models.errors import describe
 from ...offline.scores.pages.document import Document, Posture
-from .canvas import NIGHT
 from .spreading import spread_picture
+from .widgets.theme import NIGHT
 
 PIXEL_BUDGET = 45_000_000  # for pages that are rendered ahead
 DIMMED = [  # for each channel in turn, what each value becomes at night

@@ -52,16 +52,14 @@ def _paper(pixels: np.ndarray, rows: np.ndarray) -> Image.Image:
 
 def _ink(page: Image.Image, cell: int) -> np.ndarray:
     """From 0 to 1 for each cell, against the lightest paper near it."""
+    from scipy.ndimage import maximum_filter, maximum_filter1d  # slow to load, and only a tall screen needs it
+
     grey = np.asarray(page.convert("L").reduce(cell), np.float32)
     if np.median(grey) < grey.mean() < MID_GREY:  # light print on a dark page
         grey = -grey
-    paper = _greatest_near(_greatest_near(grey, SURROUNDINGS, axis=0), SURROUNDINGS, axis=1)
+    paper = maximum_filter(grey, 2 * SURROUNDINGS + 1)
     ink = ((paper - grey - GRAIN) / INK).clip(0, 1)
-    return ink + WORD_COST * _greatest_near(ink, WORD_SPACE, axis=1)
-
-
-def _greatest_near(values: np.ndarray, reach: int, axis: int) -> np.ndarray:
-    return np.max([np.roll(values, shift, axis) for shift in range(-reach, reach + 1)], 0)
+    return ink + WORD_COST * maximum_filter1d(ink, 2 * WORD_SPACE + 1, axis=1)
 
 
 def _cut(ink: np.ndarray, row: int) -> np.ndarray:

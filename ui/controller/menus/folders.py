@@ -1,23 +1,39 @@
-"""Browsing for a score."""
+"""Browsing for a score, or for a folder of them."""
 
 import os
 from pathlib import Path
+from string import ascii_uppercase
 
 from natsort import natsorted, ns
 
 from ....offline.files.kinds import PICTURES, SCORES
-from ..commands import Open, Show, Topic
-from ..snapshot import Menu, Row
+from ..commands import AddToLibrary, Open, Show, Topic
+from ..snapshot import Button, Menu, Row
 
 
 def folder_menu(folder: Path) -> Menu:
     visible = [path for path in folder.iterdir() if not path.name.startswith(".")]
     entries = natsorted(visible, alg=ns.PATH | ns.IGNORECASE)
-    rows = []
-    if folder != folder.parent:
-        rows.append(Row("↑  Up", Show(Topic.FOLDER, str(folder.parent))))
+    rows = [Row(drive.drive, _show(drive), icon="hard-drive") for drive in _other_drives(folder)]
     if sum(path.suffix.lower() in PICTURES for path in entries) > 1:
-        rows.append(Row("All these pictures as one score", Open((str(folder),))))
-    rows += [Row(path.name, Open((str(path),))) for path in entries if path.suffix.lower() in SCORES]
-    rows += [Row(path.name, Show(Topic.FOLDER, str(path)), "Folder") for path in entries if os.path.isdir(path)]
-    return Menu(str(folder), tuple(rows))
+        rows.append(Row("Open all these pictures as one score", Open((str(folder),)), icon="images"))
+    rows += [Row(path.name, _show(path), icon="folder") for path in entries if os.path.isdir(path)]
+    rows += [Row(path.name, Open((str(path),)), icon="file-music") for path in entries if path.suffix.lower() in SCORES]
+    buttons = [Button("Home", _show(Path.home()), "house")]
+    if folder != folder.parent:
+        buttons.insert(0, Button("Up", _show(folder.parent), "corner-left-up"))
+        buttons.append(Button("Add this folder", AddToLibrary((str(folder),)), "folder-plus", main=True))
+    title = folder.name or folder.drive or "Computer"
+    return Menu(title, tuple(rows) or (Row("There are no scores here."),), buttons=tuple(buttons))
+
+
+def _show(folder: Path) -> Show:
+    return Show(Topic.FOLDER, str(folder))
+
+
+def _other_drives(folder: Path) -> list[Path]:
+    """Windows has no folder above its drives, so each lists the others at its top."""
+    if not folder.drive or folder != folder.parent:
+        return []
+    drives = (Path(f"{letter}:\\") for letter in ascii_uppercase)
+    return [drive for drive in drives if drive != folder and os.path.isdir(drive)]

@@ -1,1 +1,1 @@
-"""What fills the screens: the start screen, a score or a review."""
+"""What fills the screens: the library, a score, a setlist or a review."""

@@ -16,18 +16,19 @@ from ....offline.reviews.review import review
 from ....offline.scores.pages.document import Document
 from ...library.takes import take_title
 from ..commands import BACK, FORWARD, Cancel, Command, ExportReview, PageFailed, Turn
+from ..menus.takes import take_named
 from ..score.open_score import OpenScore
 from ..score.pages import Pages
 from ..session import ScreenState, Session
-from ..snapshot import Button, ReviewSnapshot
+from ..snapshot import Button, ReviewSnapshot, Status
 from .scene import Scene
 from .score import ScoreScene
 
 BUTTONS = (
-    Button("‹", Turn(BACK)),
-    Button("Back to the score", Cancel()),
-    Button("Export as PDF", ExportReview()),
-    Button("›", Turn(FORWARD)),
+    Button("Previous", Turn(BACK), "chevron-left"),
+    Button("Score", Cancel(), "undo-2"),
+    Button("Export", ExportReview(), "file-down"),
+    Button("Next", Turn(FORWARD), "chevron-right"),
 )
 
 
@@ -58,14 +59,22 @@ class ReviewScene(Scene):
         self._session = session
         self._painted = painted
         self.score_scene = score_scene
-        self.document = painted.document
-        self.title = score_scene.title
         score = score_scene.score
         self._pages = Pages(session, f"{score.key} {painted.take.stem} {painted.method}", score.sheet)
         self._pages.open_page(painted.first_page)
 
+    @property
+    def title(self) -> str:
+        return self.score_scene.title
+
+    @property
+    def document(self) -> Document:
+        return self._painted.document
+
     def snapshot(self, screen: ScreenState) -> ReviewSnapshot:
-        return ReviewSnapshot(self._pages.music(screen), self._session.notice, BUTTONS)
+        notice = self._session.notice
+        status = Status(notice or f"Review of {take_named(self._painted.take)}", warning=bool(notice))
+        return ReviewSnapshot(self._pages.music(screen), status, BUTTONS)
 
     def handle(self, screen: ScreenState, command: Command) -> None:
         match command:
@@ -96,7 +105,7 @@ class ReviewScene(Scene):
         self._session.in_background(
             "Exporting",
             lambda: write_pdf(path, self._painted.played_pages()),
-            lambda _: self._session.say(f"Wrote {path}"),
+            lambda _: self._session.say(f"Exported to the folder {folder.name}, as {path.name}"),
         )
 
 

@@ -1,20 +1,44 @@
 """What the controller asks of a scene."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+
+from PIL import Image
 
 from ....follower.position import Position
 from ....models.performance import Note
 from ....offline.scores.pages.document import Document
 from ..commands import Command, Show
 from ..session import ScreenState
-from ..snapshot import Panel, SceneSnapshot
+from ..snapshot import Panel, Picture, SceneSnapshot
+
+Render = Callable[[int, int], Image.Image | None]  # given the room's width and height. Any thread may call it
+OVERSAMPLING = 2  # of a small picture, whose staff lines would else be uneven
+TALLEST_PAGE = 3000  # pixels, for a picture of a small part of it
+
+
+def render_part(document: Document, picture: Picture, width: int, height: int) -> Image.Image:
+    left, top, right, bottom = picture.crop
+    fitting = min(height / (bottom - top), width / (right - left) / document.aspect(picture.page))
+    page = document.render(picture.page, min(round(OVERSAMPLING * fitting), TALLEST_PAGE))
+    return page.crop((left * page.width, top * page.height, right * page.width, bottom * page.height))
 
 
 class Scene(ABC):
     """A scene ignores whatever it does not override."""
 
-    title = "leafturn"
-    document: Document | None = None
+    @property
+    def title(self) -> str:
+        return "leafturn"
+
+    @property
+    def document(self) -> Document | None:
+        return None
+
+    @property
+    def may_be_replaced(self) -> bool:
+        """By a score that is found by playing."""
+        return False
 
     @property
     def position(self) -> Position | None:
@@ -27,11 +51,14 @@ class Scene(ABC):
         """None for a topic that the scene has nothing on."""
         return None
 
+    def picture(self, picture: Picture) -> Render:
+        return lambda width, height: None
+
     def width_filled(self, screen: ScreenState) -> float | None:
         """The share of the screen's width that a page takes, if there are pages."""
         return None
 
-    def cancel(self) -> bool:
+    def cancel(self, screen: ScreenState) -> bool:
         """Whether there was something to give up."""
         return False
 

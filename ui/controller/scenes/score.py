@@ -1,112 +1,113 @@
-"""A score on the stand: following, turning, pointing and marking."""
+"""A score on the stand, with its marks and takes."""
 
 from collections.abc import Sequence
-from pathlib import Path
-from typing import NamedTuple
 
-from ....follower.position import Position, State
 from ....models.performance import Note
+from ....offline.scores.omissions import omissions
 from ....offline.scores.pages.document import Document
-from ...library.marks import MarkKind, place_of
-from ...wording import out_of_tune
+from ...library.marks import Mark, MarkKind, place_of
+from ...wording import pages_named
 from .. import commands
-from ..commands import BACK, FORWARD, Command, Show, Topic, Turn
-from ..menus.score import score_menu
-from ..score.bars import bar_at, bars_named, neighbouring_bar
+from ..commands import Command, Show, Topic
+from ..menus.contents import contents_menu
+from ..menus.marks import marks_menu
+from ..menus.takes import takes_menu
+from ..score.bars import bars_named, neighbouring_bar
 from ..score.open_score import OpenScore
+from ..score.pages import Pages
 from ..score.picking import Picking
 from ..session import ScreenState, Session
-from ..snapshot import Button, Cursor, Music, Panel, ScoreSnapshot, Sign, Status
-from .scene import Scene
+from ..snapshot import Button, Music, Panel, Sign
+from .playing import PlayingScene, tools
 
-BUTTON_SECONDS = 4.0  # for which the buttons stay after the pointer moved
-MARGIN = 0.25  # of the screen's width on either side, where a tap beside the music turns
-STATES = {State.LISTENING: "Ready", State.FOLLOWING: "Following", State.UNSURE: "Looking for the place"}
 SIGNS: dict[str, tuple[tuple[str, bool], ...]] = {  # for each end of a mark: its label, and whether it stands after
     MarkKind.LOOP: (("loop", False), ("loop end", True)),
     MarkKind.JUMP: (("jump from", True), ("jump to", False)),
 }
+BUTTONS = tools(
+    Button("Contents", Show(Topic.CONTENTS), "list"),
+    Button("Marks", Show(Topic.MARKS), "bookmark"),
+    Button("Takes", Show(Topic.TAKES), "audio-lines"),
+)
 
 
-def _buttons(*, frozen: bool) -> tuple[Button, ...]:
-    return (
-        Button("‹", Turn(BACK)),
-        Button("Scores", commands.ShowStart()),
-        Button("Contents", Show(Topic.CONTENTS)),
-        Button("Marks", Show(Topic.MARKS)),
-        Button("View", Show(Topic.VIEW)),
-        Button("Input", Show(Topic.INPUT)),
-        Button("Takes", Show(Topic.TAKES)),
-        Button("Freeze", commands.ToggleFreeze(), on=frozen),
-        Button("Help", Show(Topic.HELP)),
-        Button("›", Turn(FORWARD)),
-    )
-
-
-BUTTONS = {frozen: _buttons(frozen=frozen) for frozen in (False, True)}
-
-
-class LaidOut(NamedTuple):
-    inputs: tuple
-    music: Music
-    page_label: str
-
-
-class ScoreScene(Scene):
-    def __init__(self, session: Session, document: Document, paths: Sequence[Path]) -> None:
-        self._session = session
-        self.score = OpenScore(session, document, paths)
-        self._show_document()
-        self._frozen = False
+class ScoreScene(PlayingScene):
+    def __init__(self, session: Session, score: OpenScore) -> None:
+        super().__init__(session, BUTTONS)
+        self.score = score
         self._picking: Picking | None = None
-        self._page_failure = ""
-        self._laid_out: dict[str, LaidOut] = {}
-        session.trace(self.score.stand)
+        self._omissions_told = False
 
     @property
-    def position(self) -> Position | None:
-        return self.score.stand.position if self.score.ready else None
+    def title(self) -> str:
+        return f"{self.score.title} – leafturn"
 
-    def hear(self, note: Note) -> None:
-        if not self._frozen and not self._picking:
-            stand = self.score.stand
-            stand.hear(note, self._session.now)
-            if stand.position.settled and self.score.far_from_loop(stand.position.column):
-                self._leave_loop()
-            self.score.pages.fit_to_reading()
-            self._session.trace(stand)
+    @property
+    def document(self) -> Document:
+        return self.score.document
+
+    @property
+    def pages(self) -> Pages:
+        return self.score.pages
+
+    @property
+    def may_be_replaced(self) -> bool:
+        return self._listening
+
+    def follow_from(self, column: int, notes: Sequence[Note]) -> None:
+        """Catch up with playing that began at this column before the score was open."""
+        self.stand.move_to(column)
+        for note in notes:
+            self.stand.hear(note, self._session.now)
 
     def tick(self) -> None:
-        session = self._session
-        score = self.score
-        if score.tick():
+        if self.score.tick():  # another program has saved the file
             self._picking = None
-            self._page_failure = ""
-        self._show_document()
-        if score.ready:
-            session.instrument.start_replay(session.now)
-        if not self._frozen and not self._picking:
-            score.stand.wait(session.now)
-        score.pages.fit_to_reading()
-        session.trace(score.stand)
+            self._omissions_told = False
+        if self.ready and not self._omissions_told:
+            self._omissions_told = True
+            if left_out := omissions(self.document, self.score.sheet):
+                self._session.say(left_out)
+        super().tick()
 
-    def handle(self, screen: ScreenState, command: Command) -> None:
+    def cancel(self, screen: ScreenState) -> bool:
+        was_picking = self._picking is not None
+        self._stop_picking()
+        return was_picking
+
+    def menu(self, screen: ScreenState, show: Show) -> Panel | None:
+        score = self.score
+        return (
+            contents_menu(score, screen.name, show)
+            or marks_menu(score, screen.name, show)
+            or takes_menu(self._session, score, show)
+        )
+
+    def close(self) -> None:
+        self.score.close()
+
+    # Commands
+
+    @property
+    def _asking(self) -> str:
+        return self._picking.question if self._picking else ""
+
+    def _after_note(self, note: Note) -> None:
+        position = self.stand.position
+        if position.settled and self.score.far_from_loop(position.column):
+            self._leave_loop()
+
+    def _handle(self, screen: ScreenState, command: Command) -> None:
         score = self.score
         match command:
-            case Turn() | commands.ToggleFreeze():
-                self.pedal(screen.name, command)
-            case commands.GoToPage(page=page):
-                self._go_to_page(screen, page)
-            case commands.GoToEnd():
-                self._go_to_page(screen, len(score.document) - 1)
-            case commands.PointAt():
-                self._point_at(screen, command)
+            case commands.GoToPageNumber(number=number):
+                self._go_to_page(screen, number - 1)
             case commands.ToggleBookmark():
                 self._toggle_bookmark(screen)
-            case commands.RemoveMark(id=mark_id):
-                for mark in score.marks:
-                    if mark.id == mark_id:
-                        score.remove_mark(mark)
+            case commands.NameBookmark(id=mark_id, name=name) if mark := self._mark(mark_id):
+                score.rename_mark(mark, name)
+            case commands.RemoveMark(id=mark_id) if mark := self._mark(mark_id):
+                score.remove_mark(mark)
             case commands.KeepTake():
                 self._keep_take()
             case commands.StartTake():
@@ -114,70 +115,33 @@ class ScoreScene(Scene):
             case commands.DeleteTake(take=name):
                 screen.showing = Show(Topic.TAKES)
                 score.delete_take(name)
-            case commands.PageFailed(message=message):
-                self._page_failure = message
+            case commands.DeleteTakes():
+                screen.showing = Show(Topic.TAKES)
+                score.delete_takes()
             case _ if score.ready:
                 self._handle_once_read(screen, command)
-        score.pages.fit_to_reading()
-
-    def pedal(self, screen: str | None, command: Command) -> None:
-        if isinstance(command, Turn):
-            self.score.stand.turn(command.direction, self._session.now, screen, browsing=self._picking is not None)
-            self._keep_picking_on(screen)
-        elif isinstance(command, commands.ToggleFreeze):
-            self._frozen = not self._frozen
-
-    def cancel(self) -> bool:
-        was_picking = self._picking is not None
-        self._stop_picking()
-        return was_picking
-
-    def menu(self, screen: ScreenState, show: Show) -> Panel | None:
-        return score_menu(self.score, screen.name, show, self._session.instrument.recorder.notes)
-
-    def fit_screens(self) -> None:
-        self.score.pages.fit_screens()
-        self._laid_out.clear()
-
-    def width_filled(self, screen: ScreenState) -> float:
-        return self.score.pages.width_filled(screen)
-
-    def close(self) -> None:
-        self.score.close()
-
-    def snapshot(self, screen: ScreenState) -> ScoreSnapshot:
-        laid_out = self._lay_out(screen)
-        text, warning = self._status()
-        following = self.score.stand.position.state == State.FOLLOWING
-        return ScoreSnapshot(
-            music=laid_out.music,
-            status=Status(text, warning, lit=following, level=self._session.instrument.level),
-            page_label=laid_out.page_label,
-            buttons=BUTTONS[self._frozen],
-            buttons_shown=self._buttons_shown(screen),
-        )
-
-    def _show_document(self) -> None:
-        """Both may change while the score is open."""
-        self.document = self.score.document
-        self.title = f"{self.score.title} – leafturn"
-
-    # Commands
+            case _:
+                super()._handle(screen, command)
 
     def _handle_once_read(self, screen: ScreenState, command: Command) -> None:
         score = self.score
+        picking = self._picking
         match command:
-            case commands.GoToPiece(piece=piece):
+            case commands.GoToPiece(piece=piece) if 0 <= piece < len(score.sheet.pieces):
                 column = int(score.sheet.pieces["column"][piece])
                 self._go_to_page(screen, place_of(score.sheet, column).page)
-                if score.allows(column) and not self._picking:
-                    self._move_to(column)
-            case commands.StepBar(direction=direction):
-                self._step_bar(direction)
-            case commands.PickBar() if self._picking:
-                self._pick(self._picking, self._picking.cursor)
+                if score.allows(column) and not picking:
+                    self._point_at(column)
+            case commands.StepBar(direction=direction) if picking:
+                picking.cursor = neighbouring_bar(score.sheet, picking.cursor, direction)
+                picking.wandered = True
+                self.stand.bring_into_view(picking.cursor)
+            case commands.PickBar() if picking:
+                self._pick(picking, picking.cursor)
             case commands.StopPicking():
-                self.cancel()
+                self._stop_picking()
+            case commands.NumberBar(number=number):
+                score.set_bar_number(self.stand.position.column, number)
             case commands.ToggleLoop():
                 if not (score.loop and self._remove_mark_of(MarkKind.LOOP)):
                     self._start_picking(screen, MarkKind.LOOP)
@@ -188,47 +152,38 @@ class ScoreScene(Scene):
                 score.toggle_repeats()
             case commands.ToggleHold():
                 if not self._remove_mark_of(MarkKind.HOLD):
-                    score.add_mark(MarkKind.HOLD, place_of(score.sheet, score.stand.position.column))
+                    score.add_mark(MarkKind.HOLD, place_of(score.sheet, self.stand.position.column))
             case commands.AddJump():
                 self._start_picking(screen, MarkKind.JUMP)
             case commands.RemoveJump(source=source, target=target):
                 score.add_mark(MarkKind.NO_JUMP, place_of(score.sheet, source), place_of(score.sheet, target))
+            case _:
+                super()._handle(screen, command)
+
+    def _turn(self, screen: str | None, direction: int) -> None:
+        super()._turn(screen, direction)
+        self._keep_picking_on(screen)
 
     def _go_to_page(self, screen: ScreenState, page: int) -> None:
-        screen.close_panel()
-        self.score.pages.open_page(page, screen.name, browsing=self._picking is not None)
+        super()._go_to_page(screen, page)
         self._keep_picking_on(screen.name)
 
-    def _point_at(self, screen: ScreenState, point: commands.PointAt) -> None:
-        bar = bar_at(self.score.sheet, point.place) if point.place else None
-        if bar is None:
-            if not MARGIN <= point.across <= 1 - MARGIN:
-                self.pedal(screen.name, Turn(BACK if point.across < MARGIN else FORWARD))
-        elif self._picking:
-            self._pick(self._picking, bar)
-        else:
-            self._move_to(bar)
-
-    def _step_bar(self, direction: int) -> None:
-        score = self.score
+    def _point_at(self, column: int) -> None:
         if self._picking:
-            self._picking.cursor = neighbouring_bar(score.sheet, self._picking.cursor, direction)
-            self._picking.wandered = True
-            score.stand.bring_into_view(self._picking.cursor)
-        else:
-            self._move_to(neighbouring_bar(score.sheet, score.stand.position.column, direction))
-
-    def _move_to(self, column: int) -> None:
-        if not self.score.allows(column):
+            self._pick(self._picking, column)
+        elif not self.score.allows(column):
             self._session.say("Following is held to one piece. Let go of it in Marks")
-            return
-        if self.score.far_from_loop(column):
-            self._leave_loop()
-        self.score.stand.move_to(column)
+        else:
+            if self.score.far_from_loop(column):
+                self._leave_loop()
+            self.stand.move_to(column)
 
     def _leave_loop(self) -> None:
         self.score.leave_loop()
         self._session.say("You have left the loop, so it is off. Marks has the way back")
+
+    def _mark(self, mark_id: int) -> Mark | None:
+        return next((mark for mark in self.score.marks if mark.id == mark_id), None)
 
     def _toggle_bookmark(self, screen: ScreenState) -> None:
         place = self.score.place(screen.name)
@@ -246,19 +201,19 @@ class ScoreScene(Scene):
 
     def _start_picking(self, screen: ScreenState, kind: MarkKind) -> None:
         screen.close_panel()
-        self._picking = Picking(kind, self.score.stand.position.column)
+        self._picking = Picking(kind, self.stand.position.column)
 
     def _keep_picking_on(self, screen: str | None) -> None:
         """After a turn by hand."""
         if self._picking:
             self._picking.wandered = True
-            column = self.score.pages.first_column(screen)
+            column = self.pages.first_column(screen)
             if column is not None:
                 self._picking.cursor = column
 
     def _stop_picking(self) -> None:
         if self._picking and self._picking.wandered:
-            self.score.stand.bring_into_view(self.score.stand.position.column)
+            self.stand.bring_into_view(self.stand.position.column)
         self._picking = None
 
     def _pick(self, picking: Picking, column: int) -> None:
@@ -273,46 +228,22 @@ class ScoreScene(Scene):
                 self.score.add_mark(picking.kind, *places)
 
     def _keep_take(self) -> None:
-        session = self._session
-        if session.instrument.recorder.notes:
+        if self._session.instrument.recorder.notes:
             self.score.keep_take()
-            session.say("The take is kept")
+            self._session.say("The take is kept")
         else:
-            session.say("Nothing has been played since the last take")
+            self._session.say("Nothing has been played since the last take")
 
     # The snapshot
 
-    def _lay_out(self, screen: ScreenState) -> LaidOut:
-        """An idle screen asks for the same again and again, so the last answer is kept with all that it came from."""
-        score = self.score
-        music = score.pages.music(screen)
-        position = score.stand.position
-        column = self._cursor_column()
-        picked = tuple(self._picking.picked) if self._picking else ()
-        inputs = (music, score.ready, position.column, position.state, column, picked, score.marks, score.loop)
-        laid_out = self._laid_out.get(screen.name)
-        if laid_out is None or laid_out.inputs != inputs:
-            if score.ready:
-                music = self._marked(music)._replace(cursor=self._cursor(music, column))
-            laid_out = LaidOut(inputs, music, self._page_label(screen))
-            self._laid_out[screen.name] = laid_out
-        return laid_out
-
     def _cursor_column(self) -> int | None:
-        """None while the cursor is hidden."""
-        if self._picking:
-            return self._picking.cursor
-        return self.score.stand.position.column if self._session.settings.cursor and not self._frozen else None
+        return self._picking.cursor if self._picking else super()._cursor_column()
 
-    def _cursor(self, music: Music, column: int | None) -> Cursor | None:
-        score = self.score
-        boxes = [] if column is None else score.pages.column_boxes(music, column)
-        if column is None or not boxes:
-            return None
-        return Cursor(boxes[0], int(score.sheet.point(column)["bar"]), score.stand.position.state, tuple(boxes[1:]))
+    def _marking(self) -> tuple:
+        return tuple(self._picking.picked) if self._picking else (), self.score.marks, self.score.loop
 
-    def _marked(self, music: Music) -> Music:
-        loop = self.score.pages.passage_boxes(music, self.score.loop) if self.score.loop else ()
+    def _marked(self, screen: ScreenState, music: Music) -> Music:
+        loop = self.pages.passage_boxes(music, self.score.loop) if self.score.loop else ()
         return music._replace(signs=self._signs(music), loop=tuple(loop))
 
     def _signs(self, music: Music) -> tuple[Sign, ...]:
@@ -324,51 +255,26 @@ class ScoreScene(Scene):
         if self._picking:
             ends += [(column, "", False) for column in self._picking.picked]
         return tuple(
-            Sign(box, label, after)
-            for column, label, after in ends
-            for box in self.score.pages.column_boxes(music, column)
+            Sign(box, label, after) for column, label, after in ends for box in self.pages.column_boxes(music, column)
         )
 
     def _page_label(self, screen: ScreenState) -> str:
         score = self.score
-        shown = sorted({page + 1 for page in score.pages.shown(screen.name)})
-        if len(shown) > 1 and shown[-1] - shown[0] == len(shown) - 1:
-            label = f"{shown[0]}–{shown[-1]} / {len(score.document)}"
-        else:
-            label = f"{', '.join(map(str, shown))} / {len(score.document)}"
+        label = f"{pages_named(self.pages.shown(screen.name))} / {len(score.document)}"
         bookmarks = score.bookmarks()
         return f"★ {label}" if bookmarks and score.place(screen.name).page in bookmarks else label
 
-    def _buttons_shown(self, screen: ScreenState) -> bool:
-        session = self._session
-        lately_pointed = session.now < screen.pointed + BUTTON_SECONDS
-        played_since = session.instrument.last_note >= screen.pointed
-        return lately_pointed and not (played_since or self._picking or session.notice)
+    def _trouble(self) -> tuple[str, bool] | None:
+        reading = self.score.reading
+        if reading.failure:
+            return reading.failure, True
+        return None if self.ready else (reading.progress, False)
 
-    def _status(self) -> tuple[str, bool]:
-        """What is said under the music, and whether it is a warning."""
-        session = self._session
+    def _remarks(self, state: str) -> tuple[list[str], bool]:
         score = self.score
-        source = session.instrument.source
-        if self._picking:
-            return self._picking.question, True
-        if problem := session.notice or score.reading.failure or self._page_failure:
-            return problem, True
-        if not score.ready:
-            return score.reading.progress, False
-        if self._frozen:
-            return "Frozen: pages turn only by hand", True
-        if source.trouble:
-            return source.status, True
-        position = score.stand.position
-        parts = [STATES[position.state] + (" in one piece" if score.within else "")]
+        parts = [state + (" in one piece" if score.within else "")]
         if score.loop:
             parts.append(f"Loop: {bars_named(score.sheet, score.loop)}")
         if score.no_repeats:
             parts.append("No repeats")
-        if position.shift:
-            parts.append(out_of_tune(position.shift))
-        parts.append(source.status)
-        if session.settings.transposition:
-            parts.append(f"keyboard {session.settings.transposition:+}")
-        return "  ·  ".join(filter(None, parts)), score.loop is not None
+        return parts, score.loop is not None

@@ -1,0 +1,154 @@
+"""The library as a pianist uses it, through the controller."""
+
+from pathlib import Path
+
+import pytest
+from books import Reader, chords_on, read_into_cache, write_score
+from music import PER_PAGE
+from PIL import Image
+
+from leafturn.ui.controller import commands
+from leafturn.ui.controller.commands import Answer, Cancel, Drop, Search, Show, ShowLibrary, Topic
+from leafturn.ui.controller.snapshot import LibrarySnapshot
+
+WALTZ = chords_on(1)
+SONATA = chords_on(2) + chords_on(3)
+SCALES = [[pitch] for pitch in (60, 62, 64, 65, 67, 69, 71, 72, 71, 69, 67, 65, 64, 62) * 5]
+
+
+@pytest.fixture
+def reader(monkeypatch):
+    monkeypatch.setenv("LEAFTURN_CACHE", str(Path("cache").resolve()))
+    write_score("Music/Waltz 10.pdf", [1], author="J. Brahms")
+    write_score("Music/Sonata.pdf", [2, 3], pieces=[("Allegro", 0), ("Rondo", PER_PAGE)], author="W. A. Mozart")
+    write_score("Music/Waltz 9.pdf", [4], author="Chopin, Frédéric")
+    reader = Reader()
+    reader.host.read_sheet = read_into_cache
+    with reader.controller:
+        reader.do(Drop((str(Path("Music").resolve()),)))
+        reader.wait(6)
+        yield reader
+
+
+def titles(reader, on="portrait"):
+    return [cover.title for cover in reader.scene(on).shelf.covers]
+
+
+def test_an_empty_library_says_how_to_fill_it():
+    write_score("Music/Waltz.pdf", [1])
+    reader = Reader()
+    assert [button.label for button in reader.scene().shelf.empty.buttons] == ["Add scores", "Watch the demo"]
+    reader.do(Show(Topic.FOLDER, str(Path.cwd())))
+    reader.choose("Music", "Add this folder")
+    assert (titles(reader), reader.scene().shelf.empty, reader.panel()) == (["Waltz"], None, None)
+    reader.do(Show(Topic.FOLDERS))
+    reader.press("Music", "Remove from the library")
+    assert titles(reader) == []
+
+
+def test_what_is_dropped_opens_if_it_is_one_score_and_else_joins(reader):
+    reader.do(Drop((str(write_score("a.pdf", [5])), str(write_score("b.pdf", [6])))))
+    assert titles(reader)[:2] == ["a", "b"]
+    Path("Photos").mkdir()
+    for name in "12":
+        Image.new("RGB", (70, 100), "white").save(f"Photos/{name}.png")
+    reader.do(Drop(("Photos",)))
+    assert len(reader.controller.document) == 2
+
+
+def test_each_screen_has_its_own_search_and_a_piece_opens_at_its_page(reader):
+    reader.do(Search(" mozart ron"))
+    assert (titles(reader), len(titles(reader, "landscape"))) == (["Rondo"], 3)
+    reader.do(reader.cover("Rondo").command)
+    assert (reader.pages(), reader.column) == ([1], PER_PAGE)
+    reader.do(ShowLibrary(), Search("zzz"))
+    assert reader.scene().shelf.empty.title == "Nothing found"
+    reader.do(Cancel())
+    assert len(titles(reader)) == 3
+
+
+@pytest.mark.parametrize(
+    ("order", "expected"),
+    [
+        ("Last played", ["Waltz 10", "Sonata", "Waltz 9"]),
+        ("Title", ["Sonata", "Waltz 9", "Waltz 10"]),
+        ("Composer", ["Waltz 10", "Waltz 9", "Sonata"]),
+    ],
+)
+def test_the_order_of_the_covers(reader, order, expected):
+    reader.do(reader.cover("Waltz 10").command, ShowLibrary(), Show(Topic.ORDER))
+    reader.choose(order)
+    assert titles(reader) == expected
+
+
+def test_a_title_is_edited_and_tags_narrow_the_list(reader):
+    reader.do(reader.cover("Sonata").more.command)
+    reader.choose("Title")
+    assert reader.panel().text == "Sonata"
+    reader.do(Answer("Соната"))
+    reader.choose("Tags", "New tag")
+    reader.do(Answer("Exam"), Cancel(), reader.cover("Waltz 9").more.command)
+    reader.choose("Tags", "New tag")
+    reader.do(Answer("exam"), Cancel())
+    (tag,) = reader.scene().shelf.tags
+    reader.do(tag.command)
+    assert (tag.label, sorted(titles(reader))) == ("Exam", ["Waltz 9", "Соната"])
+    reader.do(Show(Topic.FILTER))
+    reader.choose("Brahms")
+    assert titles(reader) == ["Waltz 10"]
+
+
+def test_a_score_is_removed_and_its_file_stays(reader):
+    reader.do(reader.cover("Sonata").more.command)
+    reader.choose("Remove", "Remove")
+    assert ("Sonata" in titles(reader), Path("Music/Sonata.pdf").exists()) == (False, True)
+
+
+def test_a_bad_file_is_named_without_its_path(reader):
+    Path("Music/torn.pdf").write_text("nonsense")
+    reader.wait(10)
+    button = reader.scene().buttons[0]
+    reader.do(button.command)
+    (row,) = reader.panel().rows
+    assert (button.label, row.label, row.value) == ("1 file passed over", "torn.pdf", "In Music")
+    assert "cut off" in row.detail
+    assert str(Path.cwd()) not in row.detail
+
+
+def test_an_idle_library_makes_its_covers_once(reader):
+    shelf = reader.scene().shelf
+    reader.wait(10)
+    assert reader.scene().shelf is shelf
+
+
+def test_playing_opens_the_page_and_one_press_goes_back(reader):
+    reader.play(range(100, 130), chords=SONATA)
+    assert (reader.score.title, reader.pages(), reader.column) == ("Sonata", [1], 129)
+    assert reader.scene().offer.label == "Back to the library"
+    reader.wait(10)
+    reader.play(range(10, 50), chords=WALTZ)
+    assert (reader.score.title, reader.column) == ("Waltz 10", 49)
+    reader.do(reader.scene().offer.command)
+    assert (reader.score.title, reader.pages(), reader.scene().offer) == ("Sonata", [1], None)
+
+
+def test_scales_open_nothing(reader):
+    reader.play(range(len(SCALES)), chords=SCALES)
+    assert isinstance(reader.scene(), LibrarySnapshot)
+
+
+@pytest.mark.parametrize(
+    "command", [commands.ToggleFreeze(), commands.Toggle("find_by_playing"), Show(Topic.VIEW), commands.ToggleLoop()]
+)
+def test_the_open_score_stays(reader, command):
+    reader.do(reader.cover("Sonata").command, command)
+    reader.wait(10)
+    reader.play(range(10, 50), chords=WALTZ)
+    assert reader.score.title == "Sonata"
+
+
+def test_a_setlist_stays(reader):
+    reader.do(commands.NewSetlist("Recital", reader.cover("Sonata").command.key), commands.PlaySetlist(1))
+    reader.wait(10)
+    reader.play(range(10, 50), chords=WALTZ)
+    assert reader.controller.snapshot("portrait").title.startswith("Recital")

@@ -1,0 +1,79 @@
+"""An open score's takes: listing, reviewing and deleting them."""
+
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+
+from ....offline.alignment.align import METHODS
+from ...library.takes import TAKE_STAMP, take_summary, take_title
+from ...wording import counted
+from .. import commands
+from ..commands import Show, Topic
+from ..score.open_score import OpenScore
+from ..session import Session
+from ..snapshot import Button, Menu, Panel, Row
+from .library import keeping_row
+
+TAKES = Show(Topic.TAKES)
+
+
+def takes_menu(session: Session, score: OpenScore, show: Show) -> Panel | None:
+    match show.topic:
+        case Topic.TAKES:
+            return _takes(session, score)
+        case Topic.TAKE:
+            return _take(score, show.subject)
+        case Topic.DELETE_TAKE:
+            what = (
+                take_named(Path(show.subject))
+                if show.subject
+                else f"{counted(len(score.takes()), 'take')} of {score.title}"
+            )
+            command = commands.DeleteTake(show.subject) if show.subject else commands.DeleteTakes()
+            buttons = (Button("Keep", TAKES), Button("Delete", command, "trash", warning=True))
+            return Menu("Delete for good?", (Row(what),), TAKES, buttons)
+    return None
+
+
+def take_named(take: Path) -> str:
+    """Such as "3 March 2027, 18:05". A file that the user has renamed keeps its name."""
+    with suppress(ValueError):
+        began = datetime.strptime(take_title(take), TAKE_STAMP)
+        return f"{began.day} {began:%B %Y, %H:%M}"
+    return take.stem
+
+
+def _takes(session: Session, score: OpenScore) -> Menu:
+    rows = [keeping_row(session)]
+    if notes := session.instrument.recorder.notes:
+        label = "End this take" if session.settings.keep_takes else "Keep what was just played"
+        discard = Button("Discard", commands.StartTake(), "trash")
+        rows.append(Row(label, commands.KeepTake(), counted(notes, "note"), "circle-dot", buttons=(discard,)))
+    takes = score.takes()
+    if not takes:
+        return Menu("Takes", (*rows, Row("", detail="What you play from this score is listed here, to be reviewed.")))
+    rows += [Row(counted(len(takes), "take"), heading=True), *map(_take_row, takes)]
+    return Menu("Takes", tuple(rows), buttons=(Button("Delete all", Show(Topic.DELETE_TAKE), "trash"),))
+
+
+def _take_row(take: Path) -> Row:
+    delete = Button("Delete", Show(Topic.DELETE_TAKE, take.name), "trash")
+    row = Row(take_named(take), Show(Topic.TAKE, take.name), icon="piano", buttons=(delete,))
+    if summary := take_summary(take):
+        minutes, seconds = divmod(round(summary.seconds), 60)
+        value = f"{minutes}:{seconds:02}  ·  {counted(summary.notes, 'note')}"
+        return row._replace(value=value, icon="mic" if summary.microphone else "piano")
+    return row
+
+
+def _take(score: OpenScore, name: str) -> Menu:
+    usual_method, *research_methods = METHODS
+    buttons = [Button("Delete", Show(Topic.DELETE_TAKE, name), "trash")]
+    rows = [Row("A review paints your pages with the tempo of each bar, the stops, and what you played again.")]
+    if score.ready:
+        buttons.append(Button("Review", commands.ReviewTake(name, usual_method), "chart-no-axes-column", main=True))
+        rows.append(Row("For research", heading=True))
+        rows += [
+            Row(f"Review by the method '{method}'", commands.ReviewTake(name, method)) for method in research_methods
+        ]
+    return Menu(take_named(Path(name)), tuple(rows), TAKES, tuple(buttons))

@@ -1,0 +1,140 @@
+"""Passages of several scores as one Document and one Sheet, so that each leads into the next like any page."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from ....models.sheet import Sheet, Table
+from ....offline.scores.pages.document import Document
+
+# For each of a Sheet's tables, its fields that hold a row of another, or a page.
+REFERENCES = {
+    "leaves": {"page": "pages"},
+    "strips": {"leaf": "leaves", "page": "pages"},
+    "staves": {"strip": "strips"},
+    "columns": {"strip": "strips", "bar": "bars"},
+    "heads": {"column": "columns", "staff": "staves"},
+    "bars": {"strip": "strips", "piece": "pieces", "column": "columns"},
+    "jumps": {"source": "columns", "target": "columns"},
+    "pieces": {"column": "columns", "page": "pages"},
+}
+
+
+class Passage(NamedTuple):
+    """Whole pieces of a score. With no columns it is all the pages, which are turned by hand."""
+
+    document: Document
+    sheet: Sheet
+    columns: range
+
+
+class Start(NamedTuple):
+    """Of a passage, in what was joined."""
+
+    page: int
+    column: int | None  # None if it has none
+
+
+class JoinedDocument(Document):
+    def __init__(self, name: str, sources: Sequence[tuple[Document, int]]) -> None:
+        super().__init__(name, [])
+        self.sources = list(sources)  # for each page: its document, and its page there
+
+    @cached_property
+    def content_key(self) -> str:
+        pages = [(document.content_key, page) for document, page in self.sources]
+        return hashlib.sha256(repr(pages).encode()).hexdigest()
+
+    def __len__(self) -> int:
+        return len(self.sources)
+
+    def aspect(self, page: int) -> float:
+        document, own_page = self.sources[page]
+        return document.aspect(own_page)
+
+    def render(self, page: int, height: int, *, for_reading: bool = False) -> Image.Image:
+        document, own_page = self.sources[page]
+        return document.render(own_page, height, for_reading=for_reading)
+
+
+def join(name: str, passages: Sequence[Passage]) -> tuple[JoinedDocument, Sheet, list[Start]]:
+    """Covers are left out, and so are the lines of other pieces that share a passage's pages."""
+    parts: dict[str, list[Table]] = {table: [] for table in REFERENCES}
+    counts: Counter[str] = Counter()
+    sources = []
+    starts = []
+    for run in _runs(passages):
+        document, sheet, _ = run[0]
+        columns = range(run[0].columns.start, run[-1].columns.stop)
+        rows = _rows_of(sheet, columns)
+        shifts = {table: counts[table] - kept.start for table, kept in rows.items()}
+        for table, part in _cut(sheet, rows).items():
+            for field, other in REFERENCES[table].items():
+                part[field] += shifts[other]
+            parts[table].append(part)
+        for passage in run:
+            page = _rows_of(sheet, passage.columns)["pages"].start + shifts["pages"]
+            starts.append(Start(page, passage.columns.start + shifts["columns"] if columns else None))
+        sources += [(document, page) for page in rows["pages"]]
+        counts.update({table: len(kept) for table, kept in rows.items()})
+    tables = {table: np.concatenate(parts[table]) for table in REFERENCES}
+    jumps = tables.pop("jumps")
+    closing = jumps["target"] == counts["columns"]
+    return JoinedDocument(name, sources), Sheet(**tables, jumps=jumps[~closing], fines=jumps[closing]), starts
+
+
+def _runs(passages: Sequence[Passage]) -> list[list[Passage]]:
+    """Pieces that follow each other in their book stay as they are printed, with any da capo between them."""
+    runs: list[list[Passage]] = []
+    for passage in passages:
+        last = runs[-1][-1] if runs else None
+        if last and last.document is passage.document and passage.columns.start == last.columns.stop > 0:
+            runs[-1].append(passage)
+        else:
+            runs.append([passage])
+    return runs
+
+
+def _rows_of(sheet: Sheet, columns: range) -> dict[str, range]:
+    """Those that belong to these columns, in each table that another refers to."""
+
+    def spanned(table: Table, rows: range, field: str) -> range:
+        return range(int(table[field][rows[0]]), int(table[field][rows[-1]]) + 1) if rows else range(0)
+
+    bars = spanned(sheet.columns, columns, "bar")
+    strips = spanned(sheet.bars, bars, "strip")
+    leaves = spanned(sheet.strips, strips, "leaf") or range(len(sheet.leaves))
+    # A page that could not be read, before the first music or after the last, is still to be played.
+    unread = np.flatnonzero(sheet.leaves["unread"]).tolist()
+    first = min([leaves.start, *unread]) if columns.start == 0 else leaves.start
+    last = max([leaves[-1], *unread]) if columns.stop == len(sheet.columns) else leaves[-1]
+    leaves = range(first, last + 1)
+    return {
+        "columns": columns,
+        "bars": bars,
+        "strips": strips,
+        "leaves": leaves,
+        "pages": spanned(sheet.leaves, leaves, "page"),
+        "pieces": spanned(sheet.bars, bars, "piece"),
+        "staves": range(*sheet.staves["strip"].searchsorted([strips.start, strips.stop]).tolist()),
+    }
+
+
+def _cut(sheet: Sheet, rows: dict[str, range]) -> dict[str, Table]:
+    """Copies, which still refer to the whole sheet's rows."""
+    columns = rows["columns"]
+    tables = {
+        table: getattr(sheet, table)[kept.start : kept.stop].copy() for table, kept in rows.items() if table != "pages"
+    }
+    tables["heads"] = sheet.heads[np.isin(sheet.heads["column"], columns)]
+    # A Fine leads to the column after the last, which is then the next passage's first.
+    jumps = np.concatenate([sheet.jumps, sheet.fines])
+    inside = np.isin(jumps["source"], columns) & np.isin(jumps["target"], range(columns.start, columns.stop + 1))
+    tables["jumps"] = np.sort(jumps[inside], order="source")
+    tables["pieces"]["confidence"][:1] = 1
+    return tables

@@ -1,0 +1,169 @@
+"""From keys and typing to commands, and moving the keyboard's focus."""
+
+import time
+from collections.abc import Callable
+from string import ascii_lowercase
+
+import pygame
+from pygame import Rect
+
+from ..controller import commands
+from ..controller.commands import BACK, FORWARD, Command, Show, Topic, Turn
+from ..controller.snapshot import LibrarySnapshot, ScoreSnapshot
+from .painter import Painter
+from .panels import PromptPainter
+from .widgets.canvas import Action, Target
+from .widgets.field import COMMAND_KEYS
+
+ARROWS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
+SCROLLING = {"page up": -1, "page down": 1, "home": -(10**6), "end": 10**6}  # in screenfuls
+ASIDE = 4  # how much more it counts to be out of line than to be far
+SYMBOLS = ("[", "]", "+", "=", "-", "?")  # these are on other keys in other countries
+EVERYWHERE: dict[str, Command] = {
+    **dict.fromkeys(("right", "down", "page down", "space"), Turn(FORWARD)),
+    **dict.fromkeys(("left", "up", "page up"), Turn(BACK)),
+    **dict.fromkeys(("+", "="), commands.Zoom(1)),
+    **dict.fromkeys(("h", "?", "f1"), Show(Topic.HELP)),
+    "-": commands.Zoom(-1),
+    "n": commands.Toggle("night"),
+    "f11": commands.ToggleFullScreen(),
+}
+SCENE_KEYS: dict[type, dict[str, Command]] = {
+    LibrarySnapshot: {"ctrl+o": Show(Topic.FOLDER), "ctrl+,": Show(Topic.SETTINGS), "ctrl+n": commands.Toggle("night")},
+    ScoreSnapshot: {
+        "o": commands.ShowLibrary(),
+        "c": Show(Topic.CONTENTS),
+        "m": Show(Topic.MARKS),
+        "v": Show(Topic.VIEW),
+        "i": Show(Topic.INPUT),
+        "t": Show(Topic.TAKES),
+        "g": Show(Topic.GO_TO_PAGE),
+        "p": Show(Topic.PAGES),
+        "j": Show(Topic.GO_TO_BAR),
+        "backspace": commands.GoBack(),
+        "f": commands.ToggleFreeze(),
+        "b": commands.ToggleBookmark(),
+        "l": commands.ToggleLoop(),
+        "r": commands.ToggleRepeats(),
+        "k": commands.KeepTake(),
+        "home": commands.GoToPage(0),
+        "end": commands.GoToEnd(),
+        "]": commands.StepBar(FORWARD),
+        "[": commands.StepBar(BACK),
+        "return": commands.PickBar(),
+    },
+}
+
+
+class Keys:
+    def __init__(self, painter: Painter, act: Callable[[Action], object]) -> None:
+        self.quitting = False
+        self._painter = painter
+        self._act = act
+        self._spent = ""  # the letter of a key that opened a field, which must not be typed into it
+
+    def handle(self, event: pygame.Event) -> None:
+        painter = self._painter
+        field = painter.field
+        spent, self._spent = self._spent, ""
+        if event.type == pygame.TEXTINPUT and event.text == spent:
+            return
+        key = _key_name(event) if event.type == pygame.KEYDOWN else ""
+        steering = key in (*ARROWS, *SCROLLING) and painter.focus is not None
+        if field and not steering and field.take(event):
+            painter.focus = None
+            if not painter.panel:
+                self._act(commands.Search(field.text))
+        elif key and not (field and event.unicode.isprintable() and event.unicode and not key.startswith("ctrl+")):
+            self._press(key, backwards=bool(event.mod & pygame.KMOD_SHIFT))
+            self._spent = "" if field else event.unicode
+
+    def _press(self, key: str, *, backwards: bool) -> None:
+        painter = self._painter
+        if key == "ctrl+q":
+            self.quitting = True
+        elif key == "tab":
+            step = -1 if backwards else 1
+            self._focus(0 if painter.focus is None else painter.focus + step)
+        elif key in ARROWS and painter.browsing:
+            self._steer(ARROWS[key])
+        elif key in SCROLLING and painter.browsing:
+            if scroller := painter.canvas.scroller:
+                scroller.page(SCROLLING[key], time.perf_counter())
+                painter.focus = None
+        elif key == "return" and (action := self._entered()):
+            self._act(action)
+            if painter.music and not painter.panel:
+                painter.focus = None
+        elif key == "escape" and painter.focus is not None and not painter.panel:
+            painter.focus = None
+        elif key == "escape":
+            self._act(commands.Cancel())
+        elif painter.snapshot and not painter.panel:
+            scene_keys = SCENE_KEYS.get(type(painter.snapshot.scene), {})
+            if command := scene_keys.get(key) or EVERYWHERE.get(key):
+                self._act(command)
+
+    def _entered(self) -> Action | None:
+        """What has the focus; else a prompt's answer, or the best of what a search has found."""
+        painter = self._painter
+        targets = painter.canvas.targets
+        scene = painter.snapshot.scene if painter.snapshot else None
+        if painter.focus is not None and painter.focus < len(targets):
+            return targets[painter.focus].action
+        if isinstance(painter.panel, PromptPainter):
+            return painter.panel.answer
+        if isinstance(scene, LibrarySnapshot) and not painter.panel and scene.shelf.query and scene.shelf.covers:
+            return scene.shelf.covers[0].command
+        return None
+
+    def _steer(self, direction: tuple[int, int]) -> None:
+        """To the nearest target that way, staying inside what scrolls while there is one."""
+        painter = self._painter
+        targets = painter.canvas.targets
+        if painter.focus is None or painter.focus >= len(targets):
+            in_sight = (index for index in range(painter.first_target, len(targets)) if _in_sight(targets[index]))
+            self._focus(next(in_sight, 0))
+            return
+        here = targets[painter.focus]
+        ways = [
+            (there.scroller is not here.scroller and here.scroller is not None, distance, index)
+            for index, there in enumerate(targets)
+            if (there.scroller is here.scroller or _in_sight(there))
+            and (distance := _distance(here.area, there.area, direction)) is not None
+        ]
+        if ways:
+            *_, index = min(ways)
+            self._focus(index)
+
+    def _focus(self, index: int) -> None:
+        targets = self._painter.canvas.targets
+        self._painter.focus = index % max(len(targets), 1)
+        if targets and (target := targets[self._painter.focus]).scroller:
+            target.scroller.reveal(target.area, time.perf_counter())
+
+
+def _in_sight(target: Target) -> bool:
+    return target.is_under(target.area.center)
+
+
+def _distance(here: Rect, there: Rect, direction: tuple[int, int]) -> tuple[int, int] | None:
+    """Between their edges, and then their centres. None unless `there` lies wholly that way."""
+    across = there.left - here.right if there.centerx > here.centerx else here.left - there.right
+    down = there.top - here.bottom if there.centery > here.centery else here.top - there.bottom
+    x, y = direction
+    ahead, aside = (across, down) if x else (down, across)
+    shift = (there.centerx - here.centerx, there.centery - here.centery)
+    if ahead < 0 or x * shift[0] + y * shift[1] <= 0 or (x and aside >= 0):
+        return None
+    return ahead + ASIDE * max(aside, 0), abs(shift[0]) + abs(shift[1])
+
+
+def _key_name(event: pygame.Event) -> str:
+    """Such as "left", "]" or "ctrl+o", where Ctrl is Command too."""
+    if event.unicode in SYMBOLS:
+        return event.unicode
+    name = pygame.key.name(event.key).replace("enter", "return")
+    if not (name and name.isascii()) and pygame.KSCAN_A <= event.scancode <= pygame.KSCAN_Z:
+        name = ascii_lowercase[event.scancode - pygame.KSCAN_A]  # a Greek or Cyrillic layout has no such letters
+    return f"ctrl+{name}" if event.mod & COMMAND_KEYS and not event.mod & pygame.KMOD_ALT else name

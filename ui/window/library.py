@@ -1,0 +1,188 @@
+"""Drawing the library. Sizes are in units of the canvas."""
+
+from collections.abc import Sequence
+
+from pygame import Rect
+
+from ..controller.commands import Search
+from ..controller.snapshot import Button, Cover, Empty, LibrarySnapshot, Shelf
+from .bar import draw_library_bar, music_area
+from .thumbnails import Thumbnails, draw_sheet
+from .widgets.canvas import BUTTON_HEIGHT, LEADING, Canvas, cut
+from .widgets.field import Field
+from .widgets.grid import Grid
+from .widgets.scrolling import Scroller
+
+MARGIN = 1.6
+TOP_HEIGHT = 4.4
+TAGS_HEIGHT = 3.2
+NAMED_FROM = 75  # a window this wide has room for the program's name
+WORDY_FROM = 52  # and this wide, for words on its main button
+MOST_SEARCH_WIDTH = 34
+LEAST_COVER_WIDTH = 9.4
+COVER_GAP = 1.5
+COVER_SHAPE = 1.38  # height over width, between A4 and Letter
+CAPTION_HEIGHT = 4.2
+TITLE = 0.9
+DETAIL = 0.8
+EMPTY_WIDTH = 32
+
+
+class LibraryPainter:
+    """It lasts while scores are open, so that the library is found as it was left."""
+
+    def __init__(self, thumbnails: Thumbnails) -> None:
+        self.field = Field()
+        self._thumbnails = thumbnails
+        self._scroller = Scroller()
+        self._shelf: Shelf | None = None
+        self._turns: int | None = None  # that have been carried out
+
+    def take(self, scene: LibrarySnapshot, now: float) -> None:
+        shelf = scene.shelf
+        if shelf.query != self.field.text:
+            self.field = Field(shelf.query)
+        if self._shelf and shelf is not self._shelf:
+            self._thumbnails.try_again()
+            if shelf.listing != self._shelf.listing:
+                self._scroller.jump(0)
+        if self._turns is not None and scene.turns != self._turns:
+            self._scroller.page(scene.turns - self._turns, now)
+        self._shelf = shelf
+        self._turns = scene.turns
+
+    def draw(self, canvas: Canvas, scene: LibrarySnapshot, *, typing: bool) -> int:
+        """Returns the first cover's number among the canvas's targets."""
+        shelf = scene.shelf
+        canvas.surface.fill(canvas.theme.desk)
+        area = music_area(canvas.rect)
+        self._draw_top(canvas, _inside_margins(canvas, cut(area, "top", canvas.px(TOP_HEIGHT))), shelf, typing)
+        if shelf.heading:
+            _draw_tags(canvas, _inside_margins(canvas, cut(area, "top", canvas.px(TAGS_HEIGHT))), shelf)
+        first_cover = len(canvas.targets)
+        if shelf.empty:
+            _draw_empty(canvas, area, shelf.empty)
+        else:
+            self._draw_covers(canvas, area, shelf.covers)
+        draw_library_bar(canvas, scene)
+        if scene.notice:
+            _draw_notice(canvas, area, scene.notice)
+        return first_cover
+
+    def _draw_top(self, canvas: Canvas, row: Rect, shelf: Shelf, typing: bool) -> None:
+        row = row.inflate(0, canvas.px(BUTTON_HEIGHT) - row.height).move(0, canvas.px(0.2))
+        wordy = canvas.rect.width > canvas.px(WORDY_FROM)
+        if canvas.rect.width > canvas.px(NAMED_FROM):
+            canvas.icon("leaf", cut(row, "left", canvas.px(1.6)), canvas.theme.accent, 1.6)
+            canvas.text("leafturn", cut(row, "left", canvas.px(7.6)).move(canvas.px(0.4), 0), scale=1.4, bold=True)
+        for tab in shelf.tabs:
+            canvas.add_button(tab if wordy else tab._replace(icon=""), row, "left", plain=True)
+        labels = [button.main and (wordy or len(shelf.buttons) == 1) for button in shelf.buttons]
+        widths = [canvas.button_width(button, labelled=labelled) for button, labelled in zip(shelf.buttons, labels)]
+        buttons = cut(row, "right", sum(widths) + (len(widths) - 1) * canvas.px(0.3))
+        search = row.inflate(min(canvas.px(MOST_SEARCH_WIDTH) - row.width, -canvas.px(1.4)), 0)
+        self._draw_search(canvas, search, shelf, typing)
+        for button, labelled in zip(shelf.buttons, labels):
+            canvas.add_button(button, buttons, "left", labelled=labelled, plain=True)
+
+    def _draw_search(self, canvas: Canvas, area: Rect, shelf: Shelf, typing: bool) -> None:
+        theme = canvas.theme
+        canvas.box(area, theme.card, radius=BUTTON_HEIGHT)
+        canvas.box(area, theme.accent if shelf.query else theme.rule, 1, BUTTON_HEIGHT)
+        canvas.icon("search", cut(area, "left", canvas.px(BUTTON_HEIGHT)).move(canvas.px(0.15), 0), theme.faint, 1.1)
+        end = cut(area, "right", canvas.px(BUTTON_HEIGHT if shelf.query else 1))
+        if shelf.query:
+            canvas.button(Button("Clear", Search(""), "x"), end, labelled=False, plain=True, radius=BUTTON_HEIGHT)
+        hint = shelf.search_hint if canvas.width_of(shelf.search_hint) < area.width else "Search"
+        self.field.draw(canvas, area, hint, active=typing)
+
+    def _draw_covers(self, canvas: Canvas, area: Rect, covers: Sequence[Cover]) -> None:
+        width = _inside_margins(canvas, area).width
+        gap = canvas.px(COVER_GAP)
+        grid = Grid.filling(width, canvas.px(LEAST_COVER_WIDTH), gap, COVER_SHAPE, canvas.px(CAPTION_HEIGHT))
+        with canvas.scrolling(self._scroller, area, grid.height_of(len(covers))) as content:
+            for index, cover in enumerate(covers):
+                card = grid.cell(index).move(canvas.px(MARGIN), content.top)
+                around = card.inflate(gap * 2 // 3, gap // 2)
+                if canvas.shows(around):
+                    self._draw_cover(canvas, card.copy(), cover)
+                canvas.target(around, cover.command)
+                if cover.more:
+                    side = canvas.px(2.4)
+                    corner = Rect(around.right - side, card.bottom - canvas.px(CAPTION_HEIGHT - 0.1), side, side)
+                    if canvas.shows(corner):
+                        canvas.icon(cover.more.icon, corner, canvas.theme.faint, 1.1)
+                    canvas.target(corner, cover.more.command)
+
+    def _draw_cover(self, canvas: Canvas, card: Rect, cover: Cover) -> None:
+        theme = canvas.theme
+        caption = cut(card, "bottom", canvas.px(CAPTION_HEIGHT))
+        if cover.stacked:
+            step = canvas.px(0.35)
+            card = Rect(card.left, card.top + 2 * step, card.width - 2 * step, card.height - 2 * step)
+        picture = self._thumbnails.get(canvas, cover.picture, card) if cover.picture else None
+        if cover.stacked:
+            top_sheet = picture.get_rect(midbottom=card.midbottom) if picture else card
+            for depth in (2, 1):
+                draw_sheet(canvas, None, top_sheet.move(depth * canvas.px(0.35), -depth * canvas.px(0.35)))
+        sheet = draw_sheet(canvas, picture, card)
+        if not picture:
+            canvas.icon("list-music" if cover.stacked else "file-music", sheet, theme.rule, 3)
+        if cover.badge:
+            _draw_badge(canvas, sheet, cover)
+        cut(caption, "top", canvas.px(0.65))
+        cut(caption, "right", canvas.px(1.4) if cover.more else 0)
+        canvas.paragraph(canvas.lines(cover.title, caption.width, TITLE, most=2), caption, scale=TITLE)
+        canvas.paragraph((cover.detail,), caption, theme.faint, scale=DETAIL)
+
+
+def _inside_margins(canvas: Canvas, area: Rect) -> Rect:
+    return area.inflate(-2 * canvas.px(MARGIN), 0)
+
+
+def _draw_tags(canvas: Canvas, row: Rect, shelf: Shelf) -> None:
+    row = row.inflate(0, canvas.px(2.2) - row.height).move(0, -canvas.px(0.2))
+    labelled = canvas.rect.width > canvas.px(WORDY_FROM)
+    labels = [labelled or button.on for button in shelf.arranging]
+    widths = [canvas.button_width(button, labelled=label) for button, label in zip(shelf.arranging, labels)]
+    arranging = cut(row, "right", min(sum(widths) + len(widths) * canvas.px(0.3), row.width * 2 // 3))
+    cut(row, "left", canvas.text(shelf.heading, row, scale=1.1, bold=True).width + canvas.px(1.2))
+    for tag in shelf.tags:
+        if canvas.button_width(tag) > row.width:
+            break
+        canvas.button(tag, cut(row, "left", canvas.button_width(tag)), radius=BUTTON_HEIGHT)
+        cut(row, "left", canvas.px(0.45))
+    for button, label in zip(shelf.arranging, labels):
+        canvas.add_button(button, arranging, "left", labelled=label, plain=True)
+
+
+def _draw_badge(canvas: Canvas, sheet: Rect, cover: Cover) -> None:
+    inner = sheet.inflate(-canvas.px(0.8), -canvas.px(0.8))
+    badge = cut(cut(inner, "bottom", canvas.px(1.6)), "left", canvas.width_of(cover.badge, DETAIL) + canvas.px(1.2))
+    canvas.box(badge, canvas.theme.warning if cover.warning else canvas.theme.accent, radius=1)
+    canvas.text(cover.badge, badge, canvas.theme.paper, "center", DETAIL)
+
+
+def _draw_empty(canvas: Canvas, area: Rect, empty: Empty) -> None:
+    theme = canvas.theme
+    width = min(canvas.px(EMPTY_WIDTH), _inside_margins(canvas, area).width)
+    lines = canvas.lines(empty.text, width)
+    column = Rect(0, 0, width, canvas.px(14 + LEADING * len(lines)))
+    column.center = (area.centerx, area.centery - area.height // 20)
+    disc = cut(column, "top", canvas.px(6)).inflate(canvas.px(6) - width, 0)
+    canvas.box(disc, theme.tint, radius=3)
+    canvas.icon(empty.icon, disc, theme.accent, 3)
+    canvas.text(empty.title, cut(column, "top", canvas.px(4)), anchor="center", scale=1.5, bold=True)
+    canvas.paragraph(lines, column, theme.faint, "center")
+    row = cut(column, "bottom", canvas.px(BUTTON_HEIGHT))
+    row.inflate_ip(sum(canvas.button_width(button) + canvas.px(0.3) for button in empty.buttons) - row.width, 0)
+    for button in empty.buttons:
+        canvas.add_button(button, row, "left")
+
+
+def _draw_notice(canvas: Canvas, area: Rect, notice: str) -> None:
+    lines = canvas.lines(notice, min(area.width - canvas.px(6), canvas.px(50)))
+    words = Rect(0, 0, max(map(canvas.width_of, lines)), len(lines) * canvas.px(LEADING))
+    words.midbottom = (area.centerx, area.bottom - canvas.px(2))
+    canvas.box(words.inflate(canvas.px(2.4), canvas.px(1.6)), canvas.theme.text)
+    canvas.paragraph(lines, words, canvas.theme.desk, "center")
