@@ -84,3 +84,20 @@ def test_a_tie_that_has_ended_takes_no_later_note(saved):
         saved("s.mei", mei([whole("i"), whole("m"), whole("t"), other, whole("t")], staves=["G2"]))
     )
     assert written.notes[["pitch", "beat", "beats"]].tolist() == [(72, 0, 12), (74, 12, 4), (72, 16, 4)]
+
+
+def test_a_second_staff_that_is_not_declared(saved):
+    score = saved("s.musicxml", musicxml(hands("C5", "C3")).replace("<staves>2</staves>", ""))
+    assert read_sheet(score).heads[["hand", "pitch"]].tolist() == [(1, 48), (0, 72)]
+
+
+def test_signatures_after_a_closing_barline_begin_a_piece_wherever_the_line_breaks(saved):
+    def signatures(key=""):
+        return f"<attributes>{key}<time><beats>2</beats><beat-type>4</beat-type></time></attributes>"
+
+    music = hands("C5", "C3")
+    final = "<barline><bar-style>light-heavy</bar-style></barline>"
+    repeat = final.replace("</barline>", '<repeat direction="backward"/></barline>')
+    key = "<key><fifths>1</fifths></key>"
+    bars = [music + repeat, signatures() + music + repeat, signatures(key) + music + final, signatures() + music]
+    assert read_sheet(saved("s.musicxml", musicxml(*bars))).bars["piece"].tolist() == [0, 0, 1, 2]

@@ -12,6 +12,7 @@ from ..leaf import Leaf, Line, middle_at
 from .notes.pitches import hand_of
 
 ROOM = 0.1  # of a system's height, always shown above and below it
+LEAST_SPACE = 1e-4  # of the page: a line that was engraved off it has no height
 
 
 class StatedBar(NamedTuple):
@@ -52,7 +53,7 @@ class System:
         self.strip = np.zeros(1, STRIP)[0]
         self._place_staves()
         self._place_strip()
-        self.space = float(self.staves["space"].max())  # as a fraction of the page's height
+        self.space = max(float(self.staves["space"].max()), LEAST_SPACE)  # as a fraction of the page's height
         self.width = float(self.strip["right"] - self.strip["left"]) * aspect / self.space  # in staff spaces
         self.height = float(self.strip["bottom"] - self.strip["top"]) / self.space
 

@@ -11,6 +11,7 @@ from .encoding import Notation
 from .markup import MEI, XML_ID, text_of
 
 SIGNS = {"common": (4, 4), "cut": (2, 2)}
+DEFINITIONS = {MEI + name for name in ("scoreDef", "staffDef", "meterSig", "keySig")}
 ROUNDING = 0.02  # quarter notes, which tuplets can lose
 LONGEST_NUMBER = 6  # digits
 
@@ -33,6 +34,8 @@ def read_measures(notation: Notation, title: str) -> dict[str, Measure]:
     beats, unit = 0, 0
     last_number = 0
     heading: str | None = None
+    barline = ""  # that ended the last bar
+    stated: set[str] = set()  # the signatures since then
     for element in notation.root.iterfind(f"{MEI}music//*"):
         if element.tag == MEI + "mdiv":
             heading = element.get("label") or heading or ("" if measures else title)
@@ -41,15 +44,24 @@ def read_measures(notation: Notation, title: str) -> dict[str, Measure]:
                 beats, unit = _meter(meter, "") or (beats, unit)
             name = element.get(XML_ID, "")
             number = _number(element.get("n", ""))
-            if heading is None and number is not None and number <= 1 < last_number:
+            if heading is None and ((number is not None and number <= 1 < last_number) or _opens(barline, stated)):
                 heading = ""
             partial = unit > 0 and quarters.get(name, 0) < 4 * beats / unit - ROUNDING
             measures[name] = Measure(number, beats, unit, partial, _own_heading(element, heading))
             last_number = last_number if number is None else number
-            heading = None
-        else:
-            beats, unit = _meter(element, "" if element.tag == MEI + "meterSig" else "meter.") or (beats, unit)
+            heading, barline, stated = None, element.get("right", ""), set()
+        elif element.tag in DEFINITIONS and next(element.iterancestors(MEI + "measure"), None) is None:
+            if meter := _meter(element, "" if element.tag == MEI + "meterSig" else "meter."):
+                beats, unit = meter
+                stated.add("meter")
+            if element.tag == MEI + "keySig" or element.get("keysig") or element.get("key.sig"):
+                stated.add("key")
     return measures
+
+
+def _opens(barline: str, stated: set[str]) -> bool:
+    """Whether the signatures stated after a barline begin a piece. A song may change its time after a repeat."""
+    return "meter" in stated and (barline == "end" or (barline == "rptend" and "key" in stated))
 
 
 def _meter(element: etree._Element, prefix: str) -> tuple[int, int] | None:

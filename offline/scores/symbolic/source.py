@@ -11,6 +11,7 @@ from ....models.errors import LeafturnError
 from .bar_repeats import kern_written_out, write_out
 
 MOST_BYTES = 100_000_000  # unpacked; a long sonata in MusicXML has 10 million
+MOST_STAVES = 4  # of one part
 FILTER = re.compile(r"!!!+.*filter.*:", re.IGNORECASE)  # a command line for Verovio's Humdrum tools
 
 
@@ -32,8 +33,19 @@ def source_of(path: Path) -> str:
         return kern_written_out(_kern(path))
     content = _score_in_mxl(path) if zipfile.is_zipfile(path) else path.read_bytes()
     root = parse_xml(content, lenient=False)
+    for part in root.findall("part"):
+        _declare_staves(part)
     write_out(root)
     return etree.tostring(root, encoding="unicode")
+
+
+def _declare_staves(part: etree._Element) -> None:
+    """Some programs' MusicXML uses a second staff without saying so, and Verovio then draws it off the page."""
+    used = {(staff.text or "").strip() for staff in part.iterfind("measure/note/staff")}
+    count = max((count for count in range(1, MOST_STAVES + 1) if str(count) in used), default=1)
+    attributes = part.find("measure/attributes")
+    if count > 1 and attributes is not None and part.find("measure/attributes/staves") is None:
+        etree.SubElement(attributes, "staves").text = str(count)
 
 
 def _kern(path: Path) -> str:

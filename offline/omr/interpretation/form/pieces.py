@@ -44,7 +44,7 @@ def read_pieces(bars: Sequence[PrintedBar], printed: dict[PrintedBar, int], coun
         heading = _heading(bars, row, running) if signs or _must_start(bars, row) or bar.stated else None
         if _must_start(bars, row) or (heading and _heading_divides(bar, heading, printed)):
             starts.append(Start(row, 1.0, heading))
-        elif signs >= LEAST_SIGNS and (_is_final(bar) or not _goes_on(bars, row, printed)):
+        elif signs >= LEAST_SIGNS and not bar.stated and (_is_final(bar) or not _goes_on(bars, row, printed)):
             starts.append(Start(row, min(SIGN * (signs + _is_final(bar)), 1.0), None))
 
     if sum(start.heading is not None for start in starts) >= max(MOSTLY_HEADED * len(starts), LEAST_HEADED):
@@ -84,8 +84,7 @@ def _goes_on(bars: Sequence[PrintedBar], row: int, printed: dict[PrintedBar, int
     """Whether a bar's number or its second ending shows that it belongs to the bars before it."""
     bar = bars[row]
     after_first = any(other.marks[Mark.FIRST_ENDING] > CONFIDENT for other in bars[max(row - LONGEST_ENDING, 0) : row])
-    has_text_number = not bar.stated and printed.get(bar, 1) > 1  # files often number on through their movements
-    return has_text_number or (after_first and bar.marks[Mark.SECOND_ENDING] > CONFIDENT)
+    return printed.get(bar, 1) > 1 or (after_first and bar.marks[Mark.SECOND_ENDING] > CONFIDENT)
 
 
 def _heading(bars: Sequence[PrintedBar], row: int, running: Sequence[Word]) -> Heading | None:
