@@ -67,6 +67,8 @@ def test_a_single_file_that_is_renamed_is_found_again(reader):
 
 def test_an_unplugged_drive_loses_nothing(reader):
     reader.library.edit(entry(reader, "Waltz 2").key, title="Valse", composer="Anon.")
+    os.remove("Music/Waltz 10.pdf")
+    reader.wait(10)
     before = reader.library.catalogue.entries
     os.rename("Music", "Unplugged")
     reader.wait(10)

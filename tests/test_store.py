@@ -280,6 +280,8 @@ def test_the_music_opens_with_a_message_and_an_unusable_database_is_left_as_it_i
         assert 4 in pianist.controller._scene.score.bookmarks()
         pianist.wait(30)
         assert session.notice == ""
+        pianist.controller._scene.score.add_mark("bookmark", (0, 0, 0))
+        assert words in session.notice
     assert [path.read_bytes() for path in data.glob("leafturn*")] == [before]
 
 
@@ -288,7 +290,7 @@ def test_the_music_opens_with_a_message_and_an_unusable_database_is_left_as_it_i
 def test_the_music_opens_with_a_message_while_another_program_holds_the_database(
     data, lock, from_the_start, monkeypatch
 ):
-    monkeypatch.setattr(database, "PATIENCE", 0.0)
+    monkeypatch.setattr(database, "FIRST_PATIENCE" if from_the_start else "PATIENCE", 0.0)
     write_format(data, 2)
     before = (data / "leafturn.sqlite").read_bytes()
     pianist = None if from_the_start else Pianist(raise_errors=False)

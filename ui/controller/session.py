@@ -21,7 +21,7 @@ from .snapshot import Panel
 T = TypeVar("T")
 Trace = Callable[[Point], object]
 NOTICE_SECONDS = 5.0
-TROUBLE_SECONDS = 20.0  # for the notice that nothing will be saved, which is long and comes at the start
+TROUBLE_SECONDS = 20.0  # for the notice that nothing will be saved, which is long
 QUIET_SECONDS = 3.0  # after a note, before anything is done that might delay the next
 
 
@@ -64,12 +64,13 @@ class Session:
         self._notice = ""
         self._notice_ends = now
         self._jobs: list[Job] = []
+        self.say_trouble()
 
     @property
     def notice(self) -> str:
         """The latest thing said, for a few seconds or for as long as work goes on, or else the store's trouble."""
         said = self._notice if self.now < self._notice_ends or self._jobs else ""
-        return said or (self.store.trouble if self.now < self._began + TROUBLE_SECONDS else "")
+        return said or (self.store.trouble if self.now < self._trouble_ends else "")
 
     @property
     def playing(self) -> bool:
@@ -82,9 +83,9 @@ class Session:
         self.library.tick(self.now, playing=self.playing, open_key=self.score_key)
 
     def close(self) -> None:
-        """Let go of the instrument, and save the sitting."""
-        self.instrument.close()
+        """Save the sitting, and let go of the instrument."""
         self.play_from(None)
+        self.instrument.close()
 
     def play_from(self, score_key: str | None, since: float | None = None) -> None:
         """The sitting ends, and one at this score begins. It gets the notes that were played `since`."""
@@ -108,6 +109,10 @@ class Session:
     def say(self, notice: str) -> None:
         self._notice = notice
         self._notice_ends = self.now + NOTICE_SECONDS
+
+    def say_trouble(self) -> None:
+        """That nothing will be saved, if that is so."""
+        self._trouble_ends = self.now + TROUBLE_SECONDS
 
     def in_background(self, doing: str, work: Callable[[], T], then: Callable[[T], object]) -> None:
         """`work` may run on another thread. `then` gets its result at a later tick."""

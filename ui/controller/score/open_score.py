@@ -67,7 +67,7 @@ class OpenScore:
         self._watch = Watch(session, document, self.paths)
         self._recognition: Future[None] | None = None
         self._storing: Future[None] | None = None
-        self._opened = self._loaded = session.now
+        self._opened_at = self._followed_from = session.now
         self._exact_start = at is not None  # the cursor goes there. Otherwise only the page is opened
         self._start_is_final = at is not None  # and not just what is known before the score is recognised
         self._go_to_start()
@@ -81,6 +81,7 @@ class OpenScore:
         self.marks: list[Mark] = []
         self._start = at
         self._recognised = not self._store.lasting
+        session.say_trouble()
         with session.going_on():
             self._store.opened(self.key, self.paths, len(self.document))
         session.use_settings_of(self.key)
@@ -130,7 +131,7 @@ class OpenScore:
 
     def close(self) -> None:
         self._store_place()
-        self._let_go(keep=bool(self.marks) or self._session.instrument.last_note > self._opened)
+        self._let_go(keep=bool(self.marks) or self._session.instrument.last_note > self._opened_at)
 
     def allows(self, column: int) -> bool:
         """Whether following may go there, or is held elsewhere."""
@@ -233,7 +234,7 @@ class OpenScore:
 
     def _untouched(self) -> bool:
         """Whether it has been neither turned, pointed at nor played from since it was opened."""
-        played = self.ready and self._session.instrument.last_note > self._loaded
+        played = self.ready and self._session.instrument.last_note > self._followed_from
         return self.place() == self._opening and not played
 
     def _take_up_reading(self) -> None:
@@ -247,7 +248,7 @@ class OpenScore:
         as_unread = self.reading.cached is None and music_shown
         marked_sheet = self._apply_marks()
         self.pages = Pages(self._session, self.key, marked_sheet, self.within, as_unread=as_unread)
-        self._loaded = self._session.now
+        self._followed_from = self._session.now
         if untouched:
             self._go_to_start()
         else:
@@ -323,6 +324,7 @@ class OpenScore:
             self._storing = self._session.host.submit(partial(self._store.leave, self.key, self.place()), Lane.WRITING)
 
     def _marks_changed(self, kind: str) -> None:
+        self._session.say_trouble()
         self.marks = self._store.marks(self.key)
         if kind == MarkKind.BOOKMARK:
             self._session.library.refresh_soon()

@@ -13,7 +13,9 @@ from .formats import FORMAT, bring_up_to_date, format_of
 from .listing import catalogue
 
 IN_MEMORY = ":memory:"
-PATIENCE = 2.0  # seconds for which another program may hold the file. Another leafturn takes milliseconds
+# Seconds for which another program may hold the file. Giving up at the start costs all that is made in the run.
+FIRST_PATIENCE = 6.0
+PATIENCE = 2.0
 UNWRITABLE = ("SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM", "SQLITE_FULL", "SQLITE_IOERR")
 DAMAGED = "is damaged. Restore it from a backup, or move it away"
 
@@ -75,7 +77,9 @@ def _connect(address: Path | str, patience: float = 0.0) -> Connection:
 
 def _opened(path: Path) -> Connection:
     path.parent.mkdir(parents=True, exist_ok=True)
-    return _prepared(_connect(path, PATIENCE))
+    database = _prepared(_connect(path, FIRST_PATIENCE))
+    database.execute(f"PRAGMA busy_timeout = {round(1000 * PATIENCE)}")
+    return database
 
 
 def _prepared(database: Connection) -> Connection:

@@ -117,7 +117,10 @@ class Chores:
         stamps = {
             paths: stamp_of(paths) if paths in found or known[paths].alone else None for paths in {**known, **found}
         }
-        states = {paths: State.HERE if stamp else _absence(paths, folders) for paths, stamp in stamps.items()}
+        states = {
+            paths: State.HERE if stamp else _absence(paths, known.get(paths), folders)
+            for paths, stamp in stamps.items()
+        }
         news = {paths: state for paths, state in states.items() if paths not in known or known[paths].state != state}
         forgotten = self._forgotten() if self._first_scan else []
         if news or forgotten:
@@ -151,7 +154,9 @@ class Chores:
         return [entry.key for entry in self.catalogue.entries if entry.read and not is_read(entry.key)]
 
 
-def _absence(paths: Paths, folders: list[Path]) -> State:
+def _absence(paths: Paths, file: File | None, folders: list[Path]) -> State:
+    if file and file.state == State.GONE:
+        return State.GONE
     home = next(filter(paths[0].is_relative_to, folders), paths[0].parent)
     return State.GONE if os.path.isdir(home) else State.AWAY
 
