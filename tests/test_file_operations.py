@@ -80,12 +80,18 @@ class Desk(RuleBasedStateMachine):
         self.open_file(0)
         self.toggle_bookmark(0)
         self.play()
+        self.edit_the_open_file(pages[::-1])
 
     @rule(name=NAMES, piece=st.sampled_from(PIECES), pages=PAGES, quality=st.sampled_from([60, 90]))
     def save(self, name, piece, pages, quality):
         pages = [page if page in (COVER, BLANK) else piece + page for page in pages]
         self.versions.append(Version(piece, pages, write_score("new.pdf", pages, quality=quality).read_bytes()))
         self.put(name, self.versions[-1])
+
+    @precondition(lambda self: self.open)
+    @rule(pages=PAGES)
+    def edit_the_open_file(self, pages):
+        self.save(self.open, self.shown.piece, pages, 60)
 
     @rule(name=NAMES, which=ANY)
     def copy_or_restore(self, name, which):
