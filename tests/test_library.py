@@ -155,9 +155,9 @@ def test_a_files_own_title_is_used_unless_others_have_it_too_and_can_be_edited(r
     assert reader.titles()[:3] == ["Clair de lune", "No. 1", "No. 2"]
     key = entry(reader, "Clair de lune").key
     reader.library.edit(key, title=" 月の光 ", tags=["b", "A", "b", " "])
-    assert reader.library.catalogue.entry(key)[3:6] == ("月の光", "Claude Debussy", ("A", "b"))
+    assert reader.library.catalogue.entry(key)[2:5] == ("月の光", "Claude Debussy", ("A", "b"))
     reader.library.edit(key, title="")
-    assert reader.library.catalogue.entry(key)[3:6] == ("Clair de lune", "Claude Debussy", ("A", "b"))
+    assert reader.library.catalogue.entry(key)[2:5] == ("Clair de lune", "Claude Debussy", ("A", "b"))
 
 
 def test_a_name_that_is_not_text_is_listed_and_opens(reader):
@@ -213,7 +213,7 @@ def test_a_title_and_a_composer_from_a_name(path, title, composer):
 
 def listed(title, composer="", tags=(), pieces=(), bookmarks=()):
     parts = [tuple(Part(name, Place(0, 0, 0)) for name in names) for names in (pieces, bookmarks)]
-    return Entry(0, "", ("/x/y.pdf",), title, composer, tags, 1, 0, None, True, True, "", *parts, ())
+    return Entry("", ("/x/y.pdf",), title, composer, tags, 1, 0, None, True, True, "", *parts, ())
 
 
 CATALOGUE = Catalogue(

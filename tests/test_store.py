@@ -208,7 +208,7 @@ def test_format_2_opens_whole(data):
     assert (store.left_at("def"), len(store.takes("def"))) == ((2, 0.4375, 0.25), 2)
     catalogue = Library(store, Labour()).catalogue
     study, away = catalogue.entries
-    assert study[1:7] == ("def", ("/music/Étude.pdf",), "練習曲", "Chopin", ("Exam", "Recital"), 7)
+    assert study[:6] == ("def", ("/music/Étude.pdf",), "練習曲", "Chopin", ("Exam", "Recital"), 7)
     assert (study.bookmarks, study.copies) == ((("Coda", (3, 0.0, 0.0)),), (("/backup/Étude.pdf",),))
     assert (away.title, away.paths, away.available) == ("1", ("/stick/1.jpg", "/stick/2.jpg"), False)
     assert catalogue.setlists == ((1, "Sunday", (("ghi", None), ("def", ("No. 2", (5, 0.1, 0.1))))),)

@@ -24,7 +24,6 @@ class Part(NamedTuple):
 class Entry(NamedTuple):
     """One score, however many files hold it. Files of it that differ in their pages of music have one each."""
 
-    score: int  # the same for all its versions
     key: str  # of the content at `paths`
     paths: tuple[str, ...]  # the file to open: of those that are there, the one last used
     title: str

@@ -66,7 +66,6 @@ def catalogue(database: Connection, reading: str) -> Catalogue:
         name_title, name_composer = credits_in_name(paths[0]) if paths else ("", "")
         edited = _edited(edits[version["score"]], cut)
         return Entry(
-            score=version["score"],
             key=version["key"],
             paths=paths,
             title=edited.get("title") or (stated[cut.credits] <= 1 and version["title"]) or name_title,
