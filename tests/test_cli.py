@@ -17,6 +17,7 @@ from music import invented_chords, mei, play, save_midi, some_bar
 from PIL import Image
 
 from leafturn.offline import open_document, read_sheet
+from leafturn.offline.exports.midi import write_notes
 from scripts.common.servers import wait_for
 
 
@@ -33,6 +34,14 @@ def test_a_headless_trace(leafturn, demo, demo_midi, tmp_path):
     assert (trace[0]["time"], trace[0]["state"], len(trace[0]["visible"])) == (0, "listening", 1)
     assert (trace[-1]["bar"], trace[-1]["state"]) == (57, "following")
     assert not (tmp_path / "data").exists()
+
+
+@pytest.mark.parametrize("to_notes", [False, True])
+def test_align_says_what_shift_it_found(leafturn, demo, demo_midi, to_notes):
+    write_notes(Path("low.mid"), [(note.time, note.time + 0.1, note.pitch - 12, 64) for note in demo.performance.notes])
+    result = leafturn("align", demo_midi if to_notes else demo.score, "low.mid", "--output", "a.json")
+    assert result == (0, "Against the score, the piano is an octave down.\n", "")
+    assert json.loads(Path("a.json").read_text())["shift"] == -12
 
 
 def test_a_prepared_score_is_followed_without_torch_pygame_or_compiling(leafturn, demo, demo_midi, demo_wave):

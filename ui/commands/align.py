@@ -49,8 +49,9 @@ def _to_pages(options: Namespace) -> None:
     sheet = read_with_progress(document, options.device)
     method = options.method or PAGE_METHODS[0]
     alignment = align(sheet, performance, method=method, document=document)
+    content = {"method": method, "shift": alignment.shift, "path": alignment.path}
     for output in options.output:
-        _write(output, {"method": method, "path": alignment.path}, alignment.path, performance.duration)
+        _write(output, content, alignment.path, performance.duration)
     if options.plot:
         from ...offline.exports.plots import plot_alignment
 
@@ -61,8 +62,8 @@ def _to_pages(options: Namespace) -> None:
             f"page {point['page'] + 1}, bar {point['bar']} at {point['time']:.1f} s" for point in (sure[0], sure[-1])
         )
         share = len(sure) / len(alignment.path)
-        tuning = f" Against the page, {shifted(alignment.shift)}." if alignment.shift else ""
-        print(f"{counted(len(alignment.path), 'chord')}, {share:.0%} placed with confidence, from {ends}.{tuning}")
+        print(f"{counted(len(alignment.path), 'chord')}, {share:.0%} placed with confidence, from {ends}.")
+    _tell_shift(alignment.shift)
 
 
 def _to_notes(options: Namespace) -> None:
@@ -93,6 +94,12 @@ def _to_notes(options: Namespace) -> None:
         statuses = ", ".join(f"{count:,} {status}" for status, count in counts.most_common())
         extra = counted(len(found.extra), "extra note")
         print(f"{counted(len(found.notes), 'score note')} by {found.method}: {statuses}; and {extra}.")
+    _tell_shift(found.shift)
+
+
+def _tell_shift(shift: int) -> None:
+    if shift:
+        print(f"Against the score, {shifted(shift)}.")
 
 
 def _write(output: Path, content: dict, rows: list[dict], end: float) -> None:
