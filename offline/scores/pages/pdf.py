@@ -26,6 +26,7 @@ KEPT_BYTES = 20 * 10**6  # PDFium keeps every scan that it has shown, until the 
 TAIL_BYTES = 2**20  # in which the file's end is sought
 ROUNDING = 0.01  # pixels taken off a height, because PDFium rounds sizes up
 BILEVEL = {"CCITTFaxDecode", "JBIG2Decode"}  # the filters of scans in plain black and white
+RGBX = {"rev_byteorder": True, "prefer_bgrx": True}  # as Pillow keeps colour, which saves a fifth
 _PDFIUM = threading.RLock()  # it is not thread-safe, even across documents
 
 
@@ -93,7 +94,7 @@ class Pdf(Facsimile):
                 self._require_small(pictures, page)
                 scale = (height - ROUNDING) / source.get_height()
                 grey = for_reading and _is_bilevel_scan(source)
-                with closing(source.render(scale, grayscale=grey, draw_annots=not for_reading)) as bitmap:  # pyright: ignore[reportArgumentType]
+                with closing(source.render(scale, grayscale=grey, draw_annots=not for_reading, **RGBX)) as bitmap:  # pyright: ignore[reportArgumentType]
                     image = bitmap.to_pil().convert("L" if grey else "RGB")
                 if pictures and _is_flat(image):
                     _require_decodable(pictures)
