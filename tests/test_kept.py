@@ -13,9 +13,10 @@ import pytest
 from PIL import Image, ImageDraw, ImageOps
 
 from leafturn import open_document
-from leafturn.offline.scores.cache import content_key
+from leafturn.offline.scores.cache import cache_folder, content_key
 from leafturn.offline.scores.fingerprints import SAME_PAGE, fingerprints, frame_of, likeness
 from leafturn.offline.scores.pages import kept, pdf
+from leafturn.offline.scores.symbolic import engraving
 
 MISHAPS = {
     "saved over": lambda path: Image.new("L", (50, 50)).save(path),
@@ -60,6 +61,7 @@ def test_without_room_for_a_copy_a_changed_file_is_never_taken_for_the_old_one(p
     monkeypatch.setattr(kept._Copy, "_append", full)
     page.save(path := Path("a" + suffix))
     document = open_document(path)
+    path.chmod(0o600)  # which changes no content
     assert np.asarray(document.render(0, 200)).min() < 200
     ImageOps.mirror(page).save(path)
     with pytest.raises(kept.FileChangedError, match=r"a\.p.. changed"):
@@ -79,6 +81,19 @@ def test_a_thick_pdf_is_let_go_of_between_pages_and_leaves_nothing_behind(demo, 
     copy.thread.join()
     assert file.closed
     assert threading.active_count() <= threads
+
+
+def test_a_symbolic_score_that_is_saved_as_it_opens_is_not_cached(monkeypatch):
+    def saved_meanwhile(path, _):
+        path.write_text("**kern\n2d\n2e\n*-\n")
+        return {}
+
+    monkeypatch.setattr(engraving, "_typeset", saved_meanwhile)
+    Path("a.krn").write_text("**kern\n1c\n*-\n")
+    key = content_key([Path("a.krn")])
+    with pytest.raises(kept.FileChangedError):
+        open_document("a.krn")
+    assert not (cache_folder() / "engravings" / key).exists()
 
 
 def test_a_folder_has_changed_when_its_pages_have(tmp_path):

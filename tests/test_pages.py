@@ -212,6 +212,12 @@ def test_a_scan_that_cannot_be_decoded_is_no_blank_page(top):
     assert np.asarray(document.render(1, 400)).min() < 100  # it says so
 
 
+def test_a_folder_is_named_in_full(top, leafturn):
+    Path(save_book(top)).rename("Chopin Op. 10")
+    assert leafturn("inspect", "Chopin Op. 10")[0] == 0
+    assert Path("Chopin Op. 10-read.pdf").exists()
+
+
 def test_a_folder_with_no_whole_picture_is_refused():
     save_book()
     for name in ("1.jpg", "2.jpg"):

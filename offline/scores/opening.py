@@ -26,7 +26,8 @@ def open_document(score: ScorePaths, *, password: str | None = None) -> Document
 
     Returns:
         The pages. `len` counts them, and `render(page, height)` gives one as a Pillow image. Those that lie
-        sideways, upside down or light on dark come upright once the score has been read.
+        sideways, upside down or light on dark come upright if the score has been read before, and else once
+        `read_sheet` has been given this Document.
 
     Raises:
         LeafturnError: A file is missing, locked, damaged, no score, or beyond the limits.

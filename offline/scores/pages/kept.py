@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from ....models.errors import LeafturnError
-from ..cache import cache_folder, content_key, hash_of, state_of
+from ..cache import FileState, cache_folder, content_key, hash_of, state_of
 
 IN_MEMORY = 32 * 10**6  # bytes
 CHUNK = 2**22
@@ -51,11 +51,12 @@ class KeptFiles:
             raise _changed(self._copy.lost)
 
     def changed(self) -> bool:
-        return any(original.changed() for original in self._originals)
+        """It errs on the side of yes."""
+        return any(original.state() != original.first_state for original in self._originals)
 
     def require_unchanged(self) -> None:
         for original in self._originals:
-            if original.changed():
+            if not original.is_intact():
                 raise _changed(original.path)
 
     def content_key(self) -> str:
@@ -72,14 +73,18 @@ class KeptFiles:
 class _Original:
     def __init__(self, path: Path) -> None:
         self.path = path.absolute()
-        self._state = state_of(path)
-        self.size = self._state.size
+        self.first_state = state_of(path)
+        self.size = self.first_state.size
 
-    def changed(self) -> bool:
-        try:
-            return state_of(self.path) != self._state
-        except OSError:
-            return True
+    def state(self) -> FileState | None:
+        with suppress(OSError):
+            return state_of(self.path)
+        return None
+
+    def is_intact(self) -> bool:
+        """It may have been touched: systems tag a file, or fetch it from a cloud, just as it is opened."""
+        state = self.state()
+        return state is not None and (state.size, state.modified) == (self.size, self.first_state.modified)
 
     def read(self, start: int, count: int) -> bytes:
         with self.path.open("rb") as file:
@@ -112,7 +117,7 @@ class _Copy:
                 return self._file.read(count)
         with suppress(FileNotFoundError):
             content = original.read(start, count)
-            if not original.changed():
+            if original.is_intact():
                 return content
         self.lost = original.path
         return b""
@@ -128,7 +133,7 @@ class _Copy:
             for start in range(0, original.size, CHUNK):
                 try:
                     content = original.read(start, CHUNK)
-                    if original.changed() or not self._append(content):
+                    if not original.is_intact() or not self._append(content):
                         return
                 except OSError:
                     self.close()  # gives the room back

@@ -56,6 +56,7 @@ class Engraving(Document):
             tables = cache and cache.load("engraving")
             self._tables = tables or _typeset(path, OPTIONS | options)
         if cache and not tables:
+            self.require_unchanged()  # or another content's pages would be filed under this key
             cache.store("engraving", self._tables)
 
     def __len__(self) -> int:
