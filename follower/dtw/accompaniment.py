@@ -39,7 +39,9 @@ def accompanying(column: Record, hypothesis: Record, note: Record, costs: Record
             cost += costs.covered_tune
     elif not _is_under(column.ceiling, hypothesis, note):
         cost += costs.over_tune
-    return cost + costs.tune_overdue * ramp(held / (np.exp(hypothesis.tempo) * column.sustain), *OVERDUE)
+    length = np.exp(hypothesis.tempo) * column.sustain
+    waited = min(note.silence / length, 1.0)  # by time, or a busy accompaniment would pay more for the same wait
+    return cost + costs.tune_overdue * waited * ramp(held / length, *OVERDUE)
 
 
 @kernel

@@ -38,17 +38,16 @@ class Costs(NamedTuple):
 
     # A lead sheet's tune, over any accompaniment
     under_tune: float = 2.5  # a note of the accompaniment
-    tune_key: float = 1.0  # more, times -log of the share of that key's strikes that have been accompaniment
-    over_tune: float = 1.5  # more, for a fill above the tune
-    tune_overdue: float = 1.0  # more, once the tune's next note is late
+    tune_key: float = 1.2  # more, times -log of the share of that key's strikes that have been accompaniment
+    over_tune: float = 1.0  # more, for a fill above the tune
+    tune_overdue: float = 2.0  # more, for each printed length that the tune's next note is late
     refund: float = 0.5  # the share of those three that is given back if the tune comes on top in the same chord
     covered_tune: float = 3.5  # the tune is not the top of its chord
-    tune_in_other_octave: float = 3.0  # in place of `misread_clef` and `clef_restored`,
+    tune_in_other_octave: float = 2.0  # in place of `misread_clef` and `clef_restored`,
     in_other_octave: float = 0.1  # and of `in_misread_clef`
     tune_weight: float = 3.0  # how much more a head is missed, since any accompaniment might stand in for the next
-    tune_tempo: float = 1.5  # times `off_tempo`
     tune_leap: float = 5.0  # a bonus for a leap, since so few of the notes can speak for it
-    accompanied: float = 0.1  # the evidence that a note of the accompaniment takes away,
+    accompanied: float = 0.07  # the evidence that a note of the accompaniment takes away,
     unlikely_accompaniment: float = 0.5  # and more for each nat that it costs beyond `under_tune`
 
     # A transcriber's doubt

@@ -107,7 +107,8 @@ def account(origin: Record, paid: float, on_a_tune: bool, note: Record, costs: R
     """The best hypothesis has `paid` for the note."""
     origin.adrift += min(note.under_tune if on_a_tune else costs.extra, note.dismissal) - paid
     if origin.waiting < costs.beam:
-        origin.waiting += min(costs.warming_up, note.dismissal) - paid
+        warming_up = max(costs.warming_up, note.under_tune) if on_a_tune else costs.warming_up
+        origin.waiting += min(warming_up, note.dismissal) - paid
     if note.faint:
         return
     for notes in range(LONGEST_RUN, 0, -1):

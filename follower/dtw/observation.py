@@ -26,7 +26,8 @@ LEAST_RANGE_NOTES = 3
 RANGE_MARGIN = 5  # semitones either side, which go as notes come
 NOTES_PER_SEMITONE = 4
 
-FIRST_ACCOMPANYING = 0.3
+FIRST_ACCOMPANYING = (1.0, 0.3)  # the share of a key's strikes that accompany a tune, until that is learnt,
+TUNES_BEGIN = (58, 65)  # for keys below and above these
 LEAST_ACCOMPANYING = 0.02
 ACCOMPANYING_MEMORY = 0.15  # the newest strike's share,
 ACCOMPANYING_REACH = 2  # for keys within so many semitones
@@ -70,7 +71,7 @@ def first_observation() -> Table:
     note = np.zeros(1, OBSERVATION)
     note["usual_silence"] = FIRST_SILENCE
     note["struck"] = -BREAK_SECONDS
-    note["accompanying"] = FIRST_ACCOMPANYING
+    note["accompanying"] = np.interp(np.arange(PITCHES), TUNES_BEGIN, FIRST_ACCOMPANYING)
     return note
 
 

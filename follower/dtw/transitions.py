@@ -218,9 +218,7 @@ def _enter(
     if cost > candidates.tally.limit:
         return NONE
     slowing = np.log(max(note.time - hypothesis.entered, SHORTEST_COLUMN) / passage.length) - hypothesis.tempo
-    tune = reference.columns[column].tune > 0
-    off_tempo = costs.off_tempo * costs.tune_tempo if tune else costs.off_tempo
-    cost += off_tempo * np.log1p((min(slowing, MOST_SLOWING) / costs.tempo_spread) ** 2)
+    cost += costs.off_tempo * np.log1p((min(slowing, MOST_SLOWING) / costs.tempo_spread) ** 2)
     row = extend(candidates, hypothesis, column, False, cost, costs)
     if row == NONE:
         return NONE
@@ -233,7 +231,7 @@ def _enter(
     child.previous = passage.last_column
     child.played_previous = passage.last_played
     child.tempo += costs.tempo_memory * min(max(slowing, -MOST_TEMPO_STEP), MOST_TEMPO_STEP)
-    if tune:
+    if reference.columns[column].tune:
         child.playing[0] = 1
     else:
         _rest_hands(child, passage, costs)
