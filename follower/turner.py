@@ -32,6 +32,9 @@ STEP_ON = 0.6
 LONGEST_PRACTICE = 4  # lines by which a player may go back and be expected to come the same way again
 HAND_TURN_SECONDS = 4.0  # for which nothing undoes a turn by hand
 FROM_MEMORY = 2  # lines that a player may finish after turning early
+UNREAD_SECONDS = 90.0  # that a page may take to play
+LEAVING_UNREAD = 20.0  # the evidence for leaving an unread page: in a page of notes, a few fit somewhere by chance
+FOUND_WITHIN = 32  # columns after it, within which the player is found again
 
 
 class Progress(NamedTuple):
@@ -53,7 +56,8 @@ class Turner:
         self._strip_of: list[int] = sheet.columns["strip"].tolist()
         self._ways = Ways(sheet)
         self._unread_after = {self._strip_of[column - 1]: leaf for column, leaf in after_unread(sheet).items()}
-        self._unread_ahead: int | None = None  # the leaf that the player is about to go on to, unfollowed
+        self._unread_ahead: int | None = None  # the leaf that the player is about to go on to, unfollowed,
+        self._unread_shown: tuple[int, float] | None = None  # or has gone on to, and when
         self.layout = screen.open_at(screen.leaf_of[self._strip_of[0]] if self._strip_of else 0)
         self._considered: Position | None = None
         self._followed: Position | None = None  # the last position that was acted on
@@ -77,24 +81,23 @@ class Turner:
 
     def update(self, position: Position, time: float) -> None:
         """Turn, if it is due."""
-        if position.state == State.UNSURE and self._unread_ahead is not None:
-            self.layout = self.screen.open_at(self._unread_ahead)
-            self._forget_the_way()
+        self._turn_to_unread(position, time)
         if position.state != State.FOLLOWING or (self._followed and position.column == self._followed.column):
             return
         strip = self._strip_of[position.column]
-        if position is self._considered or self._defers_to_hand(strip, time):
+        if position is self._considered or self._defers_to_hand(strip, time) or self._keeps_unread(position, time):
             return
         self._considered = position
         if not position.settled and not self.layout.shows(strip):
             self._offer(Need(strip, position.column))
             return
         self._turned_by_hand = None
+        self._unread_shown = None
         new_line = self._followed is None or strip != self._strip_of[self._followed.column]
         self._track(position, time)
         if self._reads_inset(position.column):
             return
-        needs = self._short_of_unread(self._ways.ahead(position, self._reach(position.column)))
+        needs = self._ways.ahead(position, self._reach(position.column))
         self._unread_ahead = self._unread_after.get(strip) if len(needs) == 1 else None
         needs = self.screen.for_both_players(needs)
         for need in needs:
@@ -172,13 +175,27 @@ class Turner:
         practising = inset.need.strip in self._practised and self._practised.start in self.layout.strips
         return practising and self._ways.along[column] < inset.need.strip + INSET_PRACTISED
 
-    def _short_of_unread(self, needs: list[Need]) -> list[Need]:
-        """Going on leads to a page that could not be read, and not to the line after it."""
-        last = next((need.strip for need in needs if need.strip in self._unread_after), None)
-        return [need for need in needs if last is None or need.strip <= last or need.jump is not None]
+    def _keeps_unread(self, position: Position, time: float) -> bool:
+        """An unread page is not left on a guess, nor for a while for a later printing of its music."""
+        if self._unread_shown is None:
+            return False
+        leaf, since = self._unread_shown
+        further_on = position.column >= bisect_left(self._strip_of, self.screen.strips_on(leaf).start) + FOUND_WITHIN
+        return position.evidence < LEAVING_UNREAD or (further_on and time < since + UNREAD_SECONDS)
+
+    def _turn_to_unread(self, position: Position, time: float) -> None:
+        """Once the line before it is left, for nowhere or for somewhere further on."""
+        if self._unread_ahead is None:
+            return
+        leaf = self._unread_ahead
+        if position.state == State.UNSURE or self._strip_of[position.column] >= self.screen.strips_on(leaf).start:
+            self.layout = self.screen.open_at(leaf)
+            self._forget_the_way()
+            self._unread_shown = (leaf, time)
 
     def _forget_the_way(self) -> None:
         self._unread_ahead = None
+        self._unread_shown = None
         self._considered = None
         self._followed = None
         self._needed_at.clear()

@@ -8,9 +8,10 @@ from ..models.sheet import Sheet
 def after_unread(sheet: Sheet) -> dict[int, int]:
     """The columns at which the music goes on after unread leaves, each with the first of those leaves.
 
-    Unread leaves at the book's end are listed under the number of columns.
+    Unread leaves at the book's end are listed under the number of columns. One that was read in part is followed
+    like any other.
     """
-    unread = np.flatnonzero(sheet.leaves["unread"])
+    unread = np.setdiff1d(np.flatnonzero(sheet.leaves["unread"]), sheet.strips["leaf"])
     leaf_of = sheet.strips["leaf"][sheet.columns["strip"]]
     found: dict[int, int] = {}
     for leaf in unread.tolist():

@@ -4,10 +4,13 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 
+import numpy as np
+
 from ..models.sheet import CONFIDENT, JumpKind, Record, Sheet
 from .dtw.jumps import is_due
 from .layout.view import Need
 from .position import Position
+from .unread import after_unread
 
 LIKELY_JUMP = 0.25  # the confidence from which a jump that was read is prepared for
 NEAR_JUMP = 0.4  # lines from a jump's ends, within which the player is still taken to be at them
@@ -18,6 +21,7 @@ class Ways:
 
     def __init__(self, sheet: Sheet) -> None:
         self.along: list[float] = sheet.along().tolist()
+        self._ends = _ends(sheet)
         self.revise(sheet)
 
     def revise(self, sheet: Sheet) -> None:
@@ -25,7 +29,7 @@ class Ways:
         self._jumps_from: dict[int, list[Record]] = defaultdict(list)
         for jump in sheet.jumps[sheet.jumps["confidence"] >= LIKELY_JUMP]:
             self._jumps_from[int(jump["source"])].append(jump)
-        self._sources = sorted(self._jumps_from)
+        self._sources = sorted({*self._jumps_from, *self._ends})
         self._source_along = [self.along[source] for source in self._sources]
         self._taken: dict[tuple[int, int, bool], bool] = {}  # by source, target, and whether it was due
 
@@ -58,8 +62,7 @@ class Ways:
     def _walk(self, position: Position, start: Need, reach: float, passed: tuple[int, ...]) -> Iterator[Need]:
         """The lines up to the next jump, and those of each way from there. `passed` are the jumps' sources so far."""
         origin = self.along[start.column] - start.distance
-        index = bisect_left(self._sources, start.column)
-        source = self._sources[index] if index < len(self._sources) else len(self.along) - 1
+        source = self._sources[bisect_left(self._sources, start.column)]
         distance = self.along[source] - origin
         yield start
         for strip in range(start.strip + 1, int(origin + min(distance, reach)) + 1):
@@ -87,7 +90,7 @@ class Ways:
                 expected.append(way)
             elif _is_possible(jump, position):
                 possible.append(way)
-        going_on = [(source + 1, None)] if source + 1 < len(self.along) else []
+        going_on = [] if source in self._ends else [(source + 1, None)]
         return [*expected[:1], *going_on, *expected[1:], *possible]
 
     def _is_expected(self, jump: Record, position: Position) -> bool:
@@ -105,6 +108,13 @@ class Ways:
         last = bisect_left(self._sources, ending["target"])
         jumps = (jump for source in self._sources[first:last] for jump in self._jumps_from[source])
         return [jump for jump in jumps if jump["kind"] == JumpKind.REPEAT]
+
+
+def _ends(sheet: Sheet) -> set[int]:
+    """The columns from which the next is not played: the last of the book, of a duet's Secondo, or before a gap."""
+    facing = sheet.bars["facing"][sheet.columns["bar"]]
+    secondo = np.flatnonzero((facing[:-1] > 0) & (facing[1:] < 0))
+    return {*secondo.tolist(), *(column - 1 for column in (*after_unread(sheet), len(facing)) if column)}
 
 
 def _precedence(jump: Record) -> tuple[bool, bool, float]:

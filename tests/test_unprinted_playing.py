@@ -66,8 +66,11 @@ def test_a_tune_is_followed_over_any_accompaniment(style):
 
 
 def test_a_restart_in_a_lead_sheet_is_found():
-    played = accompanied(range(60), "stride") + accompanied(range(20, 50), "stride", 32)
-    assert cursor(LEAD_SHEET, played)[66:] == list(range(26, 50))
+    astray = []
+    for tune in (invented_tune(60, seed) for seed in range(9)):
+        played = accompanied(range(60), "stride", 0, tune) + accompanied(range(20, 50), "stride", 32, tune)
+        astray.append(np.not_equal(cursor(lead_sheet(tune), played)[60:], range(20, 50)).sum())
+    assert np.median(astray) <= 5 and max(astray) <= 12
 
 
 def test_a_song_is_found_deep_in_a_book_of_lead_sheets():
@@ -162,9 +165,20 @@ def test_one_player_of_a_duet_is_turned_past_the_other_players_page():
     assert (pages[20], pages[PER_PAGE - 2], pages[-1]) == ({1}, {1, 3}, {3})
 
 
-@pytest.mark.parametrize("sides", [1, 2])
-def test_a_page_that_could_not_be_read_is_turned_to(sides):
-    sheet = sheet_of(CHORDS[:PER_PAGE] + CHORDS[2 * PER_PAGE :])
+def test_secondo_is_not_turned_to_the_start_of_primo_at_the_end():
+    stand = Stand(duet())
+    for chord in play(SECONDO, range(PART)):
+        for note in chord:
+            stand.hear(note)
+    assert {band.page for band in stand.view} == {2}
+
+
+@pytest.mark.parametrize(("sides", "reprinted"), [(1, None), (2, None), (1, 0), (1, 5)])
+def test_a_page_that_could_not_be_read_is_turned_to(sides, reprinted):
+    last_page = CHORDS[3 * PER_PAGE :]
+    if reprinted is not None:
+        last_page = [[pitch + reprinted for pitch in chord] for chord in CHORDS[PER_PAGE : 2 * PER_PAGE]]
+    sheet = sheet_of(CHORDS[:PER_PAGE] + CHORDS[2 * PER_PAGE : 3 * PER_PAGE] + last_page)
     sheet.strips["leaf"] = sheet.strips["page"] = np.array([0, 2, 3])[sheet.strips["page"]]
     sheet = replace(sheet, leaves=SHEET.leaves.copy())
     sheet.leaves["unread"][1] = True

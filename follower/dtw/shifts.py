@@ -30,6 +30,7 @@ DOUBTED_NOTES = 12  # in a row, from which one is proposed,
 PROPOSAL_INTERVAL = 6  # and again after so many more
 RECENT_NOTES = 32  # that it is judged on
 REACH = 1500  # columns either side of where the player was last known to be
+NEAR_UNREAD = 24  # columns from a page that could not be read, within which none is
 TUNE_RANGE = 10  # semitones below the highest of them, within which a lead sheet's tune is sought
 LEAST_GAIN = 2.0  # of its best chain over that of the present shift
 
@@ -117,8 +118,10 @@ class ShiftSearch:
             self._near = int(self.leader.beam["column"][0])
 
     def _propose(self) -> Rival | None:
-        notes = [heard.note for heard in self._recent]
         reference = self.leader.reference
+        if reference.columns["before_unread"][max(self._near - NEAR_UNREAD, 0) : self._near + NEAR_UNREAD].any():
+            return None  # the player is on that page, whose music may well return in another key
+        notes = [heard.note for heard in self._recent]
         if reference.columns["tune"][min(self._near, len(reference.columns) - 1)]:
             notes = _skyline(notes)
         chains = longest_chains(reference, np.array([note.pitch for note in notes], np.int64), self._near)
