@@ -96,7 +96,8 @@ class Builder:
         columns = np.zeros(len(xs), COLUMN)
         columns["strip"] = len(self.systems)
         columns["bar"] = len(self.bars) - len(in_line) + bars
-        columns["gap"] = np.diff(xs, append=end + space) / space * np.array([notes.stretch for notes in in_line])[bars]
+        gaps = np.diff(xs, append=xs.max(initial=end) + space) / space  # a head may stand beyond its staff's end
+        columns["gap"] = gaps * np.array([notes.stretch for notes in in_line])[bars]
         columns["x"], columns["y"] = system.between_hands(xs)
         self.columns.append(columns)
 
