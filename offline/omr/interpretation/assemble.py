@@ -1,7 +1,7 @@
 """Put the leaves of a score together into a Sheet."""
 
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import chain, groupby
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from .form.numbering import printed_numbers
 from .headings import ACCIDENTALS
 from .notes.clefs import opens_with_clef, read_clefs
 from .notes.keys import read_keys
+from .notes.octaves import read_octave_lines
 from .notes.pitches import Ties, read_heads
 from .system import System
 from .text import corrected_line, music_fonts, nearest_words
@@ -55,13 +56,15 @@ def _read(systems: Sequence[System]) -> Builder:
     lines = [system.line for system in systems]
     clefs = read_clefs(lines)
     keys = read_keys(lines, clefs)
+    on_leaves = ([system.line for system in own] for _, own in groupby(systems, lambda system: system.leaf_row))
+    octave_lines = chain.from_iterable(map(read_octave_lines, on_leaves))
     builder = Builder()
     ties: Ties = {}
-    for system, line_clefs, line_keys in zip(systems, clefs, keys):
+    for system, line_clefs, line_keys, line_octaves in zip(systems, clefs, keys, octave_lines):
         barlines = read_barlines(system.line)
         barlines[0].note(Mark.INDENT, _is_indented(system, barlines[0]))
         edges = np.array([barline.x for barline in barlines])
-        builder.add(system, read_heads(system.line, line_clefs, line_keys, edges, ties), barlines)
+        builder.add(system, read_heads(system.line, line_clefs, line_keys, line_octaves, edges, ties), barlines)
     return builder
 
 

@@ -1,11 +1,11 @@
-"""Clefs and octave lines: what turns a step on a staff into a position, and moves it by an octave."""
+"""Clefs: what turns a step on a staff into a position."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from .....models.detector.symbols import Kind, Symbols, of_kind
-from .....models.notation import BASS, LETTERS, MIDDLE_C, OUTER_LINE, TREBLE
+from .....models.detector.symbols import Kind, of_kind
+from .....models.notation import BASS, LETTERS, MIDDLE_C, TREBLE
 from .....models.sheet import Record
 from ...leaf import Line, steps_above_middle
 
@@ -17,16 +17,6 @@ SAME_CLEF = 1.5  # staff spaces within which only the surest clef counts
 OPENING_CLEF = 6  # staff spaces from a line's start
 LEAST_OCTAVE_CONFIDENCE = 0.4  # in the 8 of an octave clef
 OCTAVE_STEPS = (3, 12)  # from the middle line, between which that 8 stands
-
-LEAST_DASH_CONFIDENCE = 0.25
-LEAST_DASHES = 1.5  # points of an octave line, times the confidence in its 8
-# In staff spaces.
-EIGHT_WIDTH = 2
-LONGEST_BREAK = 4  # between two points of the line
-FIRST_DASH_RISE = 1.5  # above or below the 8
-NEXT_DASH_RISE = 0.8  # above or below the point before
-SHIFTED_BEFORE = 1.2  # the 8
-SHIFTED_AFTER = 0.8  # the line's end
 
 
 @dataclass
@@ -93,32 +83,3 @@ def _clef_octave(line: Line, staff: int, clef: Record) -> int:
     at_clef = np.abs(eights["x"] - clef["x"]) < SAME_CLEF * line.space
     confidences = eights["confidence"] * (at_clef & (np.abs(steps) > nearest) & (np.abs(steps) < farthest))
     return int(np.sign(steps[confidences.argmax()])) if (confidences > LEAST_OCTAVE_CONFIDENCE).any() else 0
-
-
-def octave_shifts(line: Line, staff: int, xs: np.ndarray) -> np.ndarray:
-    """1 at each x under an 8va line, -1 over an 8vb line, and 0 elsewhere."""
-    space = line.space
-    shifts = np.zeros(len(xs), int)
-    dashes = of_kind(line.symbols, Kind.OCTAVE_LINE)
-    dashes = dashes[dashes["confidence"] > LEAST_DASH_CONFIDENCE]
-    eights = line.on_staff(staff, Kind.OCTAVE)
-    for eight, step in zip(eights, steps_above_middle(line.staves[staff], eights)):
-        end, count = _follow_dashes(eight, dashes, space)
-        if abs(step) > OUTER_LINE and count * eight["confidence"] > LEAST_DASHES:
-            covered = (xs > eight["x"] - SHIFTED_BEFORE * space) & (xs < end + SHIFTED_AFTER * space)
-            shifts[covered] = np.sign(step)
-    return shifts
-
-
-def _follow_dashes(eight: Record, dashes: Symbols, space: float) -> tuple[float, int]:
-    """The x at which the line after an 8 ends, and how many points it has."""
-    end = eight["x"] + EIGHT_WIDTH * space
-    y = eight["y"]
-    count = 0
-    for dash in dashes[dashes["x"] > eight["x"]]:
-        rise = NEXT_DASH_RISE if count else FIRST_DASH_RISE
-        if dash["x"] < end + LONGEST_BREAK * space and abs(dash["y"] - y) < rise * space:
-            end = dash["x"]
-            y = dash["y"]
-            count += 1
-    return end, count

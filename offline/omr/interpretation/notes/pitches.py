@@ -9,8 +9,9 @@ from .....models.notation import KEY_ACCIDENTALS, LETTERS, MOST_FIFTHS, OCTAVE, 
 from .....models.sheet import CONFIDENT, HEAD, Hand, Record, Table
 from ...leaf import Line, steps_above_middle
 from .abbreviations import mark_tremolos
-from .clefs import Clefs, octave_shifts
+from .clefs import Clefs
 from .keys import Key
+from .octaves import OctaveLine, octave_shifts
 
 STEP_SPREAD = 0.17  # steps: the standard deviation of a head's measured height, on the staff
 LEDGER_SPREAD = 0.045  # more for each step beyond it
@@ -58,11 +59,19 @@ def hand_of(line: Line, staff: int) -> Hand:
     return Hand.LOWER if staff == line.piano[-1] and len(line.piano) > 1 else Hand.UPPER
 
 
-def read_heads(line: Line, clefs: list[Clefs], keys: list[list[Key]], barlines: np.ndarray, ties: Ties) -> Table:
+def read_heads(
+    line: Line,
+    clefs: list[Clefs],
+    keys: list[list[Key]],
+    octave_lines: list[OctaveLine],
+    barlines: np.ndarray,
+    ties: Ties,
+) -> Table:
     """A HEAD row, in the leaf's pixels, for each notehead of the line in turn. Updates `ties`."""
     is_head = line.symbols["kind"] <= Kind.WHOLE
     symbols = line.symbols[is_head]
     heads = _natural_heads(line, symbols, line.owners[is_head], clefs)
+    heads["pitch"] += OCTAVE * octave_shifts(octave_lines, heads["staff"], heads["x"])
     for staff, staff_keys in enumerate(keys):
         own = heads["staff"] == staff
         key_in_force = np.searchsorted([key.x for key in staff_keys], heads["x"][own]) - 1
@@ -87,14 +96,12 @@ def _natural_heads(line: Line, symbols: Symbols, owners: np.ndarray, clefs: list
         heads[name] = symbols[name]
     heads["staff"] = owners
     heads["small"] = symbols["traits"][:, Trait.SMALL]
-    octaves = np.zeros(len(heads), int)
     for staff in range(len(line.staves)):
         rows = np.flatnonzero(owners == staff)
         heads["hand"][rows] = hand_of(line, staff)
         heads["step"][rows] = _steps(line.staves[staff], symbols[rows])
         heads["clef"][rows] = clefs[staff].at(heads["x"][rows])
-        octaves[rows] = octave_shifts(line, staff, heads["x"][rows])
-    heads["pitch"] = natural_pitch(heads["step"] + heads["clef"]) + OCTAVE * octaves
+    heads["pitch"] = natural_pitch(heads["step"] + heads["clef"])
     return heads
 
 
