@@ -162,7 +162,8 @@ class Sheet:
 
     Attributes:
         leaves: Pages, or halves of those that hold two.
-        strips: Lines of music: `page`, `left`, `right`, `top`, `bottom`.
+        strips: Lines of music: `page`, `left`, `right`, `top`, `bottom`. In a duet on facing pages, all of one
+            player's come before the other's.
         staves: The staves of each strip.
         columns: Printed onsets: `strip`, `bar`, `x`, `y`.
         heads: Noteheads: `column`, `x`, `y`, `width`, `height`, `pitch`, and the chances `confidence`, `tied`, `small`.

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from printed import Page, pitches_by_bar, read
 
-from leafturn.models.detector.symbols import Kind
+from leafturn.models.detector.symbols import Kind, Trait
+from leafturn.models.notation import natural_pitch
 
 F5 = "4"  # the top line of the treble staff
 F3 = "2"  # and the fourth of the bass staff
@@ -95,3 +96,37 @@ def test_tremolos_on_a_stem_and_between_two_notes():
     page = Page().line().sign(Kind.TREMOLO, 0, across=2, step=4).sign(Kind.TREMOLO, 1, across=7.5)
     heads = read(page.bar("0 1 2 3", "-2 -1h 1h 2")).heads
     assert np.sort(heads["pitch"][heads["tremolo"] > 0.5]).tolist() == [48, 52, 71]
+
+
+def test_the_stroke_of_a_grace_note_is_no_tremolo():
+    page = Page().line().notes("0").sign(Kind.FILLED, across=-0.5, step=2, trait=Trait.SMALL)
+    page.sign(Kind.TREMOLO, across=0, step=5)
+    assert not read(page.bar("1 2")).heads["tremolo"].any()
+
+
+def with_octave_line(page, staff, step, confidence=0.9):
+    """Over or under the next two notes."""
+    page.sign(Kind.OCTAVE, staff, across=1, step=step, confidence=confidence)
+    for across in range(3, 7):
+        page.sign(Kind.OCTAVE_LINE, staff, across=across, step=step, confidence=confidence)
+    return page
+
+
+@pytest.mark.parametrize(("staff", "step", "moved"), [(0, 9, [53, 89]), (1, -9, [41, 77]), (1, 11, [65, 77])])
+def test_an_octave_line_moves_the_notes_along_it(staff, step, moved):
+    page = with_octave_line(Page().line(), staff, step).bar(f"{F5} {F5} {F5}", f"{F3} {F3} {F3}")
+    assert pitches_by_bar(read(page)) == [[moved, moved, *NATURAL]]
+
+
+def test_an_octave_line_between_two_lines_goes_with_the_nearer_notes():
+    def moved(bass, treble):
+        page = with_octave_line(Page().line().bar("0 0", bass).line(), 0, 19).bar(treble, "0 0")
+        heads = read(page).heads
+        return set((heads["pitch"] - natural_pitch(heads["clef"] + heads["step"])).tolist()) - {0}
+
+    assert moved("-14 -14", "0 0") == {-12}
+    assert moved("0 0", "14 14") == {12}
+
+
+def test_a_faint_8_with_faint_dashes_moves_nothing():
+    assert pitches_by_bar(read(with_octave_line(Page().line(), 1, -9, 0.4).bar(F5, F3))) == [NATURAL]

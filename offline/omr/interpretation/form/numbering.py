@@ -28,6 +28,7 @@ PARTS_AFTER_UPBEAT = 1.45  # there, in a piece that began with an upbeat,
 HALVES = 1.15  # and round a line break
 LEAST_HALF_COLUMNS = 6
 HOLLOW = {Kind.FILLED: 0, Kind.HALF: 0.35, Kind.WHOLE: 1}  # how much longer than it looks a bar with such a head is
+ENDINGS_SEEN = 0.4  # the confidence in a first and a second ending together
 
 # Printed numbers, in staff spaces.
 NUMBER = re.compile(r"[(\[]?(\d{1,4})[)\]]?")
@@ -150,11 +151,10 @@ def _ending_returns(bars: Sequence[PrintedBar], steps: np.ndarray) -> np.ndarray
             continue
         rows = range(max(row - LONGEST_ENDING, closed + 1), row)
         first = max(rows, key=lambda other: bars[other].marks[Mark.FIRST_ENDING], default=row)
-        is_second = bar.marks[Mark.SECOND_ENDING] > CONFIDENT
-        if rows and bars[first].marks[Mark.FIRST_ENDING] > (SEEN if is_second else CONFIDENT):
+        seen = bars[first].marks[Mark.FIRST_ENDING]
+        if rows and seen + bar.marks[Mark.SECOND_ENDING] > ENDINGS_SEEN:
+            first = first if seen > SEEN else row - 1  # most first endings last one bar
             returns[row] = steps[first + 1 : row + 1].sum()
-        elif rows and is_second:  # most first endings last one bar
-            returns[row] = steps[row]
         closed = row
     return returns
 

@@ -14,6 +14,7 @@ from .clefs import ranks_of
 
 LEAST_CONFIDENCE = 0.35
 SPANS = {Kind.BAR_REPEAT: 1, Kind.TWO_BAR_REPEAT: 2}  # the bars that each repeats
+AMONG_FILLED = 0.5  # the share of their confidence that strokes keep between filled heads, where they may be beams
 TIME_POWER = 1.7  # within one bar, a note lasts as its room to this power
 TOGETHER = 0.4  # of the time to its neighbour, by which a repeated chord may miss a written one
 
@@ -46,17 +47,25 @@ class Notes(NamedTuple):
 
 def mark_tremolos(line: Line, heads: Table) -> None:
     """Strokes on a stem repeat its chord, and strokes between two chords make them alternate."""
+    is_small = heads["small"] > CONFIDENT
     for staff in range(len(line.staves)):
-        own = (heads["staff"] == staff) & (heads["small"] < CONFIDENT)
         for sign in line.on_staff(staff, Kind.TREMOLO):
             across = (heads["x"] - sign["x"]) / line.space
-            near = own & (np.abs(heads["y"] - sign["y"]) < LONGEST_STEM * line.space)
+            near = (heads["staff"] == staff) & (np.abs(heads["y"] - sign["y"]) < LONGEST_STEM * line.space)
             shaken = near & (np.abs(across) < ON_STEM)
+            confidence = sign["confidence"]
             if not shaken.any():
-                for distance in (across, -across):
-                    on_side = near & (distance > 0) & (distance < WIDEST_TREMOLO)
-                    shaken |= on_side & (distance < distance[on_side].min(initial=np.inf) + 2 * ON_STEM)
-            heads["tremolo"][shaken] = np.maximum(heads["tremolo"][shaken], sign["confidence"])
+                before, after = (_next_chord(near, distances) for distances in (-across, across))
+                shaken = (before | after) & before.any() & after.any()
+                confidence *= AMONG_FILLED if (heads["kind"][shaken] == Kind.FILLED).all() else 1
+            if not is_small[shaken].any():  # a grace note has a stroke too
+                heads["tremolo"][shaken] = np.maximum(heads["tremolo"][shaken], confidence)
+
+
+def _next_chord(near: np.ndarray, distances: np.ndarray) -> np.ndarray:
+    """Which of the `near` heads come first on one side of a tremolo's strokes."""
+    on_side = near & (distances > 0) & (distances < WIDEST_TREMOLO)
+    return on_side & (distances < distances[on_side].min(initial=np.inf) + 2 * ON_STEM)
 
 
 class BarRepeats:
