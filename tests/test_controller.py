@@ -24,7 +24,6 @@ from leafturn.ui.controller.commands import Answer, Cancel, GoToPage, PointAt, S
 from leafturn.ui.controller.host import Reading
 from leafturn.ui.controller.snapshot import LibrarySnapshot
 from leafturn.ui.library.store import Store
-from leafturn.ui.wording import shifted
 
 LIBRARY_TOPICS = list(Topic)[list(Topic).index(Topic.SETTINGS) : list(Topic).index(Topic.CONTENTS)]
 TALL = Shape(1080, 1870)
@@ -210,7 +209,7 @@ def test_a_page_that_could_not_be_read_is_named(pianist):
     pianist.do(Show(Topic.CONTENTS))
     assert pianist.panel().rows[0].label == said
     pianist.choose("Pages", "3")
-    assert "could not be read" in pianist.scene().status.text
+    assert "Page 3 could be read only in part" in pianist.scene().status.text
 
 
 def test_contents_lead_to_a_piece(pianist):
@@ -297,12 +296,6 @@ def test_a_tall_screen_is_filled_and_a_place_on_it_is_found_again(pianist):
         assert part.place(part.pixel(0.5, y)) == pytest.approx((0.5, y), abs=0.002)
 
 
-def test_a_taught_pedal_pages_the_covers(pianist):
-    pianist.do(Set("pedal_next", "control 67"), ShowLibrary())
-    pianist.send("control_change", control=67, value=127)
-    assert [pianist.scene(name).turns for name in SHAPES] == [1, 0]
-
-
 def test_a_piano_that_is_out_of_tune_is_named(pianist):
     for chord in play(CHORDS, range(60)):
         for note in chord:
@@ -313,10 +306,16 @@ def test_a_piano_that_is_out_of_tune_is_named(pianist):
 
 @pytest.mark.parametrize(
     ("shift", "words"),
-    [(1, "a semitone sharp"), (-12, "an octave down"), (24, "two octaves up"), (3, "transposed up 3 semitones")],
+    [
+        (-1, "transposed down 1 semitone"),
+        (-12, "an octave down"),
+        (24, "two octaves up"),
+        (3, "transposed up 3 semitones"),
+    ],
 )
-def test_a_shift_is_named_as_a_pianist_would(shift, words):
-    assert shifted(shift) == f"the piano is {words}"
+def test_a_shifted_keyboard_is_named_as_a_pianist_would(pianist, shift, words):
+    pianist.play(range(70), shift=shift)
+    assert pianist.scene().status.text == f"Following  ·  the keyboard is {words}"
 
 
 def test_browsing_to_a_score(pianist, tmp_path):

@@ -33,11 +33,11 @@ def test_a_pedal_is_taught_and_a_hovering_one_turns_once(pianist):
     pianist.choose("Next page")
     for control, value in ((88, 90), (67, 127), (67, 0)):
         pianist.send("control_change", control=control, value=value)
-    assert (pianist.pages(), pianist.row("Forget the pedal").value) == ([0], "control 67")
+    assert (pianist.pages(), pianist.row("Next page").value) == ([0], "control 67")
     for value in (70, 60, 80, 127):
         pianist.send("control_change", control=67, value=value)
     assert pianist.pages() == [1]
-    pianist.choose("Forget the pedal")
+    pianist.press("Next page", "Forget")
     assert Store().settings().pedal_next is None
 
 
@@ -61,9 +61,11 @@ def test_a_taught_key_freezes_and_is_not_playing(pianist):
 
 def test_a_transposed_keyboard_is_followed_and_kept_at_the_pitch_of_the_page(pianist):
     pianist.do(Show(Topic.INPUT))
-    pianist.choose("higher", "higher", "higher", "higher", "lower")
+    for label in ("Higher", "Higher", "Higher", "Higher", "Lower"):
+        pianist.press("Transposition", label)
     pianist.play(range(30), shift=3)
-    assert (pianist.column, pianist.scene().status.text) == (29, "Following  ·  keyboard +3")
+    assert pianist.column == 29
+    assert pianist.scene().status.text == "Following  ·  the keyboard is transposed up 3 semitones"
     pianist.do(commands.KeepTake())
     (take,) = takes()
     struck = [message.note for message in mido.MidiFile(take) if message.type == "note_on"]

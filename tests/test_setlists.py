@@ -66,9 +66,8 @@ def in_sight(reader, on, name, column):
     strip = sheet.strips[sheet.columns["strip"][column]]
     for band in reader.view(on):
         document, page = reader.controller.document.sources[band.page]
-        if (document.files[0].stem, page) == (name, strip["page"]) and band.top <= strip["top"] < strip[
-            "bottom"
-        ] <= band.bottom:
+        whole = band.top <= strip["top"] and strip["bottom"] <= band.bottom
+        if whole and (document.files[0].stem, page) == (name, strip["page"]):
             return True
     return False
 
@@ -130,6 +129,24 @@ def test_the_next_item_comes_at_the_fine_of_a_da_capo(reader):
     begin(reader, "Air", "Chorale")
     play_in_sight(reader, "Air", AIR, [*range(PER_PAGE), *range(fine + 1)])
     play_in_sight(reader, "Chorale", CHORALE, range(40))
+
+
+@pytest.mark.parametrize("item", ["Duet", "Secondo"])
+def test_either_part_of_a_duet_leads_into_the_next_item(reader, item):
+    path = write_score("Music/Duet.pdf", [5, 6], pieces=[("Secondo", 0), ("Primo", PER_PAGE)])
+    bars = books._SHEETS[content_key([path])].bars
+    bars["facing"] = np.repeat([1, -1], len(bars) // 2) * (len(bars) // 2)
+    reader.wait(6)
+    begin(reader, item, "Chorale")
+    assert reader.pages("landscape") == [0, 1]
+    play_in_sight(reader, "Duet", chords_on(5), range(PER_PAGE))
+    play_in_sight(reader, "Chorale", CHORALE, range(40))
+
+
+def test_the_screen_stays_awake_however_long_the_interval(reader):
+    begin(reader, "Air", "Chorale")
+    reader.wait(3600)
+    assert reader.controller.snapshot("portrait").awake
 
 
 def test_turning_by_hand_crosses_items_and_neighbours_share_their_page(reader):

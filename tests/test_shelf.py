@@ -1,15 +1,18 @@
 """The library as a pianist uses it, through the controller."""
 
+from functools import partial
 from pathlib import Path
 
 import pytest
 from books import Reader, chords_on, read_into_cache, write_score
-from music import PER_PAGE
+from music import PER_PAGE, play
 from PIL import Image
 
+from leafturn.follower.sources.source import Heard
 from leafturn.ui.controller import commands
 from leafturn.ui.controller.commands import Answer, Cancel, Drop, Search, Show, ShowLibrary, Topic
 from leafturn.ui.controller.snapshot import LibrarySnapshot
+from leafturn.ui.library.thumbnails import cover_path
 
 WALTZ = chords_on(1)
 SONATA = chords_on(2) + chords_on(3)
@@ -78,7 +81,7 @@ def test_each_screen_has_its_own_search_and_a_piece_opens_at_its_page(reader):
 def test_the_order_of_the_covers(reader, order, expected):
     reader.do(reader.cover("Waltz 10").command, ShowLibrary(), Show(Topic.ORDER))
     reader.choose(order)
-    assert titles(reader) == expected
+    assert (titles(reader), reader.panel()) == (expected, None)
 
 
 def test_a_title_is_edited_and_tags_narrow_the_list(reader):
@@ -115,6 +118,42 @@ def test_a_bad_file_is_named_without_its_path(reader):
     assert str(Path.cwd()) not in row.detail
 
 
+@pytest.mark.parametrize(
+    "make", [lambda path: commands.AddToLibrary((path,)), lambda path: Drop((path,)), partial(Show, Topic.FOLDER)]
+)
+def test_what_goes_wrong_names_no_path(make):
+    reader = Reader(raise_errors=False)
+    reader.do(make(str(Path("gone.pdf").resolve())))
+    assert reader.scene().notice.startswith("gone.pdf")
+
+
+def test_the_progress_of_reading_is_shown(reader, monkeypatch):
+    shares = []
+    for unread in (4, 3, 1):
+        monkeypatch.setattr(type(reader.library), "unread", unread)
+        reader.wait()
+        shares.append(reader.scene().progress.share)
+    assert (shares, reader.scene().progress.remaining) == ([0, 0.25, 0.75], "1 left")
+
+
+def test_a_cover_that_is_lost_is_made_again(reader):
+    picture = reader.cover("Sonata").picture
+    cover_path(picture.source).write_bytes(b"torn")
+    assert reader.controller.picture(picture)(100, 140).convert("L").getextrema()[0] < 100
+
+
+def test_pedals_alone_choose_a_score_and_open_it(reader):
+    pedals = {"pedal_previous": 1, "pedal_next": 2, "pedal_freeze": 3}
+    reader.do(*(commands.Set(name, f"program {program}") for name, program in pedals.items()))
+    for program in (3, 2, 1, 1):
+        reader.send("program_change", program=program)
+    assert (reader.scene().chosen, reader.scene("landscape").chosen) == (1, None)
+    title = titles(reader)[1]
+    reader.send("program_change", program=3)
+    reader.wait()
+    assert reader.scene().title == title
+
+
 def test_an_idle_library_makes_its_covers_once(reader):
     shelf = reader.scene().shelf
     reader.wait(10)
@@ -130,6 +169,31 @@ def test_playing_opens_the_page_and_one_press_goes_back(reader):
     assert (reader.score.title, reader.column) == ("Waltz 10", 49)
     reader.do(reader.scene().offer.command)
     assert (reader.score.title, reader.pages(), reader.scene().offer) == ("Sonata", [1], None)
+    reader.wait(10)
+    reader.play(range(10, 50), chords=WALTZ)
+    assert reader.score.title == "Sonata"
+
+
+def test_the_microphone_finds_a_score(reader):
+    reader.do(commands.UseMicrophone())
+    for chord in play(SONATA, range(100, 140), reader.now):
+        for note in chord:
+            reader.controller.hear(Heard(note.time, note._replace(certainty=0.9)), note.time)
+        reader.wait(chord[-1].time - reader.now)
+    assert (reader.scene().title, reader.pages()) == ("Sonata", [1])
+
+
+def test_another_score_needs_a_pause(reader):
+    reader.play(range(100, 130), chords=SONATA)
+    reader.play(range(10, 50), chords=WALTZ)
+    assert reader.score.title == "Sonata"
+
+
+def test_a_score_that_the_user_opens_has_no_way_back(reader):
+    reader.play(range(100, 130), chords=SONATA)
+    reader.open(Path("Music/Waltz 9.pdf").resolve())
+    reader.do(commands.GoBack())
+    assert (reader.scene().title, reader.scene().offer) == ("Waltz 9", None)
 
 
 def test_scales_open_nothing(reader):

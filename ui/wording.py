@@ -1,16 +1,23 @@
 """Phrases that the terminal and the screens share."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
-from ..models.errors import printable
+from ..models.errors import LeafturnError, describe, printable
 
+DOT = "  ·  "
 OCTAVES = {12: "an octave", 24: "two octaves"}
 
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def dotted(*parts: str) -> str:
+    """Those that are not empty, on one line."""
+    return DOT.join(filter(None, parts))
 
 
 def pages_named(pages: Iterable[int]) -> str:
@@ -29,12 +36,22 @@ def without_folders(message: str, paths: Iterable[str | Path]) -> str:
     return message
 
 
-def shifted(shift: int) -> str:
-    """For an instrument that sounds so many semitones above the page."""
+@contextmanager
+def naming_files_alone(paths: Sequence[str | Path]) -> Iterator[None]:
+    """What goes wrong with these files is said without their folders."""
+    try:
+        yield
+    except (LeafturnError, OSError) as error:
+        raise LeafturnError(without_folders(describe(error), paths)) from error
+
+
+def shifted(shift: int, *, keyboard: bool = False) -> str:
+    """For playing that is so many semitones above the page. Only a piano that is heard can be out of tune."""
     size = abs(shift)
-    way = "up" if shift > 0 else "down"
-    if size == 1:
+    if size == 1 and not keyboard:
         return f"the piano is a semitone {'sharp' if shift > 0 else 'flat'}"
+    what = "the keyboard" if keyboard else "the playing"
+    way = "up" if shift > 0 else "down"
     if size in OCTAVES:
-        return f"the piano is {OCTAVES[size]} {way}"
-    return f"the piano is transposed {way} {size} semitones"
+        return f"{what} is {OCTAVES[size]} {way}"
+    return f"{what} is transposed {way} {counted(size, 'semitone')}"

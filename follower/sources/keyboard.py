@@ -122,7 +122,7 @@ class Keyboard(Source):
         if system:
             self._thread.start()
         else:
-            self._warn("No MIDI system here. Turn pages with the arrow keys")
+            self._warn("No MIDI system here. Use the microphone, or turn by hand")
 
     def close(self) -> None:
         self._closed.set()
@@ -156,7 +156,7 @@ class Keyboard(Source):
         elif wanted:
             self._warn("The keyboard is in use by another program")
         else:
-            self._warn("No keyboard. Plug one in, or turn pages with the arrow keys")
+            self._warn("No keyboard. Plug one in, or use the microphone")
 
     def _warn(self, status: str) -> None:
         self.status = status

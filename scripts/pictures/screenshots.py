@@ -2,9 +2,11 @@
 
 import argparse
 import os
+import shutil
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 
@@ -14,6 +16,7 @@ from leafturn import Note, open_document, read_sheet
 from leafturn.follower.sources.source import Heard
 from leafturn.offline.exports.midi import write_notes
 from leafturn.offline.scores.cache import cache_folder
+from leafturn.offline.scores.pages.document import Document
 from leafturn.ui.controller import commands
 from leafturn.ui.controller.commands import Cancel, PointAt, Set, Show, Toggle, ToggleLoop, Topic
 from leafturn.ui.controller.snapshot import Cover, ReviewSnapshot
@@ -32,6 +35,8 @@ TAGS = {"Lessons": 4, "Sight-reading": 5, "Recital": 11, "Encores": 13, "Church"
 SETLISTS = {"Spring recital": slice(5, 60, 14), "Sunday": slice(7, 40, 9), "Lesson, second year": slice(20, 99, 10)}
 LATELY_PLAYED = ("Valse", "Осенняя", BOOK, "秋", "Salley", "סונטה", "Kleine", "رقصة", "Πρελούδιο", "가을")
 READING_SECONDS = 1200
+COLUMN_SECONDS = 0.25
+LATER = 1000.0  # seconds, and so after a pause
 NEAR_THE_TURN = 27.6  # seconds into the demo
 NEAR_THE_SECOND_TURN = 58.0
 LOOP_COLUMNS = (24, 42)
@@ -63,8 +68,13 @@ def play(app: App, notes: Iterable[Note]) -> None:
         app.controller.hear(Heard(now, note), now)
 
 
-def stock_scenes(app: App, folder: Path) -> Iterator[str]:
-    """Fill an empty library. Like the others, it puts the window in each state in turn, and yields its name."""
+def play_pages(app: App, document: Document, heads: slice, start: float) -> None:
+    played = read_sheet(document).heads[["column", "pitch"]][heads].tolist()
+    play(app, (Note(start + COLUMN_SECONDS * column, pitch) for column, pitch in played))
+
+
+def first_scenes(app: App, folder: Path) -> Iterator[str]:
+    """With an empty library. Like the others, it puts the window in each state in turn, and yields its name."""
     yield "empty"
     app.send(commands.ShowSetlists())
     yield "no-setlists"
@@ -74,6 +84,10 @@ def stock_scenes(app: App, folder: Path) -> Iterator[str]:
     app.send(commands.AddToLibrary((str(folder),)))
     until(app, lambda: len(covers(app)) > 10, READING_SECONDS)
     yield "reading"
+
+
+def stock(app: App) -> None:
+    """Read the library, and make it look used."""
     until(app, lambda: not app.controller.busy, READING_SECONDS)
     keys = [cover.command.key for cover in covers(app)]
     for tag, step in TAGS.items():
@@ -125,9 +139,7 @@ def library_scenes(app: App) -> Iterator[str]:
     app.send(playing)
     until(app, lambda: app.controller.position)
     first, _ = app.controller.document.sources[0]
-    heads = read_sheet(first).heads
-    start = time.perf_counter()
-    play(app, (Note(start + 0.25 * column, pitch) for column, pitch in heads[["column", "pitch"]][:-12].tolist()))
+    play_pages(app, first, slice(-12), start=0)
     yield "setlist-turn"
     app.send(Show(Topic.CONTENTS))
     yield "setlist-contents"
@@ -137,6 +149,10 @@ def library_scenes(app: App) -> Iterator[str]:
     yield "book-contents"
     app.send(Show(Topic.PAGES))
     yield "pages"
+    app.send(commands.ShowLibrary())
+    play_pages(app, first, slice(80), start=LATER)
+    until(app, lambda: app.controller.position)
+    yield "found"
 
 
 def score_scenes(app: App, store: Store, demo: Demo) -> Iterator[str]:
@@ -195,28 +211,43 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--sizes", nargs="+", default=SIZES, metavar="WIDTHxHEIGHT")
-    parser.add_argument("--locked", type=Path, help="a PDF with a password, for a picture of the prompt")
     options = parser.parse_args()
     options.folder.mkdir(parents=True, exist_ok=True)
     demo = prepare_demo()
     folder = cache_folder() / "sample library" / "Piano music"
     make_library(folder)
+    stocked = cache_folder() / "sample library" / "data"
     for size in options.sizes:
         width, height = map(int, size.split("x"))
-        with servers.screen(width, height) as environment, tempfile.TemporaryDirectory() as data:
+        with servers.screen(width, height) as environment, tempfile.TemporaryDirectory() as scratch:
             os.environ.update(environment)
-            store = Store(Path(data))
-            with Display((width, height)) as display, open_app(display, store) as app:
-                for name in chain(stock_scenes(app, folder), library_scenes(app), score_scenes(app, store, demo)):
-                    photograph(app, options.folder / f"{name}-{width}.png")
-                if options.locked:
-                    app.send(commands.Open((str(options.locked),)))
-                    photograph(app, options.folder / f"password-{width}.png")
+            first = Path(scratch) / "first"
+            with opened(first, width, height) as app:
+                photograph_each(app, first_scenes(app, folder), options.folder)
+                if not stocked.exists():
+                    stock(app)
+            if not stocked.exists():
+                shutil.copytree(first, stocked)
+            data = shutil.copytree(stocked, Path(scratch) / "stocked")
+            with opened(data, width, height) as app:
+                scenes = chain(library_scenes(app), score_scenes(app, Store(data), demo))
+                photograph_each(app, scenes, options.folder)
+
+
+@contextmanager
+def opened(data: Path, width: int, height: int) -> Iterator[App]:
+    with Display((width, height)) as display, open_app(display, Store(data)) as app:
+        yield app
+
+
+def photograph_each(app: App, scenes: Iterable[str], folder: Path) -> None:
+    for name in scenes:
+        photograph(app, folder / f"{name}-{app.display.surface.width}.png")
 
 
 def photograph(app: App, path: Path) -> None:
     """Once pages are rendered and glides have ended."""
-    settled = time.perf_counter() + 0.6
+    settled = time.perf_counter() + 0.35
     while time.perf_counter() < settled:
         app.step()
     if app.painter.music:

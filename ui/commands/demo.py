@@ -20,7 +20,7 @@ from ..outputs import check_folder
 from ..terminal import read_with_progress, tell
 from ..window.app import open_app
 from ..window.display import Display, NoScreenError
-from ..window.music import MusicPainter
+from ..window.drawing.music import MusicPainter
 from ..window.widgets.canvas import Canvas
 from ..window.widgets.theme import DAY
 from ..wording import counted

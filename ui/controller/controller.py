@@ -1,57 +1,38 @@
 """The controller. The window, `--headless`, the demo's pictures and the tests all drive this one object."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
 from ...follower.layout.geometry import LayoutKind, Shape
 from ...follower.position import Position
 from ...follower.sources.source import Heard
-from ...models.errors import LeafturnError, PasswordNeededError, describe, printable
-from ...models.performance import Note, Performance
-from ...offline.files.kinds import PICTURES, SCORES
-from ...offline.scores.opening import open_document
+from ...models.errors import LeafturnError, describe, printable
+from ...models.performance import Performance
 from ...offline.scores.pages.document import Document
-from ..library.catalogue import Catalogue
-from ..library.marks import Place, place_of
+from ..library.marks import Place
 from ..library.settings import SETTING_NAMES
 from ..library.store import Store
-from ..wording import without_folders
 from . import commands
 from .commands import Command, Show, Topic
-from .finding import Findable, Finding, Found
-from .host import Host, Reading
+from .found import FoundScores
+from .host import Host
 from .instrument.pedals import Switches, taught_command
 from .menus.general import general_menu
-from .menus.setlists import setlist_of
-from .scenes.library import LibraryScene
-from .scenes.playing import PlayingScene
-from .scenes.review import PaintedTake, ReviewScene, paint_take
 from .scenes.scene import Render, Scene
-from .scenes.score import ScoreScene
-from .scenes.setlist import SetlistScene, prepare
-from .score.open_score import OpenScore
 from .session import ScreenState, Session, Trace
-from .snapshot import Button, Menu, Picture, Prompt, ScoreSnapshot, Snapshot
+from .snapshot import Menu, Picture, Prompt, ScoreSnapshot, Snapshot
+from .stage import Stage
 
 AWAKE_SECONDS = 300.0  # after the last note, for which a screen may not sleep
 ZOOM_STEP = 0.1
 LEAST_ZOOM = 0.3
 MOST_ZOOM = 1.0
 MOST_DIGITS = 6  # of a number that is typed
-OFFER_SECONDS = 60.0  # for which the way back from a score that was found is shown
-
-
-class WayBack(NamedTuple):
-    """To what was on the stand before a score was found by playing."""
-
-    score: OpenScore | None  # None for the library
-    offer: Button
-    offered_until: float
 
 
 class Controller:
@@ -82,15 +63,12 @@ class Controller:
     ) -> None:
         self._session = Session(store, host, now, self._naming_scores(trace) if trace and name_scores else trace)
         self._raise_errors = raise_errors
-        self._library = LibraryScene(self._session)
-        self._scene: Scene = self._library
-        self._finding = Finding(host)
-        self._catalogue: Catalogue | None = None  # that the menus and the finding know of
-        self._way_back: WayBack | None = None
+        self._stage = Stage(self._session, trace_library=name_scores)
+        self._found = FoundScores(self._session, self._stage)
+        self._catalogue = self._session.library.catalogue  # that the menus were made from
         self._switches = Switches()
         self._last_used: str | None = None  # the screen that a pedal turns
-        self._name_scores = name_scores
-        self._trace_scene()
+        self._stage.trace()
 
     def __enter__(self) -> Self:
         return self
@@ -115,8 +93,7 @@ class Controller:
     @property
     def busy(self) -> bool:
         """Whether the library is still being read or indexed, or a find is being confirmed."""
-        library = self._session.library
-        return library.busy or self._finding.busy or library.catalogue is not self._catalogue
+        return self._session.library.busy or self._found.busy
 
     def picture(self, picture: Picture) -> Render:
         """What renders one of the present snapshots' pictures."""
@@ -141,15 +118,15 @@ class Controller:
         session = self._session
         screen = session.screens[name]
         scene = self._scene.snapshot(screen)
-        if isinstance(scene, ScoreSnapshot) and self._way_back and session.now < self._way_back.offered_until:
-            scene = scene._replace(offer=self._way_back.offer)
+        if isinstance(scene, ScoreSnapshot) and (offer := self._found.offer):
+            scene = scene._replace(offer=offer)
         return Snapshot(
             title=printable(self._scene.title),
             scene=scene,
             panel=screen.panel,
             night=session.settings.night,
             full_screen=screen.full_screen,
-            awake=session.now < session.instrument.last_note + AWAKE_SECONDS,
+            awake=self._scene.keeps_awake or session.now < session.instrument.last_note + AWAKE_SECONDS,
         )
 
     def handle(self, name: str, command: Command, now: float) -> None:
@@ -174,7 +151,7 @@ class Controller:
                 return
             if note := session.instrument.take_in(heard, session.settings.transposition, now):
                 self._scene.hear(note)
-                self._listen_for_another(note)
+                self._found.hear(note)
 
     def tick(self, now: float) -> None:
         """Let time pass, and take up the work that has been finished. Call it some tens of times a second."""
@@ -183,27 +160,30 @@ class Controller:
             self._session.tick()
         with self._reporting():
             self._take_up_catalogue()
-            if (found := self._finding.tick()) and self._may_find:
-                self._show_found(found)
+            self._found.tick()
         with self._reporting():
-            if self._scene is self._library and self._session.instrument.replaying and not self.busy:
+            if self._at_library and self._session.instrument.replaying and not self.busy:
                 self._session.instrument.start_replay(now)
             self._scene.tick()
 
     def show_score(self, document: Document, paths: Sequence[Path], at: Place | None = None) -> None:
         """Put a document that is already open on the stand, as `Open` does. `paths` are how the user named it."""
-        self._change_scene(lambda: ScoreScene(self._session, OpenScore(self._session, document, paths, at=at)))
+        self._stage.show_score(document, paths, at)
 
     def play(self, performance: Performance, name: str, sound: np.ndarray | None = None) -> None:
         """Listen to a performance in place of the instrument, once all is read and until the user opens another."""
         self._session.instrument.use_replay(performance, name, sound)
 
-    def _naming_scores(self, trace: Trace) -> Trace:
-        return lambda point: trace({**point, "score": str(self._score.paths[0]) if self._score else None})
+    @property
+    def _scene(self) -> Scene:
+        return self._stage.scene
 
     @property
-    def _score(self) -> OpenScore | None:
-        return self._scene.score if isinstance(self._scene, ScoreScene) else None
+    def _at_library(self) -> bool:
+        return self._scene is self._stage.library
+
+    def _naming_scores(self, trace: Trace) -> Trace:
+        return lambda point: trace({**point, "score": str(score.paths[0]) if (score := self._stage.score) else None})
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:
@@ -237,34 +217,21 @@ class Controller:
                 self._use_keyboard(name)
             case commands.UseMicrophone(name=name):
                 session.instrument.use_microphone(name)
-            case commands.ShowLibrary():
-                self._show_library()
             case commands.GoBack():
-                self._go_back()
-            case commands.Open(paths=paths):
-                self._open(screen, command, paths)
-            case commands.OpenEntry(key=key, at=at):
-                if entry := session.library.catalogue.entry(key):
-                    self._open(screen, command, entry.paths, at)
-            case commands.Drop(paths=paths):
-                self._carry_out(screen, commands.Open(paths) if _is_one_score(paths) else commands.AddToLibrary(paths))
-            case commands.AddToLibrary(paths=paths):
-                screen.close_panel()
-                session.library.add(paths)
-                session.say(f"Added {Path(paths[0]).name}{' and the rest' * (len(paths) > 1)} to the library")
-            case commands.PlaySetlist():
-                self._play_setlist(screen, command)
-            case commands.PlayDemo():
-                self._play_demo()
-            case commands.ReviewTake():
-                self._review(screen, command)
+                self._found.go_back()
             case _:
-                self._scene.handle(screen, command)
+                self._stage.handle(screen, command)
 
     # Menus and prompts
 
     def _show(self, screen: ScreenState, show: Show) -> None:
         screen.show(general_menu(self._session, screen, show) or self._scene.menu(screen, show), show)
+
+    def _take_up_catalogue(self) -> None:
+        if self._catalogue is not self._session.library.catalogue:
+            self._catalogue = self._session.library.catalogue
+            if self._at_library:
+                self._remake_menus()
 
     def _remake_menus(self, but: ScreenState | None = None) -> None:
         for screen in self._session.screens.values():
@@ -272,8 +239,10 @@ class Controller:
                 self._show(screen, screen.showing)
 
     def _choose(self, screen: ScreenState, row: int) -> None:
-        rows = screen.panel.rows if isinstance(screen.panel, Menu) else ()
-        if 0 <= row < len(rows) and (command := rows[row].command):
+        menu = screen.panel
+        if isinstance(menu, Menu) and 0 <= row < len(menu.rows) and (command := menu.rows[row].command):
+            if menu.once:
+                screen.close_panel()
             self._carry_out(screen, command)
 
     def _answer(self, screen: ScreenState, text: str) -> None:
@@ -295,10 +264,7 @@ class Controller:
             self._leave_prompt(screen, screen.panel)
         elif screen.panel:
             screen.close_panel()
-        elif isinstance(self._scene, ReviewScene):
-            self._scene = self._scene.score_scene
-            self._scene.fit_screens()
-        elif not self._scene.cancel(screen):
+        elif not self._stage.cancel(screen):
             screen.full_screen = False
 
     # Settings and the instrument
@@ -312,8 +278,6 @@ class Controller:
         self._scene.fit_screens()
         if name in ("midi", "thru"):
             self._use_keyboard()
-        if name == "find_by_playing":
-            self._catalogue = None
         session.store.set(name, value, session.score_key)
 
     def _zoom(self, screen: ScreenState, direction: int) -> None:
@@ -343,169 +307,10 @@ class Controller:
                 return True
         command = taught_command(switch, self._session.settings)
         if command and switch.pressed:
-            self._scene.pedal(self._last_used, command)
+            self._press_pedal(command)
         return command is not None
 
-    # Finding by playing
-
-    @property
-    def _may_find(self) -> bool:
-        session = self._session
-        in_menu = any(screen.panel for screen in session.screens.values())
-        return session.settings.find_by_playing and self._scene.may_be_replaced and not in_menu
-
-    def _listen_for_another(self, note: Note) -> None:
-        if self._may_find:
-            self._finding.hear(note, self._score.key if self._score else None, self._scene.position)
-        else:
-            self._finding.rest()
-
-    def _take_up_catalogue(self) -> None:
-        session = self._session
-        if session.library.catalogue is self._catalogue:
-            return
-        self._catalogue = session.library.catalogue
-        entries = self._catalogue.entries if session.settings.find_by_playing else ()
-        findable = (entry for entry in entries if entry.read and entry.available)
-        self._finding.set_scores([Findable(entry.key, tuple(map(Path, entry.paths))) for entry in findable])
-        if self._scene is self._library:
-            self._remake_menus()
-
-    def _show_found(self, found: Found) -> None:
-        session = self._session
-        before = self._score
-
-        def open_there() -> ScoreScene:
-            found.document.put_right(found.sheet)
-            at = place_of(found.sheet, found.column)
-            score = OpenScore(
-                session,
-                found.document,
-                found.paths,
-                at=at,
-                reading=Reading(found.sheet),
-                played_since=found.notes[0].time,
-            )
-            scene = ScoreScene(session, score)
-            scene.follow_from(found.column, found.notes)
-            return scene
-
-        self._replace_scene(open_there)
-        offer = Button(f"Back to {before.title if before else 'the library'}", commands.GoBack(), "undo-2")
-        self._way_back = WayBack(before, offer, session.now + OFFER_SECONDS)
-
-    def _go_back(self) -> None:
-        if self._way_back is None:
-            return
-        self._finding.take_back()
-        if score := self._way_back.score:
-            self.show_score(score.document, score.paths)
-        else:
-            self._show_library()
-
-    # Changing the scene
-
-    def _change_scene(self, make: Callable[[], Scene]) -> None:
-        """At the user's wish."""
-        self._finding.rest()
-        if self._session.instrument.replaying:
-            self._use_keyboard()
-        self._replace_scene(make)
-        for screen in self._session.screens.values():
-            screen.pointed = self._session.now
-
-    def _replace_scene(self, make: Callable[[], Scene]) -> None:
-        """The old one stores its place before the new one looks for it. If none can be made, the library stands in."""
-        with self._reporting():
-            self._scene.close()
-        self._scene = self._library
-        self._way_back = None
-        for screen in self._session.screens.values():
-            screen.close_panel()
-        self._scene = make()
-        self._trace_scene()
-
-    def _trace_scene(self) -> None:
-        if isinstance(self._scene, PlayingScene):
-            self._session.trace(self._scene.stand.trace_point)
-        elif self._name_scores:
-            self._session.trace(lambda time: {"time": time, "visible": []})
-
-    def _show_library(self) -> None:
-        self._change_scene(lambda: self._library)
-        self._session.play_from(None)
-        self._session.use_settings_of(None)
-
-    def _open(
-        self,
-        screen: ScreenState,
-        command: commands.Open | commands.OpenEntry,
-        names: Sequence[str],
-        at: Place | None = None,
-    ) -> None:
-        paths = [Path(name) for name in names]
-
-        def open_unless_locked() -> Document | None:
-            try:
-                document = open_document(paths, password=command.password)
-            except PasswordNeededError:
-                return None
-            except LeafturnError as error:
-                raise LeafturnError(without_folders(str(error), paths)) from error
-            _ = document.content_key  # hashing a thick book is slow too
-            return document
-
-        def show(document: Document | None) -> None:
-            if document is not None:
-                self.show_score(document, paths, at)
-                return
-            asking = "Password" if command.password is None else "Wrong password"
-            screen.show(Prompt(f"{asking} for {paths[0].name}", command.having(password=None), "password", secret=True))
-
-        screen.close_panel()
-        self._session.in_background("Opening", open_unless_locked, show)
-
-    def _play_setlist(self, screen: ScreenState, command: commands.PlaySetlist) -> None:
-        session = self._session
-        catalogue = session.library.catalogue
-        setlist = setlist_of(catalogue, command.setlist)
-        if setlist and setlist.items:
-            screen.close_panel()
-            session.in_background(
-                f"Preparing {setlist.name}",
-                lambda: prepare(setlist, catalogue),
-                lambda programme: self._change_scene(lambda: SetlistScene(session, programme, command.item)),
-            )
-
-    def _play_demo(self) -> None:
-        from ..demo import Demo, prepare_demo  # its libraries are slow to load
-
-        def play(demo: Demo) -> None:
-            self.show_score(open_document(demo.score), [demo.score])
-            self.play(demo.performance, "the demo", demo.sound)
-
-        self._session.in_background("Engraving the demo", prepare_demo, play)
-
-    def _review(self, screen: ScreenState, command: commands.ReviewTake) -> None:
-        scene = self._scene
-        if not isinstance(scene, ScoreScene) or not scene.score.ready:
-            return
-        take = scene.score.take(command.take)
-
-        def show(painted: PaintedTake) -> None:
-            if self._scene is scene:
-                self._scene = ReviewScene(self._session, scene, painted)
-
-        screen.close_panel()
-        self._session.in_background("Reviewing the take", lambda: paint_take(scene.score, take, command.method), show)
-
-
-def _is_one_score(names: Sequence[str]) -> bool:
-    """A file, several pictures, or a folder that holds only pictures."""
-    paths = [Path(name) for name in names]
-    if len(paths) > 1:
-        return all(path.suffix.lower() in PICTURES for path in paths)
-    if not paths[0].is_dir():
-        return True
-    inside = [path for path in paths[0].iterdir() if path.is_dir() or path.suffix.lower() in SCORES]
-    return len(inside) > 1 and _is_one_score(list(map(str, inside)))
+    def _press_pedal(self, command: Command) -> None:
+        screens = self._session.screens
+        if (meant := self._scene.pedal(self._last_used, command)) and screens:
+            self._carry_out(screens[self._last_used or next(iter(screens))], meant)

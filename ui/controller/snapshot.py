@@ -13,9 +13,10 @@ WHOLE_PAGE = (0.0, 0.0, 1.0, 1.0)
 class Picture(NamedTuple):
     """A cover, or part of a page of the open score. `Controller.picture` renders it."""
 
-    source: str  # differs whenever the picture does
+    source: str  # the key of its score
     page: int = 0
     crop: tuple[float, float, float, float] = WHOLE_PAGE  # left, top, right and bottom, as fractions of the page
+    stage: str = ""  # differs once a reading may have put the page upright
 
 
 class Button(NamedTuple):
@@ -39,7 +40,9 @@ class Row(NamedTuple):
     number: int | None = None  # in a list whose order matters
     on: bool | None = None  # for a switch
     chosen: bool = False  # among its neighbours
-    picture: Picture | None = None
+    cover: Picture | None = None  # a small one, before the label
+    picture: Picture | None = None  # a large one, which says more than the label
+    keys: tuple[str, ...] = ()  # of the keyboard, at its end
     buttons: tuple[Button, ...] = ()  # at its end, as icons
     heading: bool = False  # of the rows that follow
 
@@ -50,6 +53,7 @@ class Menu(NamedTuple):
     back: Show | None = None  # the menu that it was reached from
     buttons: tuple[Button, ...] = ()  # at its foot
     tiles: bool = False  # the rows are pictures in a grid
+    once: bool = False  # it closes when a row is chosen
 
 
 class Prompt(NamedTuple):
@@ -129,6 +133,7 @@ class Cover(NamedTuple):
     badge: str = ""  # a word or two across its corner
     warning: bool = False  # the badge is one
     stacked: bool = False  # it stands for several scores
+    number: int | None = None  # in the setlist that is being filled, or 0 if it is not in it
 
 
 class Empty(NamedTuple):
@@ -145,7 +150,7 @@ class Shelf(NamedTuple):
 
     tabs: tuple[Button, ...]
     query: str
-    search_hint: str
+    search_hint: str  # empty while there is nothing to search
     buttons: tuple[Button, ...]
     heading: str
     tags: tuple[Button, ...]  # the commonest first: a screen shows as many as fit
@@ -157,6 +162,7 @@ class Shelf(NamedTuple):
 
 class Progress(NamedTuple):
     text: str
+    remaining: str
     share: float  # from 0 to 1
 
 
@@ -166,12 +172,13 @@ class LibrarySnapshot(NamedTuple):
     progress: Progress | None
     buttons: tuple[Button, ...]  # beside the status
     notice: str
-    turns: int  # forward less back, so far. Only the screen knows how many covers a turn moves
+    chosen: int | None  # the cover that the pedals have reached
 
 
 class ScoreSnapshot(NamedTuple):
     music: Music
     status: Status
+    title: str
     page_label: str
     buttons: tuple[Button, ...]
     buttons_shown: bool

@@ -12,10 +12,10 @@ from ..controller.controller import Controller
 from ..controller.session import Trace
 from ..library.store import Store
 from ..live.host import LiveHost
-from .bar import music_area
 from .display import Display, speaker
+from .drawing.bar import music_area
+from .drawing.painter import Painter
 from .keys import Keys
-from .painter import Painter
 from .pointer import Pointer
 from .widgets.canvas import Action
 

@@ -11,10 +11,13 @@ from ...follower.sources.source import hushed
 from ...models.errors import LeafturnError
 from ...offline.notes.synthesis import RATE
 from .widgets.lettering import forget_fonts
+from .widgets.shapes import icon
+from .widgets.theme import DAY
 
 SMALLEST = (640, 480)
 SHARE_OF_WIDTH = 0.92  # of the desktop, at the start
 SHARE_OF_HEIGHT = 0.88
+ICON_SIZE = 128  # pixels
 KEY_REPEAT = (400, 40)  # milliseconds before the first, and between the others
 PEAK = 25000  # of a 16-bit sample
 
@@ -43,6 +46,7 @@ class Display:
                 f"No window can be opened ({error}). Without a screen, use --replay FILE --headless."
             ) from error
         self.window.minimum_size = SMALLEST
+        self.window.set_icon(icon("leaf", ICON_SIZE, DAY.accent))
         pygame.font.init()
         pygame.display.set_allow_screensaver(True)
         self._full_screen = False
@@ -84,6 +88,8 @@ class Display:
     def adjust_typing(self, caret: pygame.Rect | None, *, repeating: bool) -> None:
         """Put an input method's window at the caret, and let held keys repeat: a held page pedal must not."""
         pygame.key.set_repeat(*KEY_REPEAT if repeating else ())
+        if caret and not self._caret:
+            self.ask_for_keyboard()
         if caret and caret != self._caret:
             scale = self.window.size[0] / self.surface.get_width()
             pygame.key.set_text_input_rect([round(scale * length) for length in caret])

@@ -1,23 +1,22 @@
-"""From keys and typing to commands, and moving the keyboard's focus."""
+"""From keys and typing to commands."""
 
 import time
 from collections.abc import Callable
 from string import ascii_lowercase
 
 import pygame
-from pygame import Rect
 
 from ..controller import commands
 from ..controller.commands import BACK, FORWARD, Command, Show, Topic, Turn
 from ..controller.snapshot import LibrarySnapshot, ScoreSnapshot
-from .painter import Painter
-from .panels import PromptPainter
-from .widgets.canvas import Action, Target
-from .widgets.field import COMMAND_KEYS
+from .drawing.painter import Painter
+from .drawing.prompts import PromptPainter
+from .widgets.canvas import Action
+from .widgets.field import is_commanded
+from .widgets.focus import first_in_sight, neighbour
 
 ARROWS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
 SCROLLING = {"page up": -1, "page down": 1, "home": -(10**6), "end": 10**6}  # in screenfuls
-ASIDE = 4  # how much more it counts to be out of line than to be far
 SYMBOLS = ("[", "]", "+", "=", "-", "?")  # these are on other keys in other countries
 EVERYWHERE: dict[str, Command] = {
     **dict.fromkeys(("right", "down", "page down", "space"), Turn(FORWARD)),
@@ -68,17 +67,22 @@ class Keys:
         spent, self._spent = self._spent, ""
         if event.type == pygame.TEXTINPUT and event.text == spent:
             return
+        if event.type == pygame.TEXTEDITING and event.text and not field:
+            pygame.key.stop_text_input()  # an input method would swallow every letter that is a command
         key = _key_name(event) if event.type == pygame.KEYDOWN else ""
         steering = key in (*ARROWS, *SCROLLING) and painter.focus is not None
-        if field and not steering and field.take(event):
+        if key == "space" and field and not (painter.panel or field.text or field.composing):  # many pedals send it
+            self._press("page down")
+            self._spent = " "
+        elif field and not steering and field.take(event):
             painter.focus = None
             if not painter.panel:
                 self._act(commands.Search(field.text))
-        elif key and not (field and event.unicode.isprintable() and event.unicode and not key.startswith("ctrl+")):
+        elif key and not (field and _types_a_letter(event)):
             self._press(key, backwards=bool(event.mod & pygame.KMOD_SHIFT))
             self._spent = "" if field else event.unicode
 
-    def _press(self, key: str, *, backwards: bool) -> None:
+    def _press(self, key: str, *, backwards: bool = False) -> None:
         painter = self._painter
         if key == "ctrl+q":
             self.quitting = True
@@ -118,23 +122,12 @@ class Keys:
         return None
 
     def _steer(self, direction: tuple[int, int]) -> None:
-        """To the nearest target that way, staying inside what scrolls while there is one."""
         painter = self._painter
         targets = painter.canvas.targets
         if painter.focus is None or painter.focus >= len(targets):
-            in_sight = (index for index in range(painter.first_target, len(targets)) if _in_sight(targets[index]))
-            self._focus(next(in_sight, 0))
-            return
-        here = targets[painter.focus]
-        ways = [
-            (there.scroller is not here.scroller and here.scroller is not None, distance, index)
-            for index, there in enumerate(targets)
-            if (there.scroller is here.scroller or _in_sight(there))
-            and (distance := _distance(here.area, there.area, direction)) is not None
-        ]
-        if ways:
-            *_, index = min(ways)
-            self._focus(index)
+            self._focus(first_in_sight(targets, painter.first_target))
+        else:
+            self._focus(neighbour(targets, painter.focus, direction))
 
     def _focus(self, index: int) -> None:
         targets = self._painter.canvas.targets
@@ -143,20 +136,8 @@ class Keys:
             target.scroller.reveal(target.area, time.perf_counter())
 
 
-def _in_sight(target: Target) -> bool:
-    return target.is_under(target.area.center)
-
-
-def _distance(here: Rect, there: Rect, direction: tuple[int, int]) -> tuple[int, int] | None:
-    """Between their edges, and then their centres. None unless `there` lies wholly that way."""
-    across = there.left - here.right if there.centerx > here.centerx else here.left - there.right
-    down = there.top - here.bottom if there.centery > here.centery else here.top - there.bottom
-    x, y = direction
-    ahead, aside = (across, down) if x else (down, across)
-    shift = (there.centerx - here.centerx, there.centery - here.centery)
-    if ahead < 0 or x * shift[0] + y * shift[1] <= 0 or (x and aside >= 0):
-        return None
-    return ahead + ASIDE * max(aside, 0), abs(shift[0]) + abs(shift[1])
+def _types_a_letter(event: pygame.Event) -> bool:
+    return bool(event.unicode) and event.unicode.isprintable() and not is_commanded(event.mod)
 
 
 def _key_name(event: pygame.Event) -> str:
@@ -166,4 +147,4 @@ def _key_name(event: pygame.Event) -> str:
     name = pygame.key.name(event.key).replace("enter", "return")
     if not (name and name.isascii()) and pygame.KSCAN_A <= event.scancode <= pygame.KSCAN_Z:
         name = ascii_lowercase[event.scancode - pygame.KSCAN_A]  # a Greek or Cyrillic layout has no such letters
-    return f"ctrl+{name}" if event.mod & COMMAND_KEYS and not event.mod & pygame.KMOD_ALT else name
+    return f"ctrl+{name}" if is_commanded(event.mod) else name

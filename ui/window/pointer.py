@@ -10,9 +10,9 @@ from natsort import natsorted, ns
 
 from ..controller import commands
 from ..controller.commands import BACK, FORWARD, Turn
-from .bar import bar_area
 from .display import Display
-from .painter import Painter
+from .drawing.bar import bar_area
+from .drawing.painter import Painter
 from .widgets.canvas import Action
 from .widgets.scrolling import Scroller
 

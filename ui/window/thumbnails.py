@@ -15,6 +15,7 @@ from .widgets.canvas import Canvas
 from .widgets.theme import NIGHT
 
 PIXEL_BUDGET = 8_000_000  # for those that are not on screen
+PAGE_SHAPE = 1.38  # height over width, between A4 and Letter
 PAPER = 200  # the grey from which a picture is taken for print on paper
 NIGHT_LIGHT = 0.75
 
@@ -39,8 +40,22 @@ class Thumbnails:
         self._thread = threading.Thread(target=self._work, daemon=True)
         self._thread.start()
 
-    def get(self, canvas: Canvas, picture: Picture, room: Rect) -> Surface | None:
-        """As large as fits the room."""
+    def draw(self, canvas: Canvas, picture: Picture | None, room: Rect, anchor: str = "midbottom") -> Rect:
+        """As large as fits the room, or a blank sheet until it is ready. Returns where it lies."""
+        surface = self.get(canvas, picture, room)
+        sheet = surface.get_rect(**{anchor: getattr(room, anchor)}) if surface else room
+        draw_edge(canvas, sheet)
+        if surface:
+            canvas.surface.blit(surface, sheet)
+        else:
+            canvas.box(sheet, canvas.theme.paper, radius=0)
+            canvas.icon("file-music", sheet, canvas.theme.rule, min(sheet.width / canvas.unit / 3, 3))
+        return sheet
+
+    def get(self, canvas: Canvas, picture: Picture | None, room: Rect) -> Surface | None:
+        """Those that a frame asks for first are made first."""
+        if picture is None:
+            return None
         look = Look(picture, room.size, canvas.theme is NIGHT)
         self._asked.append(look)
         return self._ready.get(look)
@@ -108,12 +123,6 @@ def _at_night(image: Image.Image) -> Image.Image:
     return ImageEnhance.Brightness(image).enhance(NIGHT_LIGHT)
 
 
-def draw_sheet(canvas: Canvas, surface: Surface | None, room: Rect, anchor: str = "midbottom") -> Rect:
-    """A picture as a sheet of paper with an edge, or a blank one. Returns where it lies."""
-    sheet = surface.get_rect(**{anchor: getattr(room, anchor)}) if surface else room
-    canvas.box(sheet.inflate(2, 3), canvas.theme.rule, radius=0.15)
-    if surface:
-        canvas.surface.blit(surface, sheet)
-    else:
-        canvas.box(sheet, canvas.theme.paper, radius=0)
-    return sheet
+def draw_edge(canvas: Canvas, sheet: Rect) -> None:
+    """Of a sheet of paper, with its shadow."""
+    canvas.box(sheet.inflate(2, 2 + canvas.px(0.12)).move_to(top=sheet.top - 1), canvas.theme.rule, radius=0.15)

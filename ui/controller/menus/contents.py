@@ -22,9 +22,8 @@ def contents_menu(score: OpenScore, screen: str, show: Show) -> Panel | None:
         case Topic.CONTENTS:
             return _contents(score, screen)
         case Topic.PAGES:
-            return pages_menu(
-                score.document, score.pages, screen, [str(page + 1) for page in range(pages)], score.bookmarks()
-            )
+            labels = [str(page + 1) for page in range(pages)]
+            return pages_menu(score.document, score.pages, screen, labels, score.bookmarks())
         case Topic.GO_TO_PAGE:
             return Prompt("Go to page", commands.GoToPageNumber(), "number", hint=f"1 to {pages}", digits=True)
         case Topic.GO_TO_BAR if score.ready:
@@ -36,9 +35,8 @@ def pages_menu(
     document: Document, pages: Pages, screen: str, labels: Sequence[str], bookmarked: Collection[int] = ()
 ) -> Menu:
     leaves = pages.stand.sheet.leaves
-    icons = dict.fromkeys(bookmarked, "bookmark") | dict.fromkeys(
-        leaves["page"][leaves["unread"]].tolist(), "triangle-alert"
-    )
+    unread = leaves["page"][leaves["unread"]].tolist()
+    icons = dict.fromkeys(bookmarked, "bookmark") | dict.fromkeys(unread, "triangle-alert")
     shown = pages.shown(screen)
     rows = (
         Row(label, GoToPage(page), icon=icons.get(page, ""), chosen=page in shown, picture=_picture(document, page))
@@ -72,7 +70,7 @@ def _bookmark_row(page: int, mark: Mark) -> Row:
         Button("Name", Show(Topic.NAME_BOOKMARK, str(mark.id)), "pencil"),
         Button("Remove", commands.RemoveMark(mark.id), "trash"),
     )
-    return Row(mark.name or "Bookmark", GoToPage(page), str(page + 1), "bookmark", buttons=buttons)
+    return Row(mark.name or "Bookmark", GoToPage(page), f"p. {page + 1}", "bookmark", buttons=buttons)
 
 
 def _piece_rows(score: OpenScore, screen: str) -> list[Row]:
@@ -80,7 +78,7 @@ def _piece_rows(score: OpenScore, screen: str) -> list[Row]:
     sheet = score.sheet
     outline = score.document.outline()
     if outline and len(outline) >= (sheet.pieces["title"] != "").sum():
-        return [Row(title, GoToPage(page), str(page + 1)) for title, page in outline]
+        return [Row(title, GoToPage(page), f"p. {page + 1}") for title, page in outline]
     if not score.ready:
         return [Row("The pieces are listed once the pages have been read.")]
     column = sheet.column_near(*score.place(screen))
@@ -93,7 +91,7 @@ def _piece_row(score: OpenScore, piece: int) -> Row:
     title = str(sheet.pieces["title"][piece]) or (score.title if len(sheet.pieces) == 1 else "")
     page = place_of(sheet, int(sheet.pieces["column"][piece])).page
     picture = None if title else _heading_picture(score.document, sheet, piece)
-    return Row(title or f"Piece {piece + 1}", commands.GoToPiece(piece), str(page + 1), picture=picture)
+    return Row(title or f"Piece {piece + 1}", commands.GoToPiece(piece), f"p. {page + 1}", picture=picture)
 
 
 def _heading_picture(document: Document, sheet: Sheet, piece: int) -> Picture | None:
@@ -102,4 +100,4 @@ def _heading_picture(document: Document, sheet: Sheet, piece: int) -> Picture | 
 
 
 def _picture(document: Document, page: int) -> Picture:
-    return Picture(f"{document.content_key} {document.posture(page)}", page)
+    return Picture(document.content_key, page, stage=str(document.posture(page)))

@@ -7,54 +7,28 @@ from ..commands import Set, Show, Toggle, ToggleFullScreen, Topic, UseMicrophone
 from ..instrument.pedals import PEDALS
 from ..session import ScreenState, Session
 from ..snapshot import Button, Menu, Row
+from .keys import keys_menu
 
 MOST_TRANSPOSITION = 36  # semitones
-LAYOUTS = {
-    LayoutKind.AUTO: "To suit the screen",
-    LayoutKind.HALF: "Half-page turns",
-    LayoutKind.TWO: "Two pages",
-    LayoutKind.SCROLL: "Scrolling lines",
+LAYOUTS = {  # each with its icon, as are the switches
+    LayoutKind.AUTO: ("To suit the screen", "wand-sparkles"),
+    LayoutKind.HALF: ("Half-page turns", "rows-2"),
+    LayoutKind.TWO: ("Two pages", "book-open"),
+    LayoutKind.SCROLL: ("Scrolling lines", "scroll-text"),
+}
+VIEW_SWITCHES = {
+    "crop": ("Fill the screen", "crop"),
+    "night": ("Night", "moon"),
+    "cursor": ("Show the cursor", "text-cursor"),
 }
 LEADS = {USUAL_LEAD / 2: "Turn late", USUAL_LEAD: "Turn in good time", USUAL_LEAD * 2: "Turn early"}
-VIEW_SWITCHES = {"crop": "Fill the screen", "night": "Night", "cursor": "Show the cursor"}
-KEYS = {
-    "Turning": {
-        "Next page": "→  ↓  Page Down  Space",
-        "Previous page": "←  ↑  Page Up",
-        "By touch": "Tap a margin, or swipe",
-        "First page, last page": "Home  End",
-        "Go to a page, a bar; see all pages": "G  J  P",
-    },
-    "Playing": {
-        "I am here": "Click a bar, or [ and ]",
-        "Freeze following": "F",
-        "Mark or clear a loop": "L",
-        "No repeats today": "R",
-        "Bookmark this page": "B",
-        "End the take, and keep it": "K",
-        "Back from a score that opened by itself": "Backspace",
-    },
-    "Menus": {
-        "Library, contents, marks": "O  C  M",
-        "View, input, takes": "V  I  T",
-        "Night, full screen": "N  F11",
-        "Zoom": "+  −",
-        "Choose a button, and press it": "Tab  Enter",
-        "Close a menu, quit": "Esc  Ctrl+Q",
-    },
-    "In the library": {
-        "Search": "Just type",
-        "Choose a score, and open it": "←  ↑  →  ↓  Enter",
-        "Add scores, settings, night": "Ctrl+O  Ctrl+,  Ctrl+N",
-    },
-}
 
 
 def general_menu(session: Session, screen: ScreenState, show: Show) -> Menu | None:
     """None for the topics that belong to a scene."""
     match show.topic:
         case Topic.HELP:
-            return _keys()
+            return keys_menu()
         case Topic.VIEW:
             return _view(session.settings, screen)
         case Topic.INPUT:
@@ -69,24 +43,23 @@ def general_menu(session: Session, screen: ScreenState, show: Show) -> Menu | No
     return None
 
 
-def _keys() -> Menu:
-    rows = []
-    for heading, keys in KEYS.items():
-        rows += [Row(heading, heading=True), *(Row(what, value=how) for what, how in keys.items())]
-    return Menu("Keys", tuple(rows))
-
-
 def _view(settings: Settings, screen: ScreenState) -> Menu:
-    rows = [Row(label, Set("layout", layout), chosen=settings.layout == layout) for layout, label in LAYOUTS.items()]
+    rows = [
+        Row(label, Set("layout", layout), icon=icon, chosen=settings.layout == layout)
+        for layout, (label, icon) in LAYOUTS.items()
+    ]
     rows.append(Row("Turning", heading=True))
     rows += [
-        Row(f"{label}: {lead:.0f} seconds ahead", Set("lead", lead), chosen=settings.lead == lead)
+        Row(label, Set("lead", lead), f"{lead:.0f} seconds ahead", "timer", chosen=settings.lead == lead)
         for lead, label in LEADS.items()
     ]
     rows.append(Row("Screen", heading=True))
-    rows.append(Row("Size", buttons=(Button("Smaller", Zoom(-1), "zoom-out"), Button("Larger", Zoom(1), "zoom-in"))))
-    rows += [Row(label, Toggle(name), on=getattr(settings, name)) for name, label in VIEW_SWITCHES.items()]
-    rows.append(Row("Full screen", ToggleFullScreen(), on=screen.full_screen))
+    sizes = (Button("Smaller", Zoom(-1), "minus"), Button("Larger", Zoom(1), "plus"))
+    rows.append(Row("Size", icon="zoom-in", buttons=sizes))
+    rows += [
+        Row(label, Toggle(name), icon=icon, on=getattr(settings, name)) for name, (label, icon) in VIEW_SWITCHES.items()
+    ]
+    rows.append(Row("Full screen", ToggleFullScreen(), icon="maximize", on=screen.full_screen))
     return Menu("View", tuple(rows))
 
 
@@ -102,26 +75,28 @@ def _input(session: Session) -> Menu:
         )
         for name in (None, *session.host.midi_inputs())
     ]
-    rows.append(Row("Microphone…", Show(Topic.MICROPHONE), icon="mic", chosen=microphone_on))
+    rows.append(Row("Microphone", Show(Topic.MICROPHONE), icon="mic", chosen=microphone_on))
     rows.append(Row("Keyboard", heading=True))
-    rows.append(Row("MIDI thru…", Show(Topic.THRU), settings.thru or "Off"))
-    rows += _transposition_rows(settings.transposition)
-    rows.append(Row("Pedals", heading=True))
-    for setting, pedal in PEDALS.items():
-        if taught := getattr(settings, setting):
-            rows.append(Row(f"Forget the pedal for: {pedal.label}", Set(setting, None), taught))
-        else:
-            rows.append(Row(f"Teach a pedal or key: {pedal.label}", Show(Topic.TEACH, setting)))
+    rows.append(Row("MIDI thru", Show(Topic.THRU), settings.thru or "Off", "cable"))
+    rows.append(_transposition_row(settings.transposition))
+    rows.append(Row("Pedals, buttons or keys", heading=True))
+    rows += [_pedal_row(setting, getattr(settings, setting)) for setting in PEDALS]
     return Menu("Input", tuple(rows))
 
 
-def _transposition_rows(semitones: int) -> list[Row]:
-    higher = Set("transposition", min(semitones + 1, MOST_TRANSPOSITION))
-    lower = Set("transposition", max(semitones - 1, -MOST_TRANSPOSITION))
-    return [
-        Row("The keyboard sends a semitone higher", higher, f"{semitones:+}" if semitones > 0 else ""),
-        Row("The keyboard sends a semitone lower", lower, f"{semitones:+}" if semitones < 0 else ""),
-    ]
+def _transposition_row(semitones: int) -> Row:
+    buttons = (
+        Button("Lower", Set("transposition", max(semitones - 1, -MOST_TRANSPOSITION)), "minus"),
+        Button("Higher", Set("transposition", min(semitones + 1, MOST_TRANSPOSITION)), "plus"),
+    )
+    detail = "Semitones above the page. It is also noticed as you play."
+    value = f"{semitones:+}" if semitones else "0"
+    return Row("Transposition", value=value, icon="arrow-up-down", detail=detail, buttons=buttons)
+
+
+def _pedal_row(setting: str, taught: str | None) -> Row:
+    row = Row(PEDALS[setting].label, Show(Topic.TEACH, setting), taught or "Teach", "footprints")
+    return row._replace(buttons=(Button("Forget", Set(setting, None), "x"),)) if taught else row
 
 
 def _microphone(session: Session) -> Menu:

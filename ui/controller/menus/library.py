@@ -3,13 +3,13 @@
 from collections import Counter
 from pathlib import Path
 
-from ...library.catalogue import Catalogue, Entry, Problem
+from ...library.catalogue import Catalogue, Entry, Part, Problem
 from ...library.titles import folded
-from ...wording import counted, without_folders
+from ...wording import counted, dotted, without_folders
 from .. import commands
-from ..commands import Cancel, Describe, OpenEntry, Show, ShowScores, Tag, Toggle, Topic
+from ..commands import Describe, OpenEntry, Show, ShowScores, Tag, Toggle, Topic
 from ..session import Session
-from ..snapshot import Button, Menu, Panel, Prompt, Row
+from ..snapshot import Button, Menu, Panel, Picture, Prompt, Row
 
 ORDERS = {"used": "Last played", "title": "Title", "composer": "Composer", "added": "Newest"}
 
@@ -30,9 +30,14 @@ def library_menu(session: Session, show: Show, chosen: ShowScores) -> Panel | No
         case Topic.ORDER:
             order = session.settings.order
             rows = (Row(label, commands.Set("order", name), chosen=name == order) for name, label in ORDERS.items())
-            return Menu("Order by", tuple(rows))
+            return Menu("Order by", tuple(rows), once=True)
     entry = catalogue.entry(show.subject)
     return _score_menu(catalogue, entry, show.topic) if entry else None
+
+
+def picture_of(entry: Entry, part: Part | None = None) -> Picture:
+    """Its cover, or the page on which the part is."""
+    return Picture(entry.key, part.place.page if part else 0, stage="read" if entry.read else "")
 
 
 def _settings(session: Session) -> Menu:
@@ -134,7 +139,7 @@ def _score_menu(catalogue: Catalogue, entry: Entry, topic: Topic) -> Panel | Non
         case Topic.REMOVE_SCORE:
             rows = (Row(entry.title, detail="Its file, marks and takes stay. Open the file to have it back."),)
             remove = Button("Remove", commands.RemoveScore(entry.key), "x", warning=True)
-            return Menu("Remove from the library?", rows, details, (Button("Keep it", Cancel()), remove))
+            return Menu("Remove from the library?", rows, details, (Button("Keep it", details), remove))
     return None
 
 
@@ -147,7 +152,10 @@ def _details(catalogue: Catalogue, entry: Entry) -> Menu:
         for setlist in catalogue.setlists
         if any(catalogue.entry(item.key) == entry for item in setlist.items)
     ]
+    path = Path(entry.paths[0])
+    pages = counted(entry.pages, "page") if entry.pages else ""  # a locked file does not say
     rows = [
+        Row(path.name, detail=dotted(pages, _whereabouts(path)), cover=picture_of(entry)),
         row("Title", Topic.TITLE, entry.title, "pencil"),
         row("Composer", Topic.COMPOSER, entry.composer or "Add", "user"),
         row("Tags", Topic.TAGS, ", ".join(entry.tags) or "Add", "tag"),
@@ -155,9 +163,6 @@ def _details(catalogue: Catalogue, entry: Entry) -> Menu:
     ]
     if len(entry.pieces) > 1:
         rows.append(row("Pieces", Topic.PIECES, str(len(entry.pieces)), "list"))
-    path = Path(entry.paths[0])
-    facts = "  ·  ".join(filter(None, (counted(entry.pages, "page"), _whereabouts(path))))
-    rows.append(Row(path.name, icon="file-music", detail=facts))
     if problem := "Its file is missing. Is its drive plugged in?" if not entry.available else entry.problem:
         rows.append(Row(without_folders(problem, entry.paths), icon="triangle-alert"))
     remove = Button("Remove", Show(Topic.REMOVE_SCORE, entry.key), "x")

@@ -32,7 +32,7 @@ def _marks(score: OpenScore, screen: str) -> Menu:
     bookmark = score.bookmarks().get(page)
     rows = [Row(f"Bookmark page {page + 1}", commands.ToggleBookmark(), icon="bookmark", on=bookmark is not None)]
     if bookmark:
-        rows.append(Row("Name the bookmark…", Show(Topic.NAME_BOOKMARK, str(bookmark.id)), bookmark.name, "pencil"))
+        rows.append(Row("Name the bookmark", Show(Topic.NAME_BOOKMARK, str(bookmark.id)), bookmark.name, "pencil"))
     if score.ready:
         held = bool(score.marks_of(MarkKind.HOLD))
         rows += [
@@ -50,8 +50,8 @@ def _marks(score: OpenScore, screen: str) -> Menu:
 
 def _number_rows(score: OpenScore) -> list[Row]:
     here = bars_named(score.sheet, [score.stand.position.column])
-    detail = "The bars after it follow."
-    rows = [Row("Renumber the cursor's bar…", Show(Topic.NUMBER_BAR), here, "hash", detail)]
+    detail = "Tap a bar first. The bars after it follow."
+    rows = [Row("Renumber the cursor's bar", Show(Topic.NUMBER_BAR), here, "hash", detail)]
     for mark, columns in score.marked_columns.items():
         if mark.kind == MarkKind.BAR_NUMBER:
             rows.append(Row(f"Your number: {bars_named(score.sheet, columns)}", commands.RemoveMark(mark.id), "Remove"))

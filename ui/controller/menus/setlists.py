@@ -2,10 +2,11 @@
 
 from ...library.catalogue import Catalogue, Entry, Item, Part, Setlist
 from ...library.marks import Place
-from ...wording import counted
+from ...wording import counted, dotted
 from .. import commands
 from ..commands import BACK, FORWARD, MoveItem, PlaySetlist, Show, ToggleItem, Topic
-from ..snapshot import Button, Menu, Panel, Picture, Prompt, Row
+from ..snapshot import Button, Menu, Panel, Prompt, Row
+from .library import picture_of
 
 # Fractions of the page round a piece's first note, which hold its heading and its first line.
 ABOVE = 0.12
@@ -71,10 +72,11 @@ def _setlists_of(catalogue: Catalogue, entry: Entry) -> Menu:
 def _pieces(entry: Entry, filling: Setlist | None) -> Menu:
     def row(number: int, piece: Part) -> Row:
         page, _, y = piece.place
-        picture = None if piece.title else Picture(entry.key, page, (0, max(y - ABOVE, 0), 1, min(y + BELOW, 1)))
+        crop = (0, max(y - ABOVE, 0), 1, min(y + BELOW, 1))
+        picture = None if piece.title else picture_of(entry, piece)._replace(crop=crop)
         opening = Row(piece.title or f"Piece {number}", commands.OpenEntry(entry.key, piece.place), picture=picture)
         if filling is None:
-            return opening._replace(value=str(page + 1))
+            return opening._replace(value=f"p. {page + 1}")
         listed = place_in(filling, entry, piece.place) is not None
         return opening._replace(command=ToggleItem(filling.id, entry.key, piece.place), on=listed)
 
@@ -105,7 +107,8 @@ def _item_row(catalogue: Catalogue, setlist: Setlist, index: int) -> Row:
     row = Row(item_title(catalogue, item), PlaySetlist(setlist.id, index), number=index + 1, buttons=buttons)
     if entry is None or not entry.available:
         return row._replace(detail="Its file is missing", icon="triangle-alert")
+    row = row._replace(cover=picture_of(entry, item.part))
     if entry.problem:
         return row._replace(detail="It could not be read, so it will not be followed", icon="triangle-alert")
     book = entry.title if item.part and item.part.title else ""
-    return row._replace(detail="  ·  ".join(filter(None, (book, entry.composer))))
+    return row._replace(detail=dotted(book, entry.composer))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ....offline.alignment.align import METHODS
 from ...library.takes import TAKE_STAMP, take_summary, take_title
-from ...wording import counted
+from ...wording import counted, dotted
 from .. import commands
 from ..commands import Show, Topic
 from ..score.open_score import OpenScore
@@ -24,14 +24,7 @@ def takes_menu(session: Session, score: OpenScore, show: Show) -> Panel | None:
         case Topic.TAKE:
             return _take(score, show.subject)
         case Topic.DELETE_TAKE:
-            what = (
-                take_named(Path(show.subject))
-                if show.subject
-                else f"{counted(len(score.takes()), 'take')} of {score.title}"
-            )
-            command = commands.DeleteTake(show.subject) if show.subject else commands.DeleteTakes()
-            buttons = (Button("Keep", TAKES), Button("Delete", command, "trash", warning=True))
-            return Menu("Delete for good?", (Row(what),), TAKES, buttons)
+            return _deleting(score, show.subject)
     return None
 
 
@@ -41,6 +34,13 @@ def take_named(take: Path) -> str:
         began = datetime.strptime(take_title(take), TAKE_STAMP)
         return f"{began.day} {began:%B %Y, %H:%M}"
     return take.stem
+
+
+def _deleting(score: OpenScore, name: str) -> Menu:
+    """One take, or with no name all of them."""
+    what = take_named(Path(name)) if name else f"{counted(len(score.takes()), 'take')} of {score.title}"
+    delete = Button("Delete", commands.DeleteTake(name) if name else commands.DeleteTakes(), "trash", warning=True)
+    return Menu("Delete for good?", (Row(what),), TAKES, (Button("Keep", TAKES), delete))
 
 
 def _takes(session: Session, score: OpenScore) -> Menu:
@@ -61,7 +61,7 @@ def _take_row(take: Path) -> Row:
     row = Row(take_named(take), Show(Topic.TAKE, take.name), icon="piano", buttons=(delete,))
     if summary := take_summary(take):
         minutes, seconds = divmod(round(summary.seconds), 60)
-        value = f"{minutes}:{seconds:02}  ·  {counted(summary.notes, 'note')}"
+        value = dotted(f"{minutes}:{seconds:02}", counted(summary.notes, "note"))
         return row._replace(value=value, icon="mic" if summary.microphone else "piano")
     return row
 

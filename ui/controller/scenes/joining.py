@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from ....models.sheet import Sheet, Table
+from ....models.sheet import JUMP, JumpKind, Sheet, Table
 from ....offline.scores.pages.document import Document
 
 # For each of a Sheet's tables, its fields that hold a row of another, or a page.
@@ -88,6 +88,13 @@ def join(name: str, passages: Sequence[Passage]) -> tuple[JoinedDocument, Sheet,
     return JoinedDocument(name, sources), Sheet(**tables, jumps=jumps[~closing], fines=jumps[closing]), starts
 
 
+def columns_with_partner(sheet: Sheet, piece: int) -> range:
+    """A piece's columns, and in a duet the other player's too."""
+    rows = np.flatnonzero(sheet.bars["piece"] == piece)
+    pieces = sheet.bars["piece"][np.append(rows, rows + sheet.bars["facing"][rows])]
+    return range(sheet.piece_columns(pieces.min()).start, sheet.piece_columns(pieces.max()).stop)
+
+
 def _runs(passages: Sequence[Passage]) -> list[list[Passage]]:
     """Pieces that follow each other in their book stay as they are printed, with any da capo between them."""
     runs: list[list[Passage]] = []
@@ -104,7 +111,8 @@ def _rows_of(sheet: Sheet, columns: range) -> dict[str, range]:
     """Those that belong to these columns, in each table that another refers to."""
 
     def spanned(table: Table, rows: range, field: str) -> range:
-        return range(int(table[field][rows[0]]), int(table[field][rows[-1]]) + 1) if rows else range(0)
+        named = table[field][rows.start : rows.stop]
+        return range(int(named.min()), int(named.max()) + 1) if rows else range(0)
 
     bars = spanned(sheet.columns, columns, "bar")
     strips = spanned(sheet.bars, bars, "strip")
@@ -132,9 +140,22 @@ def _cut(sheet: Sheet, rows: dict[str, range]) -> dict[str, Table]:
         table: getattr(sheet, table)[kept.start : kept.stop].copy() for table, kept in rows.items() if table != "pages"
     }
     tables["heads"] = sheet.heads[np.isin(sheet.heads["column"], columns)]
+    bars = tables["bars"]
+    bars["facing"] *= np.isin(np.add(rows["bars"], bars["facing"]), rows["bars"])
     # A Fine leads to the column after the last, which is then the next passage's first.
-    jumps = np.concatenate([sheet.jumps, sheet.fines])
+    jumps = np.concatenate([sheet.jumps, sheet.fines, _past_second_parts(sheet, bars)])
     inside = np.isin(jumps["source"], columns) & np.isin(jumps["target"], range(columns.start, columns.stop + 1))
     tables["jumps"] = np.sort(jumps[inside], order="source")
     tables["pieces"]["confidence"][:1] = 1
     return tables
+
+
+def _past_second_parts(sheet: Sheet, bars: Table) -> Table:
+    """In a duet one player's part comes after the other's, so the first needs a way past it that is always open."""
+    first_parts = set(bars["piece"][bars["facing"] > 0].tolist())
+    jumps = [
+        (sheet.piece_columns(piece)[-1], columns_with_partner(sheet, piece).stop, JumpKind.LOOP, 1)
+        for piece in first_parts
+        if piece + 1 not in first_parts
+    ]
+    return np.array(jumps, JUMP)

@@ -1,6 +1,6 @@
-"""The library: looking through it, describing its scores, and making setlists."""
+"""The library on the screens: where each one is in it, and the status."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from functools import lru_cache
 from pathlib import Path
 
@@ -9,22 +9,24 @@ from ....offline.scores.cache import cache_folder
 from ....offline.scores.opening import open_document
 from ....offline.scores.pages.document import Document
 from ....offline.scores.reading import recalled_sheet
-from ...library.catalogue import Catalogue, Item, Part, Setlist
+from ...library.catalogue import Catalogue, Item
 from ...library.thumbnails import cover, make_cover
-from ...library.titles import folded
-from ...wording import counted
+from ...wording import counted, dotted, naming_files_alone
 from .. import commands
 from ..commands import Command, Show, Topic, Turn, UseKeyboard, UseMicrophone
 from ..menus.folders import folder_menu
 from ..menus.library import library_menu
-from ..menus.setlists import place_in, setlist_menu, setlist_of
+from ..menus.setlists import setlist_menu, setlist_of
 from ..session import ScreenState, Session
-from ..snapshot import Button, LibrarySnapshot, Panel, Picture, Progress, Shelf, Status
+from ..snapshot import WHOLE_PAGE, Button, LibrarySnapshot, Panel, Picture, Progress, Shelf, Status
+from .editing import edit
 from .scene import Render, Scene, render_part
 from .shelf import Browsing, shelf_of
 
 BLINK_SECONDS = 0.15  # for which the lamp shows a note
 ARRIVING_SECONDS = 5.0  # after a note, for which notes are said to be arriving
+FINDING = ("Play a few bars, and the score opens", "Listening for your score…")  # in silence, and while notes arrive
+TRYING = ("Play a note to try it", "Notes are arriving")
 
 
 class LibraryScene(Scene):
@@ -34,9 +36,10 @@ class LibraryScene(Scene):
         self._session = session
         self._library = session.library
         self._browsing: defaultdict[str, Browsing] = defaultdict(Browsing)  # by screen, as are the next two
-        self._turns: Counter[str] = Counter()
+        self._reached: dict[str, tuple[str, int]] = {}  # by pedal: a listing, and a cover in it
         self._shelves: dict[str, tuple[tuple, Shelf]] = {}  # each with all that it was made from
         self._opened = lru_cache(1)(_upright)  # the book whose pieces are pictured
+        self._most_unread = 0  # since all was last read
 
     @property
     def may_be_replaced(self) -> bool:
@@ -49,14 +52,14 @@ class LibraryScene(Scene):
             progress=self._progress(),
             buttons=self._buttons(),
             notice=self._session.notice,
-            turns=self._turns[screen.name],
+            chosen=self._chosen(screen.name),
         )
 
     def picture(self, picture: Picture) -> Render:
         entry = self._catalogue.entry(picture.source)
         if entry is None:
             return super().picture(picture)
-        if picture == Picture(entry.key):
+        if picture.page == 0 and picture.crop == WHOLE_PAGE:
             return lambda width, height: cover(entry.key) or make_cover(self._opened(entry.key, entry.paths))
         return lambda width, height: render_part(self._opened(entry.key, entry.paths), picture, width, height)
 
@@ -64,7 +67,9 @@ class LibraryScene(Scene):
         catalogue = self._catalogue
         browsing = self._browsing[screen.name]
         if show.topic == Topic.FOLDER:
-            return folder_menu(Path(show.subject) if show.subject else self._last_folder())
+            folder = Path(show.subject) if show.subject else self._last_folder()
+            with naming_files_alone([folder]):
+                return folder_menu(folder)
         filling = setlist_of(catalogue, browsing.filling)
         chosen = commands.ShowScores(browsing.tag, browsing.composer)
         return setlist_menu(catalogue, show, filling) or library_menu(self._session, show, chosen)
@@ -72,10 +77,8 @@ class LibraryScene(Scene):
     def handle(self, screen: ScreenState, command: Command) -> None:
         browsing = self._browsing[screen.name]
         match command:
-            case Turn():
-                self.pedal(screen.name, command)
             case commands.Search(text=text):
-                self._browsing[screen.name] = browsing._replace(query=text.lstrip())
+                self._browsing[screen.name] = browsing._replace(query=text)
             case commands.ShowScores(tag=tag, composer=composer):
                 screen.close_panel()
                 query = "" if browsing.setlists else browsing.query
@@ -84,27 +87,36 @@ class LibraryScene(Scene):
                 self._browsing[screen.name] = Browsing(setlists=True)
             case commands.FillSetlist(setlist=setlist):
                 self._fill(screen, setlist)
-            case commands.RemoveFolder(path=path):
-                self._library.remove_folder(Path(path))
-            case commands.RemoveScore(key=key):
+            case commands.AddToLibrary(paths=paths):
                 screen.close_panel()
-                self._library.remove(key)
-            case commands.Describe(key=key, title=title, composer=composer):
-                self._library.edit(key, title=title, composer=composer)
-            case commands.Tag():
-                self._tag(command)
+                self._add(paths)
             case commands.NewSetlist(name=name, first_key=key):
                 setlist = self._library.add_setlist(name or f"Setlist {len(self._catalogue.setlists) + 1}")
                 if key:
                     self._library.set_items(setlist, [Item(key)])
                 else:
                     self._fill(screen, setlist)
-            case _ if setlist := setlist_of(self._catalogue, getattr(command, "setlist", None)):
-                self._change_setlist(screen, setlist, command)
+            case _:
+                if isinstance(command, commands.RemoveScore | commands.DeleteSetlist):
+                    screen.close_panel()
+                edit(self._library, command)
 
-    def pedal(self, screen: str | None, command: Command) -> None:
-        if isinstance(command, Turn):
-            self._turns[screen or next(iter(self._session.screens), "")] += command.direction
+    def pedal(self, screen: str | None, command: Command) -> Command | None:
+        """Turning goes from cover to cover, and the third pedal opens one."""
+        screen = screen or next(iter(self._session.screens), "")
+        shelf = self._shelf(screen)
+        chosen = self._chosen(screen)
+        if isinstance(command, Turn) and shelf.covers:
+            reached = 0 if chosen is None else (chosen + command.direction) % len(shelf.covers)
+            self._reached[screen] = (shelf.listing, reached)
+        elif chosen is not None:
+            cover = shelf.covers[chosen]
+            return cover.more.command if cover.stacked and cover.more else cover.command
+        return None
+
+    def tick(self) -> None:
+        unread = self._library.unread
+        self._most_unread = max(self._most_unread, unread) if unread else 0
 
     def cancel(self, screen: ScreenState) -> bool:
         browsing = self._browsing[screen.name]
@@ -118,6 +130,7 @@ class LibraryScene(Scene):
 
     def close(self) -> None:
         self._opened.cache_clear()
+        self._reached.clear()
         for name, browsing in self._browsing.items():
             self._browsing[name] = browsing._replace(query="", filling=None)
 
@@ -127,14 +140,12 @@ class LibraryScene(Scene):
 
     # Commands
 
-    def _tag(self, command: commands.Tag) -> None:
-        """A tag that is typed another way than before is still that tag."""
-        entry = self._catalogue.entry(command.key)
-        if entry and command.tag:
-            known = (tag for tag in self._catalogue.tags if tag.casefold() == command.tag.casefold())
-            tag = next(known, command.tag) if command.on else command.tag
-            tags = {*entry.tags, tag} if command.on else set(entry.tags) - {tag}
-            self._library.edit(command.key, tags=sorted(tags, key=folded))
+    def _add(self, paths: tuple[str, ...]) -> None:
+        with naming_files_alone(paths):
+            self._library.add(paths)
+        first, *others = paths
+        more = f" and {len(others):,} more" if others else ""
+        self._session.say(f"Added {Path(first).name}{more} to the library")
 
     def _fill(self, screen: ScreenState, setlist: int | None) -> None:
         filled = self._browsing[screen.name].filling
@@ -142,29 +153,6 @@ class LibraryScene(Scene):
         screen.close_panel()
         if setlist is None and filled is not None:
             screen.showing = Show(Topic.SETLIST, str(filled))
-
-    def _change_setlist(self, screen: ScreenState, setlist: Setlist, command: Command) -> None:
-        items = list(setlist.items)
-        match command:
-            case commands.RenameSetlist(name=name) if name:
-                self._library.rename_setlist(setlist.id, name)
-            case commands.DeleteSetlist():
-                screen.close_panel()
-                self._library.delete_setlist(setlist.id)
-            case commands.ToggleItem(key=key, at=at) if entry := self._catalogue.entry(key):
-                if (index := place_in(setlist, entry, at)) is not None:
-                    del items[index]
-                else:
-                    parts = (part for part in (*entry.pieces, *entry.bookmarks) if part.place == at)
-                    items.append(Item(key, next(parts, Part("", at)) if at else None))
-            case commands.MoveItem(item=index, direction=direction) if {index, index + direction} <= {
-                *range(len(items))
-            }:
-                items.insert(index + direction, items.pop(index))
-            case commands.RemoveItem(item=index) if 0 <= index < len(items):
-                del items[index]
-        if items != list(setlist.items):
-            self._library.set_items(setlist.id, items)
 
     def _last_folder(self) -> Path:
         used = (Path(entry.paths[0]).parent for entry in self._catalogue.entries if entry.used and entry.available)
@@ -182,19 +170,20 @@ class LibraryScene(Scene):
             self._shelves[screen] = (inputs, shelf)
         return shelf
 
+    def _chosen(self, screen: str) -> int | None:
+        shelf = self._shelf(screen)
+        listing, index = self._reached.get(screen, (None, 0))
+        return index if listing == shelf.listing and index < len(shelf.covers) else None
+
     def _status(self) -> Status:
         session = self._session
         source = session.instrument.source
         silence = session.now - session.instrument.last_note
+        finding = session.settings.find_by_playing and any(entry.read for entry in self._catalogue.entries)
+        waiting, hearing = FINDING if finding and self.may_be_replaced else TRYING
+        text = dotted(hearing if silence < ARRIVING_SECONDS else waiting, source.status)
         if source.trouble:
-            remark = ""
-        elif session.settings.find_by_playing and any(entry.read for entry in self._catalogue.entries):
-            remark = (
-                "Listening for your score…" if silence < ARRIVING_SECONDS else "Play a few bars, and the score opens"
-            )
-        else:
-            remark = "Notes are arriving" if silence < ARRIVING_SECONDS else "Play a note to try it"
-        text = "  ·  ".join(filter(None, (remark, source.status)))
+            text = source.status
         return Status(text, source.trouble, silence < BLINK_SECONDS, session.instrument.level)
 
     def _progress(self) -> Progress | None:
@@ -202,9 +191,8 @@ class LibraryScene(Scene):
         if not unread:
             return None
         reading = self._library.reading
-        read = sum(entry.read for entry in self._catalogue.entries)
-        text = f"{unread:,} to read" + (f": {reading.title}" if reading else "")
-        return Progress(text, read / (read + unread))
+        text = f"Reading {reading.title}" if reading else "Looking at the files"
+        return Progress(text, f"{unread:,} left", 1 - unread / max(self._most_unread, unread))
 
     def _buttons(self) -> tuple[Button, ...]:
         microphone_on = self._session.instrument.microphone is not None

@@ -8,7 +8,7 @@ from ....follower.position import Position, State
 from ....follower.stand import Stand
 from ....models.performance import Note
 from ....offline.scores.pages.document import Document
-from ...wording import shifted
+from ...wording import dotted, shifted
 from .. import commands
 from ..commands import BACK, FORWARD, Command, Show, Topic, Turn
 from ..score.bars import bar_at, neighbouring_bar
@@ -51,6 +51,7 @@ class PlayingScene(Scene):
         self._session = session
         self._buttons = buttons
         self._frozen = False
+        self._transcribed = False  # the last note came from sound
         self._page_failure = ""
         self._laid_out: dict[str, LaidOut] = {}
 
@@ -76,6 +77,7 @@ class PlayingScene(Scene):
         return self.stand.position if self.ready else None
 
     def hear(self, note: Note) -> None:
+        self._transcribed = note.certainty < 1
         if self._listening:
             self.stand.hear(note, self._session.now)
             self._after_note(note)
@@ -120,6 +122,7 @@ class PlayingScene(Scene):
         return ScoreSnapshot(
             music=laid_out.music,
             status=Status(text, warning, self.stand.position.state == State.FOLLOWING, session.instrument.level),
+            title=self._playing_title(screen),
             page_label=laid_out.page_label,
             buttons=self._buttons[self._frozen],
             buttons_shown=lately_pointed and not (played_since or self._asking or session.notice),
@@ -170,12 +173,19 @@ class PlayingScene(Scene):
         """None while the cursor is hidden."""
         return self.stand.position.column if self._session.settings.cursor and not self._frozen else None
 
+    def _own_page(self, page: int) -> int:
+        """In its own file."""
+        return page
+
     def _marking(self) -> tuple:
         """All that `_marked` and `_page_label` depend on, besides the music and the position."""
         return ()
 
     @abstractmethod
     def _marked(self, screen: ScreenState, music: Music) -> Music: ...
+
+    @abstractmethod
+    def _playing_title(self, screen: ScreenState) -> str: ...
 
     @abstractmethod
     def _page_label(self, screen: ScreenState) -> str: ...
@@ -234,17 +244,24 @@ class PlayingScene(Scene):
             return FROZEN, True
         if source.trouble:
             return source.status, True
-        position = self.stand.position
-        parts, warning = self._remarks(STATES[position.state])
-        if self._shows_unread_page(screen):
-            parts, warning = [*parts, "A page here could not be read: turn it by hand"], True
-        if position.shift:
-            parts.append(shifted(position.shift))
-        parts.append(source.status)
-        if session.settings.transposition:
-            parts.append(f"keyboard {session.settings.transposition:+}")
-        return "  ·  ".join(filter(None, parts)), warning
+        parts, warning = self._remarks(STATES[self.stand.position.state])
+        if unread := self._unread_here(screen):
+            parts, warning = [*parts, unread], True
+        if shift := self._shift():
+            parts.append(shifted(shift, keyboard=not self._transcribed))
+        return dotted(*parts, source.status), warning
 
-    def _shows_unread_page(self, screen: ScreenState) -> bool:
-        leaves = self.stand.sheet.leaves
-        return not set(leaves["page"][leaves["unread"]].tolist()).isdisjoint(self.pages.shown(screen.name))
+    def _shift(self) -> int:
+        """What was noticed, and what the user has said of the keyboard."""
+        instrument = self._session.instrument
+        at_keyboard = instrument.microphone is None and not instrument.replaying
+        return self.stand.position.shift + (self._session.settings.transposition if at_keyboard else 0)
+
+    def _unread_here(self, screen: ScreenState) -> str:
+        sheet = self.stand.sheet
+        unread = sheet.leaves["page"][sheet.leaves["unread"]].tolist()
+        pages = [page for page in self.pages.shown(screen.name) if page in unread]
+        if not pages:
+            return ""
+        in_part = sheet.column_near(pages[0], 0, 0) is not None
+        return f"Page {self._own_page(pages[0]) + 1} could {'be read only in part' if in_part else 'not be read'}"

@@ -41,6 +41,11 @@ class Scene(ABC):
         return False
 
     @property
+    def keeps_awake(self) -> bool:
+        """The screens may not sleep, however long the silence."""
+        return False
+
+    @property
     def position(self) -> Position | None:
         return None
 
@@ -66,9 +71,12 @@ class Scene(ABC):
         """A command from a screen."""
         return
 
-    def pedal(self, screen: str | None, command: Command) -> None:
-        """A pedal's command. It turns the screen with this name, or the first; there may be no screen at all."""
-        return
+    def pedal(self, screen: str | None, command: Command) -> Command | None:
+        """A pedal's command, for the screen with this name or else the first. There may be no screen at all.
+
+        Returns a command that it stands for, if the scene cannot carry that out itself.
+        """
+        return None
 
     def hear(self, note: Note) -> None:
         """A key was struck."""

@@ -258,6 +258,9 @@ class ScoreScene(PlayingScene):
             Sign(box, label, after) for column, label, after in ends for box in self.pages.column_boxes(music, column)
         )
 
+    def _playing_title(self, screen: ScreenState) -> str:
+        return self.score.title
+
     def _page_label(self, screen: ScreenState) -> str:
         score = self.score
         label = f"{pages_named(self.pages.shown(screen.name))} / {len(score.document)}"

@@ -1,79 +1,24 @@
 """A setlist on the stand. Its items are joined into one book, which is followed and turned like any other."""
 
 from bisect import bisect_right
-from dataclasses import dataclass
-from typing import NamedTuple
 
-from ....follower.position import warm_up
-from ....models.errors import LeafturnError
 from ....models.performance import Note
 from ....models.sheet import Sheet
-from ....offline.scores.opening import open_document
-from ....offline.scores.pages.document import Document
-from ....offline.scores.reading import recalled_sheet
-from ...library.catalogue import Catalogue, Item, Setlist
 from ...library.marks import MarkKind, with_marks
-from ...wording import pages_named
+from ...wording import dotted, pages_named
 from ..commands import Command, GoToItem, Show, Topic
 from ..host import Reading
 from ..menus.contents import bar_prompt, pages_menu
-from ..menus.setlists import item_title
 from ..score.pages import WAYS, Pages
 from ..session import ScreenState, Session
 from ..snapshot import Button, Menu, Music, Panel, Row
-from .joining import JoinedDocument, Passage, join
+from .joining import JoinedDocument, Passage, columns_with_partner, join
 from .playing import PlayingScene, tools
+from .programme import OpenItem, Programme
 
 REJOIN_AFTER = 3.0  # seconds of silence, since a new book has a new follower
 ON_STAGE = (MarkKind.JUMP, MarkKind.NO_JUMP, MarkKind.BAR_NUMBER)  # loops and holds are for practice
 BUTTONS = tools(Button("Setlist", Show(Topic.CONTENTS), "list-music"))
-
-
-@dataclass
-class Source:
-    """One score, however many items it is in."""
-
-    document: Document
-    sheet: Sheet | None  # until it has been read
-
-
-class OpenItem(NamedTuple):
-    listed_at: int  # among the setlist's items
-    item: Item
-    title: str
-    source: Source
-
-
-class Programme(NamedTuple):
-    """A setlist that is ready to be played."""
-
-    name: str
-    items: list[OpenItem]
-    left_out: list[str]  # the titles of those that cannot be opened
-
-
-def prepare(setlist: Setlist, catalogue: Catalogue) -> Programme:
-    """Open every item, which is slow."""
-    sources: dict[str, Source] = {}
-    items = []
-    left_out = []
-    for index, item in enumerate(setlist.items):
-        entry = catalogue.entry(item.key)
-        title = item_title(catalogue, item)
-        try:
-            if entry is None:
-                raise LeafturnError("It is gone.")
-            if entry.key not in sources:
-                document = open_document(entry.paths)
-                sources[entry.key] = Source(document, recalled_sheet(document))
-            items.append(OpenItem(index, item, title, sources[entry.key]))
-        except LeafturnError:
-            left_out.append(title)
-    if not items:
-        raise LeafturnError(f"Nothing in {setlist.name} can be opened. Its files are missing or locked.")
-    if any(source.sheet for source in sources.values()):
-        warm_up()
-    return Programme(setlist.name, items, left_out)
 
 
 class SetlistScene(PlayingScene):
@@ -83,7 +28,7 @@ class SetlistScene(PlayingScene):
         super().__init__(session, BUTTONS)
         self._name, self._items, left_out = programme
         self._left_out = f"Left out, as missing or locked: {', '.join(left_out)}" if left_out else ""
-        self._unread = list({id(n.source): n.source for n in self._items if n.source.sheet is None}.values())
+        self._unread = list(dict.fromkeys(opened.source for opened in self._items if opened.source.sheet is None))
         self._reading: Reading | None = None
         self._outdated = False  # the joined book lacks a reading that has ended
         self._recorded: int | None = None  # the item whose score the playing is kept with
@@ -107,6 +52,10 @@ class SetlistScene(PlayingScene):
     @property
     def pages(self) -> Pages:
         return self._pages
+
+    @property
+    def keeps_awake(self) -> bool:
+        return True
 
     def tick(self) -> None:
         session = self._session
@@ -176,7 +125,7 @@ class SetlistScene(PlayingScene):
         column = sheet.column_near(*opened.item.part.place) if opened.item.part else None
         if column is None:
             return Passage(document, sheet, range(len(sheet.columns)))
-        return Passage(document, sheet, sheet.piece_columns(int(sheet.point(column)["piece"])))
+        return Passage(document, sheet, columns_with_partner(sheet, int(sheet.point(column)["piece"])))
 
     # Which item is being played
 
@@ -262,20 +211,20 @@ class SetlistScene(PlayingScene):
         at = self._at_column(inset.need.column)
         point = self.stand.sheet.point(inset.need.column)
         label = f"{WAYS[inset.need.jump]}: bar {point['bar']}, p. {self._own_page(int(point['page'])) + 1}"
-        if (
-            at > 0
-            and inset.need.column == self._starts[at].column
-            and at != self._at_column(self.stand.position.column)
-        ):
+        leaving = at > 0 and at != self._at_column(self.stand.position.column)
+        if leaving and inset.need.column == self._starts[at].column:
             label = f"Next: {self._items[at].title}"
         return music._replace(seams=seams, inset=music.inset._replace(label=label))
+
+    def _playing_title(self, screen: ScreenState) -> str:
+        return self._items[self._present(screen.name)].title
 
     def _page_label(self, screen: ScreenState) -> str:
         present = self._present(screen.name)
         document = self._items[present].source.document
         shown = (self._document.sources[page] for page in self.pages.shown(screen.name))
         pages = pages_named([page for source, page in shown if source is document])
-        return f"p. {pages}  ·  {present + 1} of {len(self._items)}"
+        return dotted(f"p. {pages}", f"{present + 1} of {len(self._items)}")
 
     def _trouble(self) -> tuple[str, bool] | None:
         if self.ready:

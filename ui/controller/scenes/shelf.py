@@ -12,9 +12,9 @@ from ...library.titles import folded
 from ...wording import counted
 from .. import commands
 from ..commands import FillSetlist, Show, ShowScores, Topic
-from ..menus.library import ORDERS, by_surname
+from ..menus.library import ORDERS, by_surname, picture_of
 from ..menus.setlists import place_in, setlist_of
-from ..snapshot import Button, Cover, Empty, Picture, Shelf
+from ..snapshot import Button, Cover, Empty, Shelf
 
 MOST_HITS = 300  # of pieces: one letter finds thousands
 MOST_TAGS = 12
@@ -24,8 +24,8 @@ SETTINGS = Button("Settings", Show(Topic.SETTINGS), "settings")
 WELCOME = Empty(
     "library-big",
     "Bring your music",
-    "Add a folder of PDFs, scans or photos, or drop files on this window. They stay where they are. "
-    "Then play a few bars of anything, and its page opens.",
+    "Add a folder of PDFs, scans or photos, or drop them on this window. They stay where they are. "
+    "Then play a few bars of anything, and the right page opens by itself.",
     (ADD, Button("Watch the demo", commands.PlayDemo(), "play")),
 )
 NO_SETLISTS = Empty(
@@ -48,7 +48,10 @@ class Browsing(NamedTuple):
 
 
 def shelf_of(catalogue: Catalogue, browsing: Browsing, order: str) -> Shelf:
-    return _setlists(catalogue, browsing) if browsing.setlists else _scores(catalogue, browsing, order)
+    shelf = _setlists(catalogue, browsing) if browsing.setlists else _scores(catalogue, browsing, order)
+    if shelf.empty in (WELCOME, NO_SETLISTS):  # its own button is then the one thing to do
+        return shelf._replace(search_hint="", buttons=(SETTINGS,), heading="")
+    return shelf
 
 
 def _tabs(browsing: Browsing) -> tuple[Button, ...]:
@@ -98,7 +101,7 @@ def _scores(catalogue: Catalogue, browsing: Browsing, order: str) -> Shelf:
     if filling:
         done = Button("Done", FillSetlist(None), "check", main=True)
         shelf = shelf._replace(tabs=(), buttons=(done,), heading=f"Choose for {filling.name}")
-    return shelf if catalogue.entries else shelf._replace(heading="", empty=WELCOME)
+    return shelf if catalogue.entries else shelf._replace(empty=WELCOME)
 
 
 def _hits(catalogue: Catalogue, browsing: Browsing, order: str) -> list[Hit]:
@@ -135,7 +138,7 @@ def _cover(hit: Hit, filling: Setlist | None) -> Cover:
     cover = Cover(
         title=part.title if part else entry.title,
         detail=entry.title if part else entry.composer,
-        picture=Picture(entry.key),
+        picture=picture_of(entry, part),
         command=commands.OpenEntry(entry.key, at),
         more=Button("Details", Show(Topic.SCORE, entry.key), "ellipsis-vertical"),
         badge=badge or (f"p. {at.page + 1}" if at else ""),
@@ -146,7 +149,7 @@ def _cover(hit: Hit, filling: Setlist | None) -> Cover:
     pieces = Button("Pieces", Show(Topic.PIECES, entry.key), "list") if len(entry.pieces) > 1 else None
     cover = cover._replace(command=commands.ToggleItem(filling.id, entry.key, at), more=pieces)
     index = place_in(filling, entry, at)
-    return cover if index is None else cover._replace(badge=f"✓ {index + 1}", warning=False)
+    return cover._replace(number=0 if index is None else index + 1)
 
 
 # Setlists
@@ -161,7 +164,7 @@ def _setlists(catalogue: Catalogue, browsing: Browsing) -> Shelf:
         query=browsing.query,
         search_hint="Search setlists",
         buttons=(NEW_SETLIST, SETTINGS),
-        heading=counted(len(found), "setlist") if catalogue.setlists else "",
+        heading=counted(len(found), "setlist"),
         tags=(),
         arranging=(),
         covers=tuple(_setlist_cover(catalogue, setlist) for setlist in found),
@@ -175,7 +178,7 @@ def _setlist_cover(catalogue: Catalogue, setlist: Setlist) -> Cover:
     return Cover(
         title=setlist.name,
         detail=counted(len(setlist.items), "item"),
-        picture=Picture(first.key) if first else None,
+        picture=picture_of(first) if first else None,
         command=Show(Topic.SETLIST, str(setlist.id)),
         more=Button("Play", commands.PlaySetlist(setlist.id), "play") if setlist.items else None,
         stacked=True,

@@ -69,6 +69,7 @@ class Canvas:
         self.focus = focus
         self.rect = surface.get_rect()
         self.unit = unit_of(self.rect)
+        self.line = max(self.unit // 8, 2)  # pixels, for an outline that marks something out
         self.targets: list[Target] = []
         self.scroller: Scroller | None = None  # a layer has one at most
         self.caret: Rect | None = None  # of the field that takes typing
@@ -158,7 +159,7 @@ class Canvas:
         if self._hover == len(self.targets):
             self.wash(area, self.theme.text, HOVER, radius)
         if self.focus == len(self.targets):
-            self.box(area, self.theme.text, max(self.unit // 8, 2), radius)
+            self.box(area, self.theme.text, self.line, radius)
         self.targets.append(Target(area, action, self.scroller if self._in_scroller else None))
 
     def button_width(self, button: Button, *, labelled: bool = True) -> int:

@@ -9,17 +9,21 @@ from pygame import Rect
 from .canvas import Canvas
 
 MOST_LETTERS = 200
-COMMAND_KEYS = pygame.KMOD_CTRL | pygame.KMOD_META
+
+
+def is_commanded(modifiers: int) -> bool:
+    """By Ctrl, or by a Mac's Command. Windows' AltGr is Ctrl and Alt."""
+    return bool(modifiers & (pygame.KMOD_CTRL | pygame.KMOD_META)) and not modifiers & pygame.KMOD_ALT
 
 
 class Field:
-    """Text that it starts with is selected, so that typing replaces it."""
+    """Typing replaces the text that it starts with, if that is `selected`."""
 
-    def __init__(self, text: str = "", *, digits: bool = False, secret: bool = False) -> None:
+    def __init__(self, text: str = "", *, selected: bool = True, digits: bool = False, secret: bool = False) -> None:
         self.text = text
         self.composing = ""  # what an input method has not yet handed over
         self._caret = len(text)
-        self._selected = bool(text)  # all of it
+        self._selected = selected and bool(text)  # all of it
         self._digits = digits
         self._secret = secret
 
@@ -39,7 +43,8 @@ class Field:
     def type(self, text: str) -> None:
         text = "".join(" " if unicodedata.category(letter) == "Cc" else letter for letter in text)
         if text.isdecimal() or not self._digits:
-            self._replace(self._caret, self._caret, text[: MOST_LETTERS - len(self.text)])
+            kept = 0 if self._selected else len(self.text)
+            self._replace(self._caret, self._caret, text[: max(MOST_LETTERS - kept, 0)])
 
     def erase(self) -> None:
         self._replace(max(self._caret - 1, 0), self._caret, "")
@@ -59,7 +64,10 @@ class Field:
         with canvas.clipped(area):
             if self._selected:
                 canvas.box(line, theme.tint, radius=0)
-            canvas.text(shown, line) if shown else canvas.text(hint, area.move(canvas.px(0.25), 0), theme.faint)
+            if shown:
+                canvas.text(shown, line)
+            else:
+                canvas.text(hint, area.move(canvas.px(0.25), 0), theme.faint)
             if self.composing:
                 composed = canvas.width_of(self.composing)
                 canvas.box(Rect(caret.left - composed, line.bottom, composed, caret.width), theme.accent, radius=0)
@@ -68,7 +76,7 @@ class Field:
                 canvas.caret = caret
 
     def _press(self, key: int, modifiers: int) -> bool:
-        commanded = modifiers & COMMAND_KEYS and not modifiers & pygame.KMOD_ALT  # Windows' AltGr is Ctrl and Alt
+        commanded = is_commanded(modifiers)
         places = {
             pygame.K_LEFT: max(self._caret - 1, 0),
             pygame.K_RIGHT: min(self._caret + 1, len(self.text)),

@@ -12,6 +12,7 @@ class Theme(NamedTuple):
     desk: Colour
     card: Colour  # of menus and of fields
     button: Colour
+    knob: Colour  # of a switch that is off
     rule: Colour
     text: Colour
     faint: Colour
@@ -25,6 +26,7 @@ DAY = Theme(
     desk=(246, 244, 240),
     card=WHITE,
     button=(234, 231, 225),
+    knob=WHITE,
     rule=(220, 217, 210),
     text=(33, 33, 35),
     faint=(106, 104, 99),
@@ -37,6 +39,7 @@ NIGHT = Theme(
     desk=(12, 12, 13),
     card=(30, 30, 33),
     button=(44, 44, 48),
+    knob=(148, 146, 140),
     rule=(54, 54, 58),
     text=(215, 210, 198),
     faint=(148, 146, 140),

@@ -5,15 +5,18 @@ from collections.abc import Sequence
 import pygame
 from pygame import Rect
 
-from ..controller.snapshot import Button, LibrarySnapshot, Progress, ReviewSnapshot, ScoreSnapshot, Status
-from .widgets.canvas import Canvas, cut, unit_of
+from ...controller.snapshot import Button, LibrarySnapshot, Progress, ReviewSnapshot, ScoreSnapshot, Status
+from ...wording import DOT
+from ..widgets.canvas import LEADING, Canvas, cut, unit_of
 
 BAR_HEIGHT = 2.8  # units, as are the rest
 SMALL = 0.9
+TIGHT = 0.8
 CAPTION = 0.7
 LEAST_STATUS = 14
+LEAST_TITLE = 8
 TOOL_WIDTH = 4.3
-PROGRESS_WIDTH = 19
+PROGRESS_WIDTH = 21
 ROOMY = 70  # a bar this wide has words on its buttons
 
 
@@ -27,20 +30,24 @@ def music_area(window: Rect) -> Rect:
 
 
 def draw_score_bar(canvas: Canvas, scene: ScoreSnapshot) -> None:
+    """Where room is short the title gives way first, then the page's number, and then the words of the offer."""
     row = _draw_ground(canvas)
+    faint = canvas.theme.faint
     shown = scene.buttons_shown or canvas.focus is not None
     label_width = canvas.width_of(scene.page_label, SMALL) + canvas.px(1.2)
     offer_width = canvas.button_width(scene.offer, labelled=False) if scene.offer else 0
     if shown:
         _draw_tools(canvas, row, scene.buttons, spare=label_width + offer_width)
     else:
-        canvas.icon("menu", cut(row, "right", canvas.px(2)), canvas.theme.faint)
+        canvas.icon("menu", cut(row, "right", canvas.px(2)), faint)
     if not shown or row.width > canvas.px(LEAST_STATUS) + label_width:
-        canvas.text(scene.page_label, cut(row, "right", label_width), canvas.theme.faint, "center", SMALL)
+        canvas.text(scene.page_label, cut(row, "right", label_width), faint, "center", SMALL)
     if scene.offer:
         labelled = row.width > canvas.px(LEAST_STATUS) + canvas.button_width(scene.offer)
-        canvas.add_button(scene.offer, row, "right", labelled=labelled)
+        canvas.add_button(scene.offer, row, "left", labelled=labelled)
     _draw_status(canvas, row, scene.status)
+    if row.width > canvas.px(LEAST_TITLE):
+        canvas.text(scene.title, row.inflate(-canvas.px(1), 0), anchor="midright", scale=SMALL)
 
 
 def draw_review_bar(canvas: Canvas, scene: ReviewSnapshot) -> None:
@@ -70,7 +77,7 @@ def _draw_ground(canvas: Canvas) -> Rect:
 
 
 def _draw_status(canvas: Canvas, row: Rect, status: Status) -> None:
-    """A lamp, a level meter while a microphone is on, and a few words: on two lines, if one would cut them."""
+    """A lamp, a level meter while a microphone is on, and a few words. They take their room off the row."""
     theme = canvas.theme
     colour = theme.warning if status.warning else theme.faint
     lamp_colour = theme.accent if status.lit and not status.warning else colour
@@ -80,17 +87,22 @@ def _draw_status(canvas: Canvas, row: Rect, status: Status) -> None:
         meter = cut(row, "left", canvas.px(4)).inflate(0, canvas.px(0.4) - row.height)
         _draw_meter(canvas, meter, status.level)
         cut(row, "left", canvas.px(0.6))
-    if canvas.width_of(status.text, SMALL) <= row.width:
-        canvas.text(status.text, row, colour, scale=SMALL)
+    if canvas.width_of(status.text, SMALL) < row.width:
+        state, dot, remarks = status.text.partition(DOT)
+        cut(row, "left", canvas.text(state, row, colour if status.warning else theme.text, scale=SMALL).width)
+        cut(row, "left", canvas.text(dot + remarks, row, colour, scale=SMALL).width + canvas.unit)
     else:
-        lines = canvas.lines(status.text, row.width, 0.8, most=2)
-        canvas.paragraph(lines, row.inflate(0, len(lines) * canvas.px(1.04) - row.height), colour, scale=0.8)
+        lines = canvas.lines(status.text, row.width, TIGHT, most=2)
+        words = cut(row, "left", row.width).inflate(0, len(lines) * canvas.px(LEADING * TIGHT) - row.height)
+        canvas.paragraph(lines, words, colour, scale=TIGHT)
 
 
 def _draw_progress(canvas: Canvas, area: Rect, progress: Progress) -> None:
     area = area.inflate(-canvas.px(1.6), -canvas.px(0.7))
     _draw_meter(canvas, cut(area, "bottom", canvas.px(0.3)), progress.share)
-    canvas.text(progress.text, area.move(0, -canvas.px(0.15)), canvas.theme.faint, scale=0.8)
+    area.move_ip(0, -canvas.px(0.15))
+    cut(area, "right", canvas.text(progress.remaining, area, anchor="midright", scale=TIGHT).width + canvas.px(0.6))
+    canvas.text(progress.text, area, canvas.theme.faint, scale=TIGHT)
 
 
 def _draw_meter(canvas: Canvas, area: Rect, share: float) -> None:

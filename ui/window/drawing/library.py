@@ -1,17 +1,14 @@
 """Drawing the library. Sizes are in units of the canvas."""
 
-from collections.abc import Sequence
-
 from pygame import Rect
 
-from ..controller.commands import Search
-from ..controller.snapshot import Button, Cover, Empty, LibrarySnapshot, Shelf
+from ...controller.commands import Search
+from ...controller.snapshot import Button, Empty, LibrarySnapshot, Shelf
+from ..thumbnails import Thumbnails
+from ..widgets.canvas import BUTTON_HEIGHT, LEADING, Canvas, cut
+from ..widgets.field import Field
 from .bar import draw_library_bar, music_area
-from .thumbnails import Thumbnails, draw_sheet
-from .widgets.canvas import BUTTON_HEIGHT, LEADING, Canvas, cut
-from .widgets.field import Field
-from .widgets.grid import Grid
-from .widgets.scrolling import Scroller
+from .covers import CoversPainter
 
 MARGIN = 1.6
 TOP_HEIGHT = 4.4
@@ -19,12 +16,6 @@ TAGS_HEIGHT = 3.2
 NAMED_FROM = 75  # a window this wide has room for the program's name
 WORDY_FROM = 52  # and this wide, for words on its main button
 MOST_SEARCH_WIDTH = 34
-LEAST_COVER_WIDTH = 9.4
-COVER_GAP = 1.5
-COVER_SHAPE = 1.38  # height over width, between A4 and Letter
-CAPTION_HEIGHT = 4.2
-TITLE = 0.9
-DETAIL = 0.8
 EMPTY_WIDTH = 32
 
 
@@ -34,22 +25,18 @@ class LibraryPainter:
     def __init__(self, thumbnails: Thumbnails) -> None:
         self.field = Field()
         self._thumbnails = thumbnails
-        self._scroller = Scroller()
+        self._covers = CoversPainter(thumbnails)
         self._shelf: Shelf | None = None
-        self._turns: int | None = None  # that have been carried out
 
-    def take(self, scene: LibrarySnapshot, now: float) -> None:
+    def take(self, scene: LibrarySnapshot) -> None:
         shelf = scene.shelf
         if shelf.query != self.field.text:
-            self.field = Field(shelf.query)
+            self.field = Field(shelf.query, selected=False)
         if self._shelf and shelf is not self._shelf:
             self._thumbnails.try_again()
             if shelf.listing != self._shelf.listing:
-                self._scroller.jump(0)
-        if self._turns is not None and scene.turns != self._turns:
-            self._scroller.page(scene.turns - self._turns, now)
+                self._covers.scroller.jump(0)
         self._shelf = shelf
-        self._turns = scene.turns
 
     def draw(self, canvas: Canvas, scene: LibrarySnapshot, *, typing: bool) -> int:
         """Returns the first cover's number among the canvas's targets."""
@@ -63,7 +50,7 @@ class LibraryPainter:
         if shelf.empty:
             _draw_empty(canvas, area, shelf.empty)
         else:
-            self._draw_covers(canvas, area, shelf.covers)
+            self._covers.draw(canvas, area, canvas.px(MARGIN), shelf.covers, scene.chosen)
         draw_library_bar(canvas, scene)
         if scene.notice:
             _draw_notice(canvas, area, scene.notice)
@@ -80,8 +67,10 @@ class LibraryPainter:
         labels = [button.main and (wordy or len(shelf.buttons) == 1) for button in shelf.buttons]
         widths = [canvas.button_width(button, labelled=labelled) for button, labelled in zip(shelf.buttons, labels)]
         buttons = cut(row, "right", sum(widths) + (len(widths) - 1) * canvas.px(0.3))
-        search = row.inflate(min(canvas.px(MOST_SEARCH_WIDTH) - row.width, -canvas.px(1.4)), 0)
-        self._draw_search(canvas, search, shelf, typing)
+        row.inflate_ip(-canvas.px(1.4), 0)
+        search = row.move_to(width=min(canvas.px(MOST_SEARCH_WIDTH), row.width), centerx=canvas.rect.centerx).clamp(row)
+        if shelf.search_hint:
+            self._draw_search(canvas, search, shelf, typing)
         for button, labelled in zip(shelf.buttons, labels):
             canvas.add_button(button, buttons, "left", labelled=labelled, plain=True)
 
@@ -95,45 +84,6 @@ class LibraryPainter:
             canvas.button(Button("Clear", Search(""), "x"), end, labelled=False, plain=True, radius=BUTTON_HEIGHT)
         hint = shelf.search_hint if canvas.width_of(shelf.search_hint) < area.width else "Search"
         self.field.draw(canvas, area, hint, active=typing)
-
-    def _draw_covers(self, canvas: Canvas, area: Rect, covers: Sequence[Cover]) -> None:
-        width = _inside_margins(canvas, area).width
-        gap = canvas.px(COVER_GAP)
-        grid = Grid.filling(width, canvas.px(LEAST_COVER_WIDTH), gap, COVER_SHAPE, canvas.px(CAPTION_HEIGHT))
-        with canvas.scrolling(self._scroller, area, grid.height_of(len(covers))) as content:
-            for index, cover in enumerate(covers):
-                card = grid.cell(index).move(canvas.px(MARGIN), content.top)
-                around = card.inflate(gap * 2 // 3, gap // 2)
-                if canvas.shows(around):
-                    self._draw_cover(canvas, card.copy(), cover)
-                canvas.target(around, cover.command)
-                if cover.more:
-                    side = canvas.px(2.4)
-                    corner = Rect(around.right - side, card.bottom - canvas.px(CAPTION_HEIGHT - 0.1), side, side)
-                    if canvas.shows(corner):
-                        canvas.icon(cover.more.icon, corner, canvas.theme.faint, 1.1)
-                    canvas.target(corner, cover.more.command)
-
-    def _draw_cover(self, canvas: Canvas, card: Rect, cover: Cover) -> None:
-        theme = canvas.theme
-        caption = cut(card, "bottom", canvas.px(CAPTION_HEIGHT))
-        if cover.stacked:
-            step = canvas.px(0.35)
-            card = Rect(card.left, card.top + 2 * step, card.width - 2 * step, card.height - 2 * step)
-        picture = self._thumbnails.get(canvas, cover.picture, card) if cover.picture else None
-        if cover.stacked:
-            top_sheet = picture.get_rect(midbottom=card.midbottom) if picture else card
-            for depth in (2, 1):
-                draw_sheet(canvas, None, top_sheet.move(depth * canvas.px(0.35), -depth * canvas.px(0.35)))
-        sheet = draw_sheet(canvas, picture, card)
-        if not picture:
-            canvas.icon("list-music" if cover.stacked else "file-music", sheet, theme.rule, 3)
-        if cover.badge:
-            _draw_badge(canvas, sheet, cover)
-        cut(caption, "top", canvas.px(0.65))
-        cut(caption, "right", canvas.px(1.4) if cover.more else 0)
-        canvas.paragraph(canvas.lines(cover.title, caption.width, TITLE, most=2), caption, scale=TITLE)
-        canvas.paragraph((cover.detail,), caption, theme.faint, scale=DETAIL)
 
 
 def _inside_margins(canvas: Canvas, area: Rect) -> Rect:
@@ -154,13 +104,6 @@ def _draw_tags(canvas: Canvas, row: Rect, shelf: Shelf) -> None:
         cut(row, "left", canvas.px(0.45))
     for button, label in zip(shelf.arranging, labels):
         canvas.add_button(button, arranging, "left", labelled=label, plain=True)
-
-
-def _draw_badge(canvas: Canvas, sheet: Rect, cover: Cover) -> None:
-    inner = sheet.inflate(-canvas.px(0.8), -canvas.px(0.8))
-    badge = cut(cut(inner, "bottom", canvas.px(1.6)), "left", canvas.width_of(cover.badge, DETAIL) + canvas.px(1.2))
-    canvas.box(badge, canvas.theme.warning if cover.warning else canvas.theme.accent, radius=1)
-    canvas.text(cover.badge, badge, canvas.theme.paper, "center", DETAIL)
 
 
 def _draw_empty(canvas: Canvas, area: Rect, empty: Empty) -> None:

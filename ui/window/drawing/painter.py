@@ -4,17 +4,19 @@ from collections.abc import Callable
 
 from pygame import Surface
 
-from ...offline.scores.pages.document import Document
-from ..controller.scenes.scene import Render
-from ..controller.snapshot import LibrarySnapshot, Menu, Panel, Picture, ReviewSnapshot, Snapshot
+from ....offline.scores.pages.document import Document
+from ...controller.scenes.scene import Render
+from ...controller.snapshot import LibrarySnapshot, Menu, Panel, Picture, ReviewSnapshot, Snapshot
+from ..thumbnails import Thumbnails
+from ..widgets.canvas import Canvas
+from ..widgets.field import Field
+from ..widgets.theme import DAY, NIGHT
 from .bar import draw_review_bar, draw_score_bar, music_area
 from .library import LibraryPainter
+from .menus import MenuPainter
 from .music import MusicPainter
-from .panels import MenuPainter, PanelPainter, PromptPainter
-from .thumbnails import Thumbnails
-from .widgets.canvas import Canvas
-from .widgets.field import Field
-from .widgets.theme import DAY, NIGHT
+from .panels import PanelPainter
+from .prompts import PromptPainter
 
 
 class Painter:
@@ -40,7 +42,8 @@ class Painter:
         """The one that takes typing."""
         if self.panel:
             return self.panel.field
-        return None if self.music else self.library.field
+        scene = self.snapshot.scene if self.snapshot else None
+        return self.library.field if isinstance(scene, LibrarySnapshot) and scene.shelf.search_hint else None
 
     @property
     def browsing(self) -> bool:
@@ -54,7 +57,7 @@ class Painter:
             self._close_music()
             self.focus = self.hover = None
         if isinstance(scene, LibrarySnapshot):
-            self.library.take(scene, now)
+            self.library.take(scene)
         else:
             assert document is not None
             self.music = self.music or MusicPainter(document, self._wake)

@@ -5,13 +5,13 @@ from collections.abc import Callable
 import pygame
 from pygame import Rect
 
-from ...follower.layout.geometry import Box, LayoutKind, ShownBand
-from ...follower.position import State
-from ...offline.scores.pages.document import Document
-from ..controller.snapshot import Frame, Music, Seam, Sign
-from ..library.marks import Place
-from .pages import PagePictures
-from .widgets.canvas import Canvas
+from ....follower.layout.geometry import Box, LayoutKind, ShownBand
+from ....follower.position import State
+from ....offline.scores.pages.document import Document
+from ...controller.snapshot import Frame, Music, Seam, Sign
+from ...library.marks import Place
+from ..pages import PagePictures
+from ..widgets.canvas import Canvas
 
 GLIDE_SECONDS = 0.3
 LAST_FRAME_SECONDS = 0.05  # for which drawing goes on after a glide, so that it comes to rest

@@ -1,0 +1,1 @@
+"""Drawing snapshots: the music, the library, the bar, menus and prompts."""
