@@ -71,12 +71,13 @@ def test_a_spread_that_is_unlike_a_duets_stays_in_it():
     assert (sheet.strips["page"][facing["strip"]] == sheet.strips["page"][sheet.bars["strip"]] ^ 1).all()
 
 
-def test_a_long_rest_faces_all_its_bars():
-    pages = spreads(2)
-    pages[1] = Page().line(clefs=HIGH, meter=(4, 4)).sign(Kind.DIGIT_5, across=6.5, step=8).bar(". . .")
-    pages[1].bar("0 1 2 3", "0 . 0 .", times=3)
-    bars = read(*pages).bars
-    assert bars["number"][np.arange(8) + bars["facing"][:8]].tolist() == [1, 1, 1, 1, 1, 6, 7, 8]
+@pytest.mark.parametrize("confidence", [0.9, 0], ids=["read", "unread"])
+def test_a_long_rest_faces_all_its_bars(confidence):
+    pages = spreads(3)
+    pages[1] = Page().line(clefs=HIGH, meter=(4, 4)).sign(Kind.DIGIT_5, across=6.5, step=8, confidence=confidence)
+    pages[1].sign(Kind.FILLED, across=6.5, confidence=0.25).bar(". . .").bar("0 1 2 3", "0 . 0 .", times=3)
+    facing = read(*pages).bars["facing"]
+    assert (np.arange(BARS) + facing[:BARS] - 3 * BARS).tolist() == [0, 0, 0, 0, 0, 1, 2, 3]
 
 
 def test_a_repeat_goes_back_to_the_players_own_page():

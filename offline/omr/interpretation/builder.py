@@ -20,6 +20,7 @@ from .notes.abbreviations import LEAD, BarRepeats, Notes, Span
 from .notes.columns import group_columns
 from .system import System
 
+FAINT = 0.3  # a confidence: a bar with no surer head holds only rests
 CENTRED = 2.5  # staff spaces from the middle of a long rest to the digits above it
 
 
@@ -50,9 +51,9 @@ class Builder:
             merge(self.marks, barline.marks)
             self.meter = barline.meter or self.meter
             if span:
-                in_line.append(
-                    self.repeats.written_out(line, heads[head_bars == index], onsets[head_bars == index], span)
-                )
+                own = head_bars == index
+                own &= (heads["confidence"][own] > FAINT).any()
+                in_line.append(self.repeats.written_out(line, heads[own], onsets[own], span))
                 self._add_bar(
                     system,
                     in_line[-1],
@@ -163,8 +164,13 @@ def _gaps_in(notes: Notes, space: float) -> np.ndarray:
 
 
 def _bars_rested(line: Line, span: Span) -> int:
-    """The number over a bar of rests, or 1."""
-    symbols = line.symbols[(line.owners == line.piano[0]) & (line.symbols["confidence"] > CONFIDENT)]
-    is_above = steps_above_middle(line.staves[line.piano[0]], symbols) > OUTER_LINE
-    is_centred = np.abs(symbols["x"] - (span.start + span.end) / 2) < CENTRED * line.space
-    return max(read_number(symbols[is_above & is_centred], line.space)[0], 1)
+    """The number over a bar of rests, or 1. It may stand over each staff, or between them."""
+    votes: defaultdict[int, float] = defaultdict(float)
+    for staff in line.piano:
+        digits = line.on_staff(staff, Kind.DIGIT_0, Kind.DIGIT_9)
+        is_outside = np.abs(steps_above_middle(line.staves[staff], digits)) > OUTER_LINE
+        is_centred = np.abs(digits["x"] - (span.start + span.end) / 2) < CENTRED * line.space
+        number, confidence = read_number(digits[is_outside & is_centred & (digits["confidence"] > FAINT)], line.space)
+        votes[number] += confidence
+    number = max(votes, key=votes.__getitem__)
+    return max(number, 1) if votes[number] > CONFIDENT else 1

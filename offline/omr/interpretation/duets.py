@@ -45,6 +45,13 @@ class Spread(NamedTuple):
     players: tuple[str, str]
 
 
+class _Lengths(NamedTuple):
+    """Of each bar on a page."""
+
+    bars: np.ndarray  # that it stands for
+    are_rests: np.ndarray
+
+
 Reading = tuple[float, list[list[Spread]]]  # a score, and the duets that earn it
 
 
@@ -59,12 +66,16 @@ class _Page:
     head_bars: np.ndarray  # the row in `bars` of each
 
     @property
+    def lengths(self) -> _Lengths:
+        return _Lengths(np.array([bar.rested for bar in self.bars]), np.array([not len(bar.gaps) for bar in self.bars]))
+
+    @property
     def length(self) -> int:
-        return sum(bar.rested for bar in self.bars)
+        return int(self.lengths.bars.sum())
 
     @property
     def rests(self) -> int:
-        return sum(not len(bar.gaps) for bar in self.bars)
+        return int(self.lengths.are_rests.sum())
 
     @property
     def key(self) -> int:
@@ -132,13 +143,15 @@ def join_players(sheet: Sheet, duets: Sequence[Sequence[Spread]]) -> None:
     """Fill in the `facing` of the bars, and put the players into the titles of their pieces."""
     bars = sheet.bars
     leaves = sheet.strips["leaf"][bars["strip"]]
+    steps = np.where(np.diff(bars["piece"], append=-1), 1, np.diff(bars["number"], append=0).clip(min=1))
+    are_rests = np.diff(bars["column"], append=len(sheet.columns)) == 0
     titles = sheet.pieces["title"].tolist()
     for spreads in duets:
         for spread in spreads:
             left, right = (np.flatnonzero(leaves == leaf) for leaf in (spread.left, spread.right))
             for own, other in ((left, right), (right, left)):
-                steps = (np.diff(bars["number"][rows], append=0).clip(min=1) for rows in (own, other))
-                bars["facing"][own] = other[_partners(*steps)] - own
+                lengths = (_Lengths(steps[rows], are_rests[rows]) for rows in (own, other))
+                bars["facing"][own] = other[_partners(*lengths)] - own
         for side, player in enumerate(spreads[0].players):
             rows = np.flatnonzero(np.isin(leaves, [spread[side] for spread in spreads]))
             pieces, firsts = np.unique(bars["piece"][rows], return_index=True)
@@ -165,7 +178,7 @@ def _pages(sheet: Sheet, bars: Sequence[PrintedBar], printed: dict[PrintedBar, i
 
 
 def _score(secondo: _Page, primo: _Page) -> float:
-    partners = _partners(*(np.array([bar.rested for bar in page.bars]) for page in (secondo, primo)))
+    partners = _partners(secondo.lengths, primo.lengths)
     score = NAMED * (secondo.names(SECONDO) and primo.names(PRIMO))
     score += _clefs_score(secondo, primo) + _length_score(secondo, primo)
     score += AGAINST * (secondo.key != primo.key)
@@ -211,9 +224,16 @@ def _sections_differ(secondo: _Page, primo: _Page, partners: np.ndarray) -> bool
     return are_near.any(0).sum() + are_near.any(1).sum() < (len(own) + len(other)) / 2
 
 
-def _partners(own: np.ndarray, other: np.ndarray) -> np.ndarray:
-    """For each of a page's bars, its row on the facing page. Both are given as the bars that each stands for."""
-    if len(own) == len(other):
-        return np.arange(len(own))
-    middles = (np.cumsum(own) - own + 0.5) / own.sum()
-    return np.searchsorted(np.cumsum(other) / other.sum(), middles)
+def _partners(own: _Lengths, other: _Lengths) -> np.ndarray:
+    """For each of a page's bars, its row on the facing page."""
+    if len(own.bars) == len(other.bars) and own.bars.sum() != other.bars.sum():
+        return np.arange(len(own.bars))
+    total = max(own.bars.sum(), other.bars.sum())
+    lengths, other_lengths = _stretched(own, total), _stretched(other, total)
+    return np.searchsorted(np.cumsum(other_lengths), np.cumsum(lengths) - lengths + 0.5)
+
+
+def _stretched(lengths: _Lengths, total: int) -> np.ndarray:
+    """The bars that a page lacks are in its rests, whose numbers may not have been read. Else they may be anywhere."""
+    takers = lengths.are_rests if lengths.are_rests.any() else np.ones(len(lengths.bars))
+    return lengths.bars + (total - lengths.bars.sum()) * takers / takers.sum()
