@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from music import PER_BAR, PER_LINE, PER_PAGE, invented_chords, performance_of, play, sheet_of
+from music import PER_BAR, PER_LINE, PER_PAGE, invented_chords, performance_of, play, save_midi, sheet_of
 from test_following import CHORDS, SHEET, cursor
 
-from leafturn import align
+from leafturn import align, align_notes
 from leafturn.follower import Follower, Stand, State
 from leafturn.follower.layout.paged import PagedScreen
 from leafturn.models.sheet import STAFF_LINE, JumpKind
@@ -63,6 +63,24 @@ def test_a_tune_is_followed_over_any_accompaniment(style):
     assert np.mean(np.equal(cursor(LEAD_SHEET, played, follower), range(120))) > 0.95
     assert (follower.position.settled, follower.position.shift) == (True, 0)
     assert align(LEAD_SHEET, performance_of(played)).path[-1]["column"] == 119
+
+
+def test_a_symbolic_lead_sheet_is_aligned_to_its_tune(tmp_path):
+    names = {62: "d", 64: "e", 65: "f", 67: "g", 69: "a", 71: "b", 72: "cc", 74: "dd", 76: "ee"}
+    rows = [f"4{names[pitch]}" + "\n=" * (count % 4 == 3) for count, [pitch] in enumerate(TUNE[:48])]
+    score = tmp_path / "song.krn"
+    score.write_text("\n".join(["**kern", "*clefG2", *rows, "*-\n"]))
+
+    def aligned(style, tune):
+        played = [note for chord in accompanied(range(48), style, tune=tune) for note in chord]
+        return align_notes(score, save_midi(tmp_path / "played.mid", played))
+
+    for style, extra in (("close", 3), ("an octave up", 4)):
+        found = aligned(style, TUNE)
+        assert [note["onset"] for note in found.notes] == pytest.approx(BEAT * np.arange(48), abs=0.03)
+        assert ({note["status"] for note in found.notes}, len(found.extra)) == ({"matched"}, 48 * extra)
+    with pytest.raises(WrongPieceError):
+        aligned("close", invented_tune(48, seed=7))
 
 
 def test_a_restart_in_a_lead_sheet_is_found():

@@ -12,11 +12,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ...follower.dtw.costs import IMPOSSIBLE, Costs
-from ...follower.dtw.shifts import find_shift
+from ...follower.dtw.shifts import find_shift, unshifted
 from ...models.compiling import compiled
-from ...models.notation import position_of
+from ...models.notation import OCTAVE, position_of
 from ...models.performance import PLAYED, Note
-from ...models.sheet import COLUMN, HEAD, STRIP, Sheet, Table, gap_of_length, pieces_at
+from ...models.sheet import COLUMN, HEAD, STAFF_LINE, STRIP, Sheet, Table, gap_of_length, pieces_at
 from ..alignment.backtrace import back_trace
 from .timing import Prediction, landmarks, predict
 
@@ -48,6 +48,10 @@ TIMING_WEIGHT = 1.6  # on the log of 1 + the square of a note's distance from it
 DOUBT_WEIGHT = 1.5  # on the log of a played note's certainty
 LOYALTY = 0.5  # the gain in keeping a pair that was a landmark
 
+UNACCOMPANIED = 0.8  # the share of the played notes that are a lead sheet's tune, if it is played alone
+LEAST_TUNE_FIT = 0.2
+ACCOMPANYING = 0.01  # the certainty given to the rest
+
 WRONG_NOTE_SECONDS = 0.06  # from its expected time, that a wrong note may always be
 WRONG_NOTE_SEMITONES = 2
 
@@ -68,6 +72,8 @@ def match(score: Table, played: Sequence[Note]) -> Matching:
     none_wrong = np.zeros(len(score), bool)
     if not len(played):
         return Matching(partners=np.full(len(score), -1), wrong=none_wrong, expected=score["onset"])
+    if score["tune"].all():
+        played = _tune_brought_out(score, played)
     struck: Table = np.array([(note.time, note.pitch, note.certainty) for note in played], STRUCK)
     times = struck["time"]
     chords = _chords(score)
@@ -85,7 +91,23 @@ def match(score: Table, played: Sequence[Note]) -> Matching:
 
 def shift_from(score: Table, played: Sequence[Note]) -> int:
     """The semitones by which a performance sounds above the score."""
+    if score["tune"].all():
+        return find_shift(_as_lead_sheet(score), played)
     return find_shift(_as_sheet(score, _chords(score)), played, STATED)
+
+
+def _tune_brought_out(score: Table, played: Sequence[Note]) -> Sequence[Note]:
+    """The tune in its printed octave, and any accompaniment as notes that are hardly there."""
+    traced = back_trace(_as_lead_sheet(score), played)
+    if np.mean(traced.heads >= 0) > UNACCOMPANIED:
+        return played
+    notes = []
+    for note, head, fit in zip(played, traced.heads.tolist(), traced.fit.tolist()):
+        if head < 0 or fit < LEAST_TUNE_FIT:
+            notes.append(note._replace(certainty=ACCOMPANYING))
+        else:
+            notes.append(unshifted(note, OCTAVE) if note.pitch == score["pitch"][head] + OCTAVE else note)
+    return notes
 
 
 def _chords(score: Table) -> np.ndarray:
@@ -155,6 +177,10 @@ def _as_sheet(score: Table, chords: np.ndarray) -> Sheet:
     lengths = np.maximum(np.diff(onsets, append=score["offset"].max()), SHORTEST)
     columns["gap"] = USUAL_GAP * gap_of_length(lengths / np.median(lengths))  # as if engraved
     return replace(Sheet.unread([]), strips=np.zeros(1, STRIP), heads=heads, columns=columns, pieces=pieces_at([0]))
+
+
+def _as_lead_sheet(score: Table) -> Sheet:
+    return replace(_as_sheet(score, _chords(score)), staves=np.zeros(1, STAFF_LINE))
 
 
 def _longest_rising(values: np.ndarray) -> np.ndarray:

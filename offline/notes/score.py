@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ...follower.dtw.accompaniment import tune_columns
 from ...models.detector.symbols import Kind, Trait
 from ...models.errors import LeafturnError, require_file
 from ...models.performance import PITCHES
@@ -22,7 +23,7 @@ MIDI_BEATS_A_SECOND = 2  # MIDI's default tempo
 LONGEST_TIE_GAP = 4  # quarter notes: a broken chord's notes may be tied over the rest of it
 
 # `onset` and `offset` are in the score's seconds, and `beat` and `beats` in quarter notes. `column` is the note's
-# row in the Sheet's columns, or -1.
+# row in the Sheet's columns, or -1. A `tune` stands on one staff, and leaves any accompaniment to the player.
 SCORE_NOTE = np.dtype(
     [
         ("pitch", "i4"),
@@ -32,6 +33,7 @@ SCORE_NOTE = np.dtype(
         ("beats", "f8"),
         ("grace", "?"),
         ("ornament", "?"),
+        ("tune", "?"),
         ("column", "i4"),
         ("name", "O"),
     ]
@@ -111,7 +113,9 @@ def _engraved_notes(path: Path) -> ScoreNotes:
                 tied_over[pitch].append(note)
             note["offset"] = ends[drawn.name]["tstamp"] / 1000
             note["beats"] = ends[drawn.name]["qstamp"] - note["beat"]
-    return ScoreNotes(_in_order(np.array([note.item() for note in notes], SCORE_NOTE)), sheet)
+    table: Table = np.array([note.item() for note in notes], SCORE_NOTE)
+    table["tune"] = tune_columns(sheet)[table["column"]]
+    return ScoreNotes(_in_order(table), sheet)
 
 
 @dataclass
