@@ -3,12 +3,15 @@
 from functools import partial
 from pathlib import Path
 
+import books
+import pypdf
 import pytest
 from books import Reader, chords_on, read_into_cache, write_score
 from music import PER_PAGE, play
 from PIL import Image
 
 from leafturn.follower.sources.source import Heard
+from leafturn.offline.scores.cache import content_key
 from leafturn.ui.controller import commands
 from leafturn.ui.controller.commands import Answer, Cancel, Drop, Search, Show, ShowLibrary, Topic
 from leafturn.ui.controller.snapshot import LibrarySnapshot
@@ -70,6 +73,18 @@ def test_each_screen_has_its_own_search_and_a_piece_opens_at_its_page(reader):
     assert len(titles(reader)) == 3
 
 
+def test_the_pieces_of_a_scan_are_found_by_its_outline(reader):
+    scan = write_score("scan.pdf", [5, 6], pieces=[("", 0), ("", PER_PAGE)])
+    writer = pypdf.PdfWriter(clone_from=scan)
+    for title, page in (("First book", 0), ("Aria", 0), ("Sarabande", 1)):
+        writer.add_outline_item(title, page)
+    writer.write("Music/Suites.pdf")
+    books._SHEETS[content_key([Path("Music/Suites.pdf").resolve()])] = books._SHEETS[content_key([scan])]
+    reader.wait(10)
+    reader.do(Search("suites ar"))
+    assert titles(reader) == ["Aria", "Sarabande"]
+
+
 @pytest.mark.parametrize(
     ("order", "expected"),
     [
@@ -105,6 +120,19 @@ def test_a_score_is_removed_and_its_file_stays(reader):
     reader.do(reader.cover("Sonata").more.command)
     reader.choose("Remove", "Remove")
     assert ("Sonata" in titles(reader), Path("Music/Sonata.pdf").exists()) == (False, True)
+
+
+def test_another_file_of_the_same_music_is_opened_from_its_details(reader):
+    copy = write_score("Music/Lessons/Waltz 9.pdf", [4], quality=70)
+    reader.wait(10)
+    assert len(titles(reader)) == 3
+    opened = set()
+    for _ in range(2):  # the one that was opened last is the score's own
+        reader.do(reader.cover("Waltz 9").more.command)
+        reader.do(reader.panel().rows[-1].command)
+        opened.add(reader.score.paths[0])
+        reader.do(ShowLibrary())
+    assert opened == {copy, Path("Music/Waltz 9.pdf").resolve()}
 
 
 def test_a_bad_file_is_named_without_its_path(reader):

@@ -165,7 +165,14 @@ def _details(catalogue: Catalogue, entry: Entry) -> Menu:
         rows.append(row("Pieces", Topic.PIECES, str(len(entry.pieces)), "list"))
     if problem := "Its file is missing. Is its drive plugged in?" if not entry.available else entry.problem:
         rows.append(Row(without_folders(problem, entry.paths), icon="triangle-alert"))
+    if entry.copies:
+        rows += [Row("Other files of this music", heading=True), *map(_copy_row, entry.copies)]
     remove = Button("Remove", Show(Topic.REMOVE_SCORE, entry.key), "x")
     return Menu(
         entry.title, tuple(rows), buttons=(remove, Button("Open", OpenEntry(entry.key), "book-open", main=True))
     )
+
+
+def _copy_row(paths: tuple[str, ...]) -> Row:
+    path = Path(paths[0])
+    return Row(path.name, commands.Open(paths), _whereabouts(path), "file-music")

@@ -48,7 +48,7 @@ class LibraryScene(Scene):
     def snapshot(self, screen: ScreenState) -> LibrarySnapshot:
         return LibrarySnapshot(
             shelf=self._shelf(screen.name),
-            status=self._status(),
+            status=self._status(self._browsing.get(screen.name, Browsing())),
             progress=self._progress(),
             buttons=self._buttons(),
             notice=self._session.notice,
@@ -175,16 +175,16 @@ class LibraryScene(Scene):
         listing, index = self._reached.get(screen, (None, 0))
         return index if listing == shelf.listing and index < len(shelf.covers) else None
 
-    def _status(self) -> Status:
+    def _status(self, browsing: Browsing) -> Status:
         session = self._session
         source = session.instrument.source
         silence = session.now - session.instrument.last_note
+        if browsing.filling is not None:
+            return Status("Press covers in the order of playing")
         finding = session.settings.find_by_playing and any(entry.read for entry in self._catalogue.entries)
-        waiting, hearing = FINDING if finding and self.may_be_replaced else TRYING
-        text = dotted(hearing if silence < ARRIVING_SECONDS else waiting, source.status)
-        if source.trouble:
-            text = source.status
-        return Status(text, source.trouble, silence < BLINK_SECONDS, session.instrument.level)
+        waiting, hearing = FINDING if finding else TRYING
+        remark = "" if source.trouble else hearing if silence < ARRIVING_SECONDS else waiting
+        return Status(dotted(remark, source.status), source.trouble, silence < BLINK_SECONDS, session.instrument.level)
 
     def _progress(self) -> Progress | None:
         unread = self._library.unread

@@ -20,6 +20,7 @@ from .scene import Render, Scene, render_part
 BUTTON_SECONDS = 4.0  # for which the buttons stay after the pointer moved
 MARGIN = 0.25  # of the screen's width on either side, where a tap beside the music turns
 STATES = {State.LISTENING: "Ready", State.FOLLOWING: "Following", State.UNSURE: "Looking for the place"}
+STOP_ASKING = Button("Cancel", commands.StopPicking(), "x")
 FROZEN = "Frozen: pages turn only by hand"
 
 
@@ -126,6 +127,7 @@ class PlayingScene(Scene):
             page_label=laid_out.page_label,
             buttons=self._buttons[self._frozen],
             buttons_shown=lately_pointed and not (played_since or self._asking or session.notice),
+            offer=STOP_ASKING if self._asking else None,
         )
 
     # What a scene adds to

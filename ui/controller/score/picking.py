@@ -23,7 +23,7 @@ class Picking:
 
     @property
     def question(self) -> str:
-        return f"{QUESTIONS[self.kind][len(self.picked)]}, or use [ ] and Enter. Esc cancels"
+        return f"{QUESTIONS[self.kind][len(self.picked)]}, or use [ ] and Enter"
 
     @property
     def done(self) -> bool:

@@ -1,6 +1,9 @@
 """What the library finds out about a score's file. All of it is slow, and the app does it in another process."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
+from contextlib import suppress
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -89,4 +92,18 @@ def study_of(document: Document, sheet: Sheet | None) -> Study:
         make_cover(document)
     notes = notes_by_page(sheet)
     prints = [Print(fingerprint, notes.get(page, b"")) for page, fingerprint in enumerate(fingerprints(document))]
-    return Study(prints, [Part(str(piece["title"]), place_of(sheet, int(piece["column"]))) for piece in sheet.pieces])
+    return Study(prints, _pieces(document, sheet))
+
+
+def _pieces(document: Document, sheet: Sheet) -> list[Part]:
+    """Those with no heading take their titles from the file's outline, whose last lines on a page are the finest."""
+    outline: defaultdict[int, list[str]] = defaultdict(list)
+    with suppress(LeafturnError):
+        for title, page in document.outline():
+            outline[page].append(title.strip())
+    places = [place_of(sheet, column) for column in sheet.pieces["column"].tolist()]
+    listed = []
+    for page, on_page in groupby(places, lambda place: place.page):
+        count = len(list(on_page))
+        listed += [*outline[page][-count:], *[""] * count][:count]
+    return [Part(str(own) or title, place) for own, title, place in zip(sheet.pieces["title"], listed, places)]

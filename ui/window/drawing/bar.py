@@ -17,7 +17,7 @@ LEAST_STATUS = 14
 LEAST_TITLE = 8
 TOOL_WIDTH = 4.3
 PROGRESS_WIDTH = 21
-ROOMY = 70  # a bar this wide has words on its buttons
+LIBRARY_STATUS = 24  # that is kept free before the buttons get their words
 
 
 def bar_area(window: Rect) -> Rect:
@@ -40,13 +40,14 @@ def draw_score_bar(canvas: Canvas, scene: ScoreSnapshot) -> None:
         _draw_tools(canvas, row, scene.buttons, spare=label_width + offer_width)
     else:
         canvas.icon("menu", cut(row, "right", canvas.px(2)), faint)
-    if not shown or row.width > canvas.px(LEAST_STATUS) + label_width:
+    numbered = not shown or row.width > canvas.px(LEAST_STATUS) + label_width
+    if numbered:
         canvas.text(scene.page_label, cut(row, "right", label_width), faint, "center", SMALL)
     if scene.offer:
         labelled = row.width > canvas.px(LEAST_STATUS) + canvas.button_width(scene.offer)
         canvas.add_button(scene.offer, row, "left", labelled=labelled)
     _draw_status(canvas, row, scene.status)
-    if row.width > canvas.px(LEAST_TITLE):
+    if numbered and row.width > canvas.px(LEAST_TITLE):
         canvas.text(scene.title, row.inflate(-canvas.px(1), 0), anchor="midright", scale=SMALL)
 
 
@@ -58,7 +59,8 @@ def draw_review_bar(canvas: Canvas, scene: ReviewSnapshot) -> None:
 
 def draw_library_bar(canvas: Canvas, scene: LibrarySnapshot) -> None:
     row = _draw_ground(canvas)
-    roomy = row.width > canvas.px(ROOMY)
+    needed = canvas.px(LIBRARY_STATUS + PROGRESS_WIDTH * bool(scene.progress))
+    roomy = row.width > needed + sum(map(canvas.button_width, scene.buttons))
     widths = [canvas.button_width(button, labelled=roomy) for button in scene.buttons]
     buttons = cut(row, "right", sum(widths))
     if scene.progress:

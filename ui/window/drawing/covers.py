@@ -11,6 +11,7 @@ from ..widgets.grid import Grid
 from ..widgets.scrolling import Scroller
 
 LEAST_WIDTH = 10.4
+WIDTH_WHEN_LOW = 0.38  # of the height of a low window, so that a second row shows
 GAP = 1.6
 CAPTION_HEIGHT = 4.2
 TITLE = 0.92
@@ -29,7 +30,8 @@ class CoversPainter:
 
     def draw(self, canvas: Canvas, area: Rect, margin: int, covers: Sequence[Cover], chosen: int | None) -> None:
         gap = canvas.px(GAP)
-        grid = Grid.filling(area.width - 2 * margin, canvas.px(LEAST_WIDTH), gap, PAGE_SHAPE, canvas.px(CAPTION_HEIGHT))
+        least_width = min(canvas.px(LEAST_WIDTH), round(WIDTH_WHEN_LOW * area.height))
+        grid = Grid.filling(area.width - 2 * margin, least_width, gap, PAGE_SHAPE, canvas.px(CAPTION_HEIGHT))
         near = area.inflate(0, 2 * AHEAD * area.height)
         coming = []
         with canvas.scrolling(self.scroller, area, grid.height_of(len(covers))) as content:

@@ -5,7 +5,7 @@ from pygame import Rect
 from ...controller.commands import Search
 from ...controller.snapshot import Button, Empty, LibrarySnapshot, Shelf
 from ..thumbnails import Thumbnails
-from ..widgets.canvas import BUTTON_HEIGHT, LEADING, Canvas, cut
+from ..widgets.canvas import BUTTON_GAP, BUTTON_HEIGHT, LEADING, Canvas, cut
 from ..widgets.field import Field
 from .bar import draw_library_bar, music_area
 from .covers import CoversPainter
@@ -66,7 +66,7 @@ class LibraryPainter:
             canvas.add_button(tab if wordy else tab._replace(icon=""), row, "left", plain=True)
         labels = [button.main and (wordy or len(shelf.buttons) == 1) for button in shelf.buttons]
         widths = [canvas.button_width(button, labelled=labelled) for button, labelled in zip(shelf.buttons, labels)]
-        buttons = cut(row, "right", sum(widths) + (len(widths) - 1) * canvas.px(0.3))
+        buttons = cut(row, "right", sum(widths) + (len(widths) - 1) * canvas.px(BUTTON_GAP))
         row.inflate_ip(-canvas.px(1.4), 0)
         search = row.move_to(width=min(canvas.px(MOST_SEARCH_WIDTH), row.width), centerx=canvas.rect.centerx).clamp(row)
         if shelf.search_hint:
@@ -95,13 +95,13 @@ def _draw_tags(canvas: Canvas, row: Rect, shelf: Shelf) -> None:
     labelled = canvas.rect.width > canvas.px(WORDY_FROM)
     labels = [labelled or button.on for button in shelf.arranging]
     widths = [canvas.button_width(button, labelled=label) for button, label in zip(shelf.arranging, labels)]
-    arranging = cut(row, "right", min(sum(widths) + len(widths) * canvas.px(0.3), row.width * 2 // 3))
+    arranging = cut(row, "right", min(sum(widths) + len(widths) * canvas.px(BUTTON_GAP), row.width * 2 // 3))
     cut(row, "left", canvas.text(shelf.heading, row, scale=1.1, bold=True).width + canvas.px(1.2))
     for tag in shelf.tags:
         if canvas.button_width(tag) > row.width:
             break
         canvas.button(tag, cut(row, "left", canvas.button_width(tag)), radius=BUTTON_HEIGHT)
-        cut(row, "left", canvas.px(0.45))
+        cut(row, "left", canvas.px(BUTTON_GAP))
     for button, label in zip(shelf.arranging, labels):
         canvas.add_button(button, arranging, "left", labelled=label, plain=True)
 
@@ -118,7 +118,7 @@ def _draw_empty(canvas: Canvas, area: Rect, empty: Empty) -> None:
     canvas.text(empty.title, cut(column, "top", canvas.px(4)), anchor="center", scale=1.5, bold=True)
     canvas.paragraph(lines, column, theme.faint, "center")
     row = cut(column, "bottom", canvas.px(BUTTON_HEIGHT))
-    row.inflate_ip(sum(canvas.button_width(button) + canvas.px(0.3) for button in empty.buttons) - row.width, 0)
+    row.inflate_ip(sum(canvas.button_width(button) + canvas.px(BUTTON_GAP) for button in empty.buttons) - row.width, 0)
     for button in empty.buttons:
         canvas.add_button(button, row, "left")
 

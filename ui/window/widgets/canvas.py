@@ -23,6 +23,7 @@ ICON = 1.25
 LEADING = 1.3  # times the size of the text
 BUTTON_HEIGHT = 2.6
 BUTTON_PADDING = 0.9
+BUTTON_GAP = 0.5
 BUTTON_TEXT = 0.95
 ICON_GAP = 0.45
 HOVER = 0.06  # the opacity of the shade on what the pointer is over
@@ -189,7 +190,7 @@ class Canvas:
     def add_button(self, button: Button, row: Rect, side: str, *, labelled: bool = True, plain: bool = False) -> None:
         """It takes its room, and a gap, off one side of a row."""
         room = cut(row, side, self.button_width(button, labelled=labelled))
-        cut(row, side, self.px(0.3))
+        cut(row, side, self.px(BUTTON_GAP))
         area = room.inflate(0, min(self.px(BUTTON_HEIGHT) - room.height, 0))
         self.button(button, area, labelled=labelled, plain=plain)
 
