@@ -91,9 +91,10 @@ def _fit(sheet: Sheet, notes: Sequence[Note], heads: np.ndarray, columns: Table,
     exact = (heads != NONE) & ((interval == 0) | ((interval == OCTAVE) & (columns["tune"] > 0)))
     exact |= np.unpackbits(columns["implied"], axis=1, bitorder="little")[np.arange(len(notes)), pitches] > 0
     accompanying = (heads == NONE) & (columns["tune"] > 0)
-    weights = np.array([note.certainty for note in notes]) ** 2 * np.where(accompanying, ACCOMPANYING, 1)
-    support = exact * weights
-    support[1:] -= LEAP_NOTES * leapt[1:]  # the first note has to begin somewhere
+    counts = np.where(accompanying, ACCOMPANYING, 1)
+    weights = np.array([note.certainty for note in notes]) ** 2 * counts
+    restarts = leapt & (np.cumsum(leapt) > 1)  # the player has to begin somewhere
+    support = exact * weights - LEAP_NOTES * counts.mean() * restarts
     return 1 / (1 + np.exp(STEEPNESS * (CONVINCING - _around(support) / _around(weights))))
 
 
