@@ -33,8 +33,7 @@ def notes_of(chords, columns, **timing):
 
 def first_match(notes, index=INDEX, preferred=(), open_key=None):
     """With the number of notes that it took."""
-    search = LibrarySearch(index)
-    search.preferred = preferred
+    search = LibrarySearch(index, preferred)
     for count, note in enumerate(notes, 1):
         if match := search.hear(note, open_key):
             return match, count
@@ -112,6 +111,8 @@ EXERCISES = {
     "scale": [[pitch] for pitch in C_MAJOR + C_MAJOR[-2:0:-1]],
     "scale in octaves": [[pitch - 12, pitch] for pitch in C_MAJOR + C_MAJOR[-2:0:-1]],
     "chromatic scale": [[pitch] for pitch in range(50, 90)],
+    "scale in thirds": [list(pair) for pair in zip(C_MAJOR, C_MAJOR[2:])],
+    "whole-tone scale": [[pitch] for pitch in range(40, 90, 2)],
     "arpeggio": [[pitch - 12, pitch] for pitch in (48, 52, 55, 60, 64, 67, 72, 76, 79, 76, 72, 67, 64, 60, 55, 52)],
     "trill": [[72], [74]] * 10,
     "one chord": [[48, 60, 64, 67]] * 10,
@@ -139,6 +140,20 @@ def test_of_two_editions_the_preferred_one_is_found_though_it_was_read_worse():
     for preferred, column in ((["anthology", WANTED], 250), ([WANTED, "anthology"], 100)):
         match, _ = first_match(notes, index, preferred)
         assert (match.key, match.column) == (preferred[0], column)
+
+
+def test_an_edition_too_garbled_to_be_known_as_one_only_delays_the_find():
+    garbled = sheet_of([[*chord, 100] for chord in MUSIC[WANTED]])
+    garbled.heads["confidence"][garbled.heads["pitch"] == 100] = 0.1
+    index = index_of(garbled=garbled)
+    assert not index.has_music_of("garbled", WANTED, 100)
+    match, count = first_match(notes_of(MUSIC[WANTED], range(100, 200)), index, [WANTED])
+    assert (match.key, count <= 40) == (WANTED, True)
+
+
+def test_a_thick_book_that_has_a_passages_figures_here_and_there_is_no_edition():
+    scattered = [chord for at in range(0, 400, 8) for chord in MUSIC[WANTED][at : at + 8] + invented_chords(100, at)]
+    assert not index_of(book=sheet_of(scattered)).has_music_of("book", WANTED, 100)
 
 
 def test_the_open_edition_is_kept_where_it_is_unreadable():

@@ -25,7 +25,7 @@ MOST_EVIDENCE = 200  # quanta, which leaves room in a byte for a note's gain
 def align(table: np.ndarray, starts: np.ndarray, evidence: np.ndarray, steps: Table) -> np.ndarray:
     """Take these steps, changing each cell's `evidence`. Returns the most in each score after each step."""
     leads = np.zeros((len(steps), len(starts) - 1), np.uint8)
-    before = np.empty(len(evidence) if len(starts) < 3 else np.diff(starts).max(), np.uint8)
+    before = np.empty(len(evidence), np.uint8)  # of which only the longest score's worth is touched
     for score in range(len(starts) - 1):
         own = slice(starts[score], starts[score + 1])
         for number, step in enumerate(steps):
@@ -35,6 +35,11 @@ def align(table: np.ndarray, starts: np.ndarray, evidence: np.ndarray, steps: Ta
                 before, evidence[own], keys, table[DUE][own], table[ENTRY][own], table[TUNE][own], step
             )
     return leads
+
+
+def align_alone(table: np.ndarray, evidence: np.ndarray, steps: Table) -> np.ndarray:
+    """The same for the cells of one score."""
+    return align(table, np.array([0, len(evidence)]), evidence, steps)[:, 0]
 
 
 @kernel

@@ -9,13 +9,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ...models.notation import OCTAVE
 from ...models.sheet import Hand, Sheet, Table
+from ..dtw.accompaniment import tune_columns
+from ..dtw.reference import CONFIDENCE_GAIN, GRACE_LEFT_OUT
 
-VERSION = 1  # of what `cells_of` gives, which is cached
+VERSION = 2  # of what `cells_of` gives, which is cached
 QUANTA = 4  # to a nat
 FULL = 255  # the most that a byte holds
 
-PIANO = range(21, 109)
+LOWEST_KEY = 21
+HIGHEST_KEY = 108
+PIANO = range(LOWEST_KEY, HIGHEST_KEY + 1)
 KEYS_TO_A_ROW = 6  # and a bit more at either end, so that one byte tells of a key and of both its neighbours
 KEY_ROWS = len(PIANO) // KEYS_TO_A_ROW + 1
 # The rows after those of the keys
@@ -30,11 +35,9 @@ FIRST_HEAD = 1.3  # that is missed in a column,
 FURTHER_HEAD = 0.4  # and each one more
 ANYWHERE = 3.0
 AT_A_BARLINE = 4.0
-AT_AN_OPENING = 11.0
+AT_AN_OPENING = 7.5
 
 OPENING = 3  # cells that count as a piece's start
-GRACE_LEFT_OUT = 0.4
-CONFIDENCE_GAIN = 1.3  # the detector is surer than it says
 
 
 class Cells(NamedTuple):
@@ -50,24 +53,29 @@ def quanta(nats: ArrayLike) -> np.ndarray:
 
 
 def cells_of(sheet: Sheet) -> Cells:
-    heads = sheet.heads[(sheet.heads["pitch"] >= PIANO.start) & (sheet.heads["pitch"] < PIANO.stop)]
-    staves = np.bincount(sheet.staves["strip"], minlength=len(sheet.strips))
-    one_staff = staves[sheet.columns["strip"]] == 1
+    heads = _on_the_piano(sheet.heads)
+    is_tune = tune_columns(sheet)
     tables = [_fence()]
     columns = [np.zeros(FENCE, np.int32)]
-    for part in _parts(heads, one_staff[heads["column"]]):
+    for part in _parts(heads, is_tune[heads["column"]]):
         own, cells = np.unique(part["column"], return_inverse=True)
-        tables += [_table(sheet, part, own, cells, one_staff[own]), _fence()]
+        tables += [_table(sheet, part, own, cells, is_tune[own]), _fence()]
         columns += [own, np.full(FENCE, own[-1])]
     return Cells(np.concatenate(tables, axis=1), np.concatenate(columns), _chords(heads, len(sheet.columns)))
 
 
-def _parts(heads: Table, on_one_staff: np.ndarray) -> list[Table]:
-    """All the heads; those of each staff; and each half by pitch, since hands do not always keep to their staves."""
-    shared = heads[~on_one_staff]
+def _on_the_piano(heads: Table) -> Table:
+    return heads[(heads["pitch"] >= LOWEST_KEY) & (heads["pitch"] <= HIGHEST_KEY)]
+
+
+def _parts(heads: Table, of_tune: np.ndarray) -> list[Table]:
+    """All heads; each staff's; each half by pitch, as hands do not keep to their staves; and a tune an octave up."""
+    raised = heads[of_tune]
+    raised["pitch"] += OCTAVE
+    shared = heads[~of_tune]
     upper = shared["pitch"] >= np.median(shared["pitch"]) if len(shared) else np.zeros(0, bool)
     hands = (shared["hand"] == Hand.UPPER, shared["hand"] == Hand.LOWER, upper, ~upper)
-    return [part for part in (heads, *(shared[hand] for hand in hands)) if len(part)]
+    return [part for part in (heads, *(shared[hand] for hand in hands), _on_the_piano(raised)) if len(part)]
 
 
 def _fence() -> np.ndarray:
@@ -76,11 +84,11 @@ def _fence() -> np.ndarray:
     return fence
 
 
-def _table(sheet: Sheet, heads: Table, columns: np.ndarray, cells: np.ndarray, one_staff: np.ndarray) -> np.ndarray:
+def _table(sheet: Sheet, heads: Table, columns: np.ndarray, cells: np.ndarray, is_tune: np.ndarray) -> np.ndarray:
     """`cells` says in which of the `columns` each head is."""
     table = np.zeros((ROWS, len(columns)), np.uint8)
     keys = np.zeros((KEY_ROWS * KEYS_TO_A_ROW + 2, len(columns)), bool)  # from the one below the piano's lowest
-    keys[heads["pitch"] - PIANO.start + 1, cells] = True
+    keys[heads["pitch"] - LOWEST_KEY + 1, cells] = True
     for bit in range(KEYS_TO_A_ROW + 2):
         table[:KEY_ROWS] |= keys[bit::KEYS_TO_A_ROW][:KEY_ROWS].view(np.uint8) << bit
 
@@ -93,13 +101,13 @@ def _table(sheet: Sheet, heads: Table, columns: np.ndarray, cells: np.ndarray, o
     for first in np.searchsorted(columns, sheet.pieces["column"]):
         table[ENTRY, first : first + OPENING] = quanta(AT_AN_OPENING)
 
-    table[TUNE] = one_staff * (keys.argmax(axis=0) + PIANO.start - 1)
+    table[TUNE] = is_tune * (keys.argmax(axis=0) + LOWEST_KEY - 1)
     return table
 
 
 def place_of_key(pitch: int) -> tuple[int, int]:
     """The row that holds a key, and its bit there."""
-    row, key = divmod(pitch - PIANO.start, KEYS_TO_A_ROW)
+    row, key = divmod(pitch - LOWEST_KEY, KEYS_TO_A_ROW)
     return row, 2 << key
 
 

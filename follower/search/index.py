@@ -9,7 +9,7 @@ from .cells import ROWS, Cells
 
 SHINGLE = 4  # columns in a row, whose bytes fill one number
 SURROUNDINGS = 48  # columns either side of a passage
-SAME_MUSIC = 0.3  # the share of their shingles that another edition has too, in spite of misreadings
+SAME_MUSIC = 0.25  # the share of their shingles that another edition has too, in spite of misreadings
 
 
 class Index:
@@ -33,10 +33,17 @@ class Index:
     def has_music_of(self, key: str, other: str, column: int) -> bool:
         """Whether a score prints the music that another has round a column: it is an edition, or a book with it in."""
         passage = self.scores[other].chords[max(column - SURROUNDINGS, 0) : column + SURROUNDINGS]
-        wanted = set(_shingles(passage))
-        return len(wanted.intersection(_shingles(self.scores[key].chords))) > SAME_MUSIC * len(wanted)
+        wanted = np.unique(_shingles(passage))
+        shingles = _shingles(self.scores[key].chords)
+        hits = np.flatnonzero(np.isin(shingles, wanted))
+        if not len(hits):
+            return False
+        # A thick book has most runs of a few chords somewhere, so they must be together too.
+        ends = np.searchsorted(hits, hits + 2 * SURROUNDINGS)
+        first = (ends - np.arange(len(hits))).argmax()
+        return len(np.unique(shingles[hits[first : ends[first]]])) > SAME_MUSIC * len(wanted)
 
 
-def _shingles(chords: np.ndarray) -> list[int]:
+def _shingles(chords: np.ndarray) -> np.ndarray:
     shifted = [chords[shift : shift - SHINGLE] for shift in range(SHINGLE)]
-    return np.stack(shifted, axis=1).view(np.uint32).ravel().tolist()
+    return np.stack(shifted, axis=1).view(np.uint32).ravel()

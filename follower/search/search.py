@@ -8,45 +8,38 @@ of any size.
 
 import math
 from collections import deque
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
 from ...models.performance import PLAYED, Note
-from ...models.sheet import Sheet
-from ..position import Follower
-from .alignment import align
-from .cells import ENTRY, FENCE, PIANO, QUANTA, ROWS, Cells
+from ...models.sheet import Table
+from ..dtw.shifts import SHIFTS, unshifted
+from .alignment import align, align_alone
+from .cells import FENCE, PIANO, QUANTA, ROWS, Cells
 from .index import Index
-from .steps import STEP_TABLE, Listener
+from .match import Match, traced_back
+from .steps import STEP_TABLE, Listener, lowered
 
+# Evidence
 CERTAIN = 12 * QUANTA  # over the chance level
+PATIENCE = 24 * QUANTA  # over it, up to which the edition that is preferred is waited for
+CERTAIN_SHIFT = 16 * QUANTA  # over any other shift
 LEAST_CHANCE_LEVEL = 10 * QUANTA
-FRESH_LEVEL = 16 * QUANTA  # to which a pause brings it down: that of a few notes at some piece's opening
-PATIENCE = 2  # times CERTAIN, up to which the edition that is preferred is waited for
+FRESH_LEVEL = 12 * QUANTA  # to which a pause brings that down: a few notes at some piece's opening
+BEYOND_CHANCE = 40 * QUANTA
+
 MOST_EDITIONS = 12
+EDITION_NOTES = 20  # in a row beyond chance, which make a score an edition however badly it was read
 PAUSE_SECONDS = 1.0
 FAINT = 0.1  # the certainty below which a note changes nothing
 KEPT_NOTES = 128
-LOOKING_BACK = 256  # cells, for where a match began
-HEAD_START = 10 * QUANTA  # for a path that is followed back, so that wrong notes at its end do not lose it
+BACKWARDS_CELLS = 4000  # on either side of the leader's best
+UNMATCHED_NOTES = 40  # after which other shifts are tried,
+SHIFTED_NOTES = 56  # on so many at most
 
-
-class Match(NamedTuple):
-    """A score, and the notes that have been played of it from a column on."""
-
-    key: str
-    column: int
-    notes: tuple[Note, ...]
-
-    def follower(self, sheet: Sheet) -> Follower | None:
-        """One that has heard the notes, if it bears the match out: it is sure enough of them to show their place."""
-        follower = Follower(sheet)
-        follower.move_to(self.column)
-        for note in self.notes:
-            follower.hear(note)
-        return follower if follower.position.settled else None
+Attempt = Callable[[], Match | None]
 
 
 class Pauses:
@@ -69,30 +62,34 @@ class LibrarySearch:
     """It has no clock, thread or queue.
 
     Attributes:
-        preferred: Names of scores. Of two editions, the one that comes first here is found.
+        preferred: Keys of scores. Of two editions, the one that comes first here is found.
     """
 
-    def __init__(self, index: Index) -> None:
-        self.preferred: Sequence[str] = ()
+    def __init__(self, index: Index, preferred: Sequence[str] = ()) -> None:
+        self.preferred = preferred
         self._pauses = Pauses()
         self._listener = Listener()
         self._notes: deque[Note] = deque(maxlen=KEPT_NOTES)
-        self._steps = np.zeros(0, STEP_TABLE)
+        self._steps: Table = np.zeros(0, STEP_TABLE)  # one for each of them
+        self._unmatched = 0  # of the last of them, those that have not been tried under other shifts
         self._index = index
         self._evidence = np.zeros(index.table.shape[1], np.uint8)  # for a path that ends in each cell
         self._leads = np.zeros(len(index.keys), np.uint8)  # the most of it in each score
-        self._editions: dict[tuple[int, int], bool] = {}
+        self._beyond_chance = np.zeros(len(index.keys), int)  # for how many notes that has been so
+        self._editions: dict[tuple[int, int], bool] = {}  # by score and leader, since the pause
 
     def use(self, index: Index) -> None:
         """Search other scores from the next note on. Those that stay keep their evidence."""
         if index is self._index:
             return
         evidence = np.zeros(index.table.shape[1], np.uint8)
-        for key in index.spans.keys() & self._index.spans.keys():
-            evidence[index.spans[key]] = self._evidence[self._index.spans[key]]
+        if self._notes:
+            for key in index.spans.keys() & self._index.spans.keys():
+                evidence[index.spans[key]] = self._evidence[self._index.spans[key]]
         self._index = index
         self._evidence = evidence
         self._leads = np.zeros(len(index.keys), np.uint8)
+        self._beyond_chance = np.zeros(len(index.keys), int)
         self._editions.clear()
 
     def forget(self) -> None:
@@ -101,6 +98,7 @@ class LibrarySearch:
             self._listener = Listener()
             self._notes.clear()
             self._steps = self._steps[:0]
+            self._unmatched = 0
             self._evidence[:] = 0
             self._leads[:] = 0
 
@@ -112,15 +110,32 @@ class LibrarySearch:
         fade = 0
         if since_pause == 0:  # another piece may begin, which must not have to catch up with luck in the last
             self._editions.clear()
-            fade = max(self._ranking()[1] - FRESH_LEVEL, 0)
+            _, chance_level = self._ranking()
+            fade = max(chance_level - FRESH_LEVEL, 0)
         step = np.array([self._listener.step(note, since_pause, fade)], STEP_TABLE)
         self._notes.append(note)
         self._steps = np.concatenate([self._steps, step])[-KEPT_NOTES:]
         (self._leads,) = align(self._index.table, self._index.starts, self._evidence, step)
-        return self._match(open_key) if self._leads.max() >= LEAST_CHANCE_LEVEL + CERTAIN else None
+        self._beyond_chance = (self._beyond_chance + 1) * (self._leads >= BEYOND_CHANCE)
+        match = self._match(open_key)
+        self._unmatched = 0 if match else self._unmatched + (note.certainty >= PLAYED)
+        return match
+
+    def other_shifts(self, open_key: str | None = None) -> Attempt | None:
+        """Now and then while nothing is found: work that tries the last notes as if the instrument were transposed.
+
+        It takes some hundred times as long as a note, and may be done on another thread.
+        """
+        if self._unmatched < UNMATCHED_NOTES:
+            return None
+        self._unmatched = 0
+        notes = list(self._notes)[-SHIFTED_NOTES:]
+        return partial(_shifted_match, self._index, self.preferred, open_key, notes, self._steps[-SHIFTED_NOTES:])
 
     def _match(self, open_key: str | None) -> Match | None:
-        index = self._index
+        if self._leads.max() < LEAST_CHANCE_LEVEL + CERTAIN:
+            return None
+        keys = self._index.keys
         editions, chance_level = self._ranking()
         leader = editions[0]
         if self._leads[leader] < chance_level + CERTAIN:
@@ -129,14 +144,14 @@ class LibrarySearch:
         margins = {score: int(self._leads[score]) - chance_level for score in editions}
         if margins[leader] < CERTAIN:
             return None
-        if open_key in index.scores and self._is_edition(index.keys.index(open_key), leader):
-            return self._trace_back(index.keys.index(open_key))
+        if open_key in self._index.scores and self._is_edition(keys.index(open_key), leader):
+            return self._match_in(keys.index(open_key))
 
-        order = {key: rank for rank, key in enumerate(self.preferred)} if len(editions) > 1 else {}
-        editions.sort(key=lambda score: order.get(index.keys[score], len(order)))
-        if margins[editions[0]] < CERTAIN and margins[leader] < PATIENCE * CERTAIN:
+        ranks = {key: rank for rank, key in enumerate(self.preferred)}
+        editions.sort(key=lambda score: ranks.get(keys[score], len(ranks)))
+        if margins[editions[0]] < CERTAIN and margins[leader] < PATIENCE:
             return None
-        return self._trace_back(next(score for score in editions if margins[score] >= CERTAIN))
+        return self._match_in(next(score for score in editions if margins[score] >= CERTAIN))
 
     def _ranking(self) -> tuple[list[int], int]:
         """The leader with its editions, best first, and the most evidence for any other score."""
@@ -149,11 +164,22 @@ class LibrarySearch:
         return editions, LEAST_CHANCE_LEVEL
 
     def _is_edition(self, score: int, leader: int) -> bool:
+        if score == leader or self._beyond_chance[score] >= EDITION_NOTES:
+            return True
         if (score, leader) not in self._editions:
             keys = self._index.keys
             column = self._cells(leader).columns[self._best_cell(leader)]
             self._editions[score, leader] = self._index.has_music_of(keys[score], keys[leader], int(column))
-        return score == leader or self._editions[score, leader]
+        return self._editions[score, leader]
+
+    def _lead_backwards(self, score: int) -> int:
+        best = self._best_cell(score)
+        table = self._cells(score).table[:, max(best - BACKWARDS_CELLS, 0) : best + BACKWARDS_CELLS]
+        return int(align_alone(table[:, ::-1].copy(), np.zeros(table.shape[1], np.uint8), self._steps)[-1])
+
+    def _match_in(self, score: int) -> Match:
+        key = self._index.keys[score]
+        return traced_back(key, self._cells(score), self._best_cell(score), self._notes, self._steps)
 
     def _cells(self, score: int) -> Cells:
         return self._index.scores[self._index.keys[score]]
@@ -161,36 +187,26 @@ class LibrarySearch:
     def _best_cell(self, score: int) -> int:
         return int(self._evidence[self._index.spans[self._index.keys[score]]].argmax())
 
-    def _lead_backwards(self, score: int) -> int:
-        table = self._cells(score).table[:, ::-1].copy()
-        return int(_align_alone(table, np.zeros(table.shape[1], np.uint8), self._steps)[-1])
 
-    def _trace_back(self, score: int) -> Match:
-        """Align the notes from last to first with the cells before the best one. It began where that fits best."""
-        cells = self._cells(score)
-        last = self._best_cell(score)
-        # The first cells of any table are a fence, and a path from there enters the next.
-        way_back = np.arange(last + FENCE, max(last - LOOKING_BACK, 0), -1).clip(max=len(cells.columns) - 1)
-        table = np.ascontiguousarray(cells.table[:, way_back])
-        table[ENTRY] = 0
-        table[ENTRY, FENCE] = HEAD_START
-        steps = self._steps[::-1].copy()
-        for name in ("stay", "advance"):  # these are of the silence before a note
-            steps[name][1:] = steps[name][:-1].copy()
-        steps["fade"] = 0
-        steps["late"][0] = 0
-        steps["late"][1:] = HEAD_START
-        count = int(_align_alone(table, np.zeros(len(way_back), np.uint8), steps).argmax()) + 1
-        evidence = np.zeros(len(way_back), np.uint8)
-        _align_alone(table, evidence, steps[:count])
-        column = int(cells.columns[way_back[evidence.argmax()]])
-        return Match(self._index.keys[score], column, tuple(self._notes)[-count:])
-
-
-def _align_alone(table: np.ndarray, evidence: np.ndarray, steps: np.ndarray) -> np.ndarray:
-    return align(table, np.array([0, len(evidence)]), evidence, steps)[:, 0]
+def _shifted_match(
+    index: Index, preferred: Sequence[str], open_key: str | None, notes: list[Note], steps: Table
+) -> Match | None:
+    """Its notes are as they were played. A follower must find the shift for itself, which is a second test."""
+    leads = np.zeros(len(SHIFTS), int)
+    for row, shift in enumerate(SHIFTS.tolist()):
+        evidence = np.zeros(index.table.shape[1], np.uint8)
+        align(index.table, index.starts, evidence, lowered(steps, shift))
+        leads[row] = evidence.max()
+    runner_up, best = leads.argsort()[-2:]
+    shift = int(SHIFTS[best])
+    if shift == 0 or leads[best] < leads[runner_up] + CERTAIN_SHIFT:
+        return None
+    search = LibrarySearch(index, preferred)
+    *_, match = (search.hear(unshifted(note, shift), open_key) for note in notes)
+    return match and match._replace(notes=tuple(notes[-len(match.notes) :]))
 
 
 def warm_up_search() -> None:
-    """Compile or load the alignment now, and not at the first key."""
-    _align_alone(np.zeros((ROWS, FENCE), np.uint8), np.zeros(FENCE, np.uint8), np.zeros(1, STEP_TABLE))
+    """Compile or load the search now, and not at the first key."""
+    steps = np.array([Listener().step(Note(0, PIANO.start), 0, 0)], STEP_TABLE)
+    align_alone(np.zeros((ROWS, FENCE), np.uint8), np.zeros(FENCE, np.uint8), steps)

@@ -10,8 +10,9 @@ from ..scores.reading import cached_sheet
 from ..scores.versions import sheet_version
 
 
-def index_of(keys: Iterable[str], earlier: Index) -> Index:
+def index_of(keys: Iterable[str], earlier: Index | None = None) -> Index:
     """Of the scores with these content keys, less those that are unread or locked. It is `earlier` if that has them."""
+    earlier = earlier or Index({})
     scores = {key: cells for key in keys if (cells := earlier.scores.get(key) or _cached_cells(key))}
     return earlier if scores.keys() == earlier.scores.keys() else Index(scores)
 
