@@ -16,7 +16,8 @@ from .. import __version__
 from . import interrupts
 
 SCORE_HELP = "a PDF, pictures or a folder of them, MusicXML, MXL, MEI or kern"
-COMMANDS = ("follow", "demo", "devices", "prepare", "inspect", "align", "review", "transcribe", "evaluate")
+DEVICE_HELP = "where to run the detector: cpu, cuda or mps (default: the best)"
+COMMANDS = ("follow", "find", "demo", "devices", "prepare", "inspect", "align", "review", "transcribe", "evaluate")
 MOST_DEFAULT_JOBS = 4
 OBJECTS_BETWEEN_SWEEPS = 50_000  # imports make many lasting objects, and sweeping them slows the start
 
@@ -36,7 +37,7 @@ def build_parser() -> Parser:
     parser = Parser(
         prog="leafturn",
         description="Follows a pianist through printed music and turns the pages. "
-        "'leafturn' alone opens the start screen, and 'leafturn SCORE' opens a score.",
+        "'leafturn' alone opens the library, and 'leafturn SCORE' opens a score.",
     )
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
@@ -45,7 +46,7 @@ def build_parser() -> Parser:
         sub = commands.add_parser(name, help=purpose, description=purpose.capitalize() + ".")
         if scores:
             sub.add_argument("score", type=Path, nargs=scores, help=SCORE_HELP)
-            sub.add_argument("--device", help="where to run the detector: cpu, cuda or mps (default: the best)")
+            sub.add_argument("--device", help=DEVICE_HELP)
         return sub
 
     follow = command("follow", "show a score, follow the playing and turn the pages", "*")
@@ -53,8 +54,16 @@ def build_parser() -> Parser:
     source.add_argument("--midi", metavar="NAME", help="part of a MIDI port's name (default: every keyboard)")
     source.add_argument("--mic", metavar="NAME", nargs="?", const="", help="listen through a microphone")
     source.add_argument("--replay", metavar="FILE", type=Path, help="follow a MIDI file or a recording")
+    follow.add_argument(
+        "--library", metavar="FOLDER", type=Path, help="add its scores to the library, and open whichever is played"
+    )
     follow.add_argument("--headless", action="store_true", help="with --replay: no window, as fast as possible")
     follow.add_argument("--trace", metavar="OUT", type=Path, help="write each change as a line of JSON")
+
+    find = command("find", "name the scores and pages that a take has in it")
+    find.add_argument("recording", type=Path, help="a MIDI file or a recording")
+    find.add_argument("--library", metavar="FOLDER", type=Path, help="the scores to look in (default: your library)")
+    find.add_argument("--device", help=DEVICE_HELP)
 
     demo = command("demo", "play a piece of leafturn's own while its pages turn")
     demo.add_argument("--output", metavar="FOLDER", type=Path, help="write pictures there, and open no window")

@@ -30,3 +30,18 @@ def follow(
         for note, known in performance.as_heard():
             controller.hear(Heard(known, note), known)
             yield controller
+
+
+def follow_library(
+    store: TransientStore, document: Document | None, paths: Sequence[Path], performance: Performance, trace: Trace
+) -> None:
+    """Open whichever of the store's scores is played. It begins at the library, or with `document` on the stand."""
+    with Controller(store, Host(), 0.0, trace=trace, name_scores=True, raise_errors=True) as controller:
+        controller.set_screen(SCREEN, SHAPE)
+        if document is not None:
+            controller.show_score(document, paths)
+        while controller.busy:
+            controller.tick(0.0)
+        for note, known in performance.as_heard():
+            controller.hear(Heard(known, note), known)
+            controller.tick(known)

@@ -1,22 +1,25 @@
 """Which scores a take has in it, and when."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
-from functools import cache
+from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
 from os import PathLike
 from pathlib import Path
 from typing import NamedTuple
 
 from ...follower.position import Follower
-from ...follower.search.cells import cells_of
 from ...follower.search.index import Index
 from ...follower.search.search import LibrarySearch
 from ...models.performance import PLAYED, Performance
 from ...models.sheet import Sheet
-from ..scores.reading import read_sheet
+from ..scores.cache import content_key
+from ..scores.opening import checked_files
+from ..scores.reading import cached_sheet, is_read, read_sheet
+from .indexing import index_of
 
 LONGEST_BREAK = 20.0  # seconds within one passage
 LEAST_NOTES = 8  # that make a page count as played
+KEPT_SHEETS = 8
 
 
 class Passage(NamedTuple):
@@ -56,17 +59,26 @@ def find(scores: Iterable[str | PathLike[str]], performance: Performance) -> lis
     Raises:
         LeafturnError: One of the scores cannot be read.
     """
-    paths = {str(score): Path(score) for score in scores}
-    index = Index({key: cells_of(read_sheet(key)) for key in paths})
-    return passages_in(performance, index, paths, read_sheet)
+    paths: dict[str, Path] = {}
+    for score in [scores] if isinstance(scores, str | PathLike) else scores:
+        key = content_key(checked_files(score))
+        if not is_read(key):
+            read_sheet(score)
+        paths.setdefault(key, Path(score))
+    return passages_among(paths, performance)
+
+
+def passages_among(paths: Mapping[str, Path], performance: Performance) -> list[Passage]:
+    """Among scores that have been read. `paths` are by their content keys, in order of preference."""
+    return passages_in(performance, index_of(paths), paths, lambda key: cached_sheet(key) or read_sheet(paths[key]))
 
 
 def passages_in(
-    performance: Performance, index: Index, paths: dict[str, Path], read: Callable[[str], Sheet]
+    performance: Performance, index: Index, paths: Mapping[str, Path], read: Callable[[str], Sheet]
 ) -> list[Passage]:
-    """`paths` are by the index's keys, in order of preference. `read` gives the Sheet for a key."""
+    """`read` gives the Sheet for one of the index's keys."""
     runs: list[list[Placed]] = []
-    for placed in _placed_notes(performance, index, list(paths), cache(read)):
+    for placed in _placed_notes(performance, index, list(paths), lru_cache(KEPT_SHEETS)(read)):
         if runs and runs[-1][-1].key == placed.key and placed.time - runs[-1][-1].time < LONGEST_BREAK:
             runs[-1].append(placed)
         else:
@@ -78,8 +90,7 @@ def _placed_notes(
     performance: Performance, index: Index, preferred: list[str], read: Callable[[str], Sheet]
 ) -> list[Placed]:
     """The search says which score, and that score's follower which page."""
-    search = LibrarySearch(index)
-    search.preferred = preferred
+    search = LibrarySearch(index, preferred)
     placed: list[Placed] = []
     key = ""
     follower: Follower | None = None
@@ -90,10 +101,13 @@ def _placed_notes(
             if position.settled and position.evidence >= before.evidence and note.certainty >= PLAYED:
                 placed.append(Placed(key, note.time, int(read(key).point(position.column)["page"])))
         match = search.hear(note, key)
+        followed = follower is not None and follower.position.settled
+        if match is None and not followed and (attempt := search.other_shifts(key)):
+            match = attempt()
         if match is None or not (found := match.follower(read(match.key))):
             continue
         search.forget()
-        if match.key != key or not (follower and follower.position.settled):
+        if match.key != key or not followed:
             key, follower = match.key, found
             page = int(read(key).point(found.position.column)["page"])
             placed = [one for one in placed if one.time < match.notes[0].time]

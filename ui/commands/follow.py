@@ -3,7 +3,9 @@
 import json
 import sys
 from argparse import Namespace
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import TextIO
 
 from ...models.errors import LeafturnError, PasswordNeededError
@@ -11,16 +13,19 @@ from ...offline.files.writing import replacing
 from ...offline.performances.reading import read_performance
 from ...offline.scores.opening import open_document, score_files
 from .. import headless
-from ..controller.commands import Open, UseKeyboard, UseMicrophone
+from ..cataloguing import read_folder, require_scores
+from ..controller.commands import AddToLibrary, Open, UseKeyboard, UseMicrophone
 from ..controller.session import Trace
-from ..library.store import Store
+from ..library.store import Store, TransientStore
 from ..outputs import check_outputs
 from ..terminal import open_score, read_with_progress
 
 
 def run(options: Namespace) -> None:
-    if options.replay and not options.score:
-        raise LeafturnError("--replay needs a score to follow. Name it first.")
+    if options.replay and not (options.score or options.library):
+        raise LeafturnError("--replay needs a score to follow. Name it first, or give --library FOLDER.")
+    if options.library:
+        require_scores(options.library)
     check_outputs([options.trace], [*score_files(options.score), *filter(None, [options.replay])])
     if options.headless:
         _without_window(options)
@@ -32,19 +37,31 @@ def _trace_to(file: TextIO) -> Trace:
     return lambda point: file.write(json.dumps(point) + "\n")
 
 
+@contextmanager
+def _whole_trace(path: Path | None) -> Iterator[Trace]:
+    """To a file that appears only once it is complete, or else to standard output."""
+    if path is None:
+        yield _trace_to(sys.stdout)
+        return
+    with replacing(path) as partial, partial.open("w", encoding="utf-8") as file:
+        yield _trace_to(file)
+
+
 def _without_window(options: Namespace) -> None:
     if not options.replay:
         raise LeafturnError("--headless needs a performance. Add --replay FILE.")
-    document = open_score(options.score)
+    document = open_score(options.score) if options.score else None
     performance = read_performance(options.replay, live=True)
-    sheet = read_with_progress(document, options.device)
-    with ExitStack() as stack:
-        file = sys.stdout
-        if options.trace:
-            partial = stack.enter_context(replacing(options.trace))
-            file = stack.enter_context(partial.open("w", encoding="utf-8"))
-        for _ in headless.follow(document, options.score, sheet, performance, _trace_to(file)):
-            pass
+    sheet = None if document is None else read_with_progress(document, options.device)
+    if options.library:
+        store = TransientStore(headless.SETTINGS)
+        read_folder(options.library, store, options.device)
+        with _whole_trace(options.trace) as trace:
+            headless.follow_library(store, document, options.score, performance, trace)
+    elif document is not None and sheet:
+        with _whole_trace(options.trace) as trace:
+            for _ in headless.follow(document, options.score, sheet, performance, trace):
+                pass
 
 
 def _in_window(options: Namespace) -> None:
@@ -80,7 +97,9 @@ def _in_window(options: Namespace) -> None:
         trace = None
         if options.trace:  # line by line, so that it grows as the playing goes on
             trace = _trace_to(stack.enter_context(options.trace.open("w", buffering=1, encoding="utf-8")))
-        app = stack.enter_context(open_app(display, store, options.device, trace))
+        app = stack.enter_context(open_app(display, store, options.device, trace, name_scores=bool(options.library)))
+        if options.library:
+            app.send(AddToLibrary((str(options.library.resolve()),)))
         if document is not None:
             app.controller.show_score(document, options.score)
         elif locked:
