@@ -10,6 +10,7 @@ settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=
 settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it, and so would its children
 os.environ["PYGAME_HIDE_SUPPORT_PROMPT"] = "1"
+os.environ["LEAFTURN_ADDRESS"] = "127.0.0.1"  # no test may listen on a network
 os.environ["LEAFTURN_DEBUG"] = "1"  # no fault may hide behind the message for the unforeseen
 
 

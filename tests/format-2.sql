@@ -59,6 +59,14 @@ CREATE TABLE setlists (
     name TEXT NOT NULL,
     items TEXT NOT NULL DEFAULT '[]' CHECK (json_valid(items))
 );
+CREATE TABLE devices (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    secret TEXT NOT NULL UNIQUE,
+    name TEXT NOT NULL,
+    paired REAL NOT NULL,
+    used REAL NOT NULL,
+    settings TEXT NOT NULL DEFAULT '{}' CHECK (json_valid(settings))
+);
 INSERT INTO settings VALUES
     ('layout', '"scroll"'), ('zoom', '0.8'), ('crop', 'false'), ('night', 'true'), ('cursor', 'false'), ('lead', '8.0'),
     ('midi', '"Piano"'), ('thru', '"Synth"'), ('transposition', '-2'), ('keep_takes', 'false'),
@@ -101,3 +109,5 @@ INSERT INTO files VALUES
     ('["/music/bad.pdf"]', NULL, 0, 0, 'here', '70@1798711200000000000', NULL, 'It is cut off.'),
     ('["/stick/1.jpg", "/stick/2.jpg"]', 'ghi', 1, 0, 'away', '50@1 60@2', NULL, '');
 INSERT INTO setlists VALUES (1, 'Sunday', '[{"key": "ghi"}, {"key": "abc", "title": "No. 2", "place": [4, 0.1, 0.1]}]');
+-- Its secret is 'open sesame', and it was last used in the year 2200.
+INSERT INTO devices VALUES (1, '41ef4bb0b23661e66301aac36066912dac037827b4ae63a7b1165a5aa93ed4eb', 'iPad', 1790000000, 7258118400, '{"layout": "two"}');

@@ -18,9 +18,9 @@ from leafturn.ui.controller.commands import AddJump, Show, Topic
 from leafturn.ui.controller.snapshot import ReviewSnapshot, ScoreSnapshot
 from leafturn.ui.library.store import Store
 from leafturn.ui.live import worker
+from leafturn.ui.screens.spreading import spread_picture
 from leafturn.ui.window.app import open_app
 from leafturn.ui.window.display import Display
-from leafturn.ui.window.spreading import spread_picture
 
 
 @pytest.fixture

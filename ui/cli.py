@@ -17,7 +17,19 @@ from . import interrupts
 
 SCORE_HELP = "a PDF, pictures or a folder of them, MusicXML, MXL, MEI or kern"
 DEVICE_HELP = "where to run the detector: cpu, cuda or mps (default: the best)"
-COMMANDS = ("follow", "find", "demo", "devices", "prepare", "inspect", "align", "review", "transcribe", "evaluate")
+COMMANDS = (
+    "follow",
+    "serve",
+    "find",
+    "demo",
+    "devices",
+    "prepare",
+    "inspect",
+    "align",
+    "review",
+    "transcribe",
+    "evaluate",
+)
 MOST_DEFAULT_JOBS = 4
 OBJECTS_BETWEEN_SWEEPS = 50_000  # imports make many lasting objects, and sweeping them slows the start
 
@@ -31,6 +43,19 @@ def positive(text: str) -> int:
     if int(text) < 1:
         raise ValueError(text)
     return int(text)
+
+
+def port(text: str) -> int:
+    if not 0 <= int(text) < 2**16:
+        raise ValueError(text)
+    return int(text)
+
+
+def _add_instrument(command: argparse.ArgumentParser) -> argparse._MutuallyExclusiveGroup:
+    source = command.add_mutually_exclusive_group()
+    source.add_argument("--midi", metavar="NAME", help="part of a MIDI port's name (default: every keyboard)")
+    source.add_argument("--mic", metavar="NAME", nargs="?", const="", help="listen through a microphone")
+    return source
 
 
 def build_parser() -> Parser:
@@ -50,9 +75,7 @@ def build_parser() -> Parser:
         return sub
 
     follow = command("follow", "show a score, follow the playing and turn the pages", "*")
-    source = follow.add_mutually_exclusive_group()
-    source.add_argument("--midi", metavar="NAME", help="part of a MIDI port's name (default: every keyboard)")
-    source.add_argument("--mic", metavar="NAME", nargs="?", const="", help="listen through a microphone")
+    source = _add_instrument(follow)
     source.add_argument("--replay", metavar="FILE", type=Path, help="follow a MIDI file or a recording")
     follow.add_argument(
         "--library", metavar="FOLDER", type=Path, help="add its scores to the library, and open whichever is played"
@@ -64,6 +87,14 @@ def build_parser() -> Parser:
     find.add_argument("recording", type=Path, help="a MIDI file or a recording")
     find.add_argument("--library", metavar="FOLDER", type=Path, help="the scores to look in (default: your library)")
     find.add_argument("--device", help=DEVICE_HELP)
+
+    serve = command("serve", "listen to the playing here, and show the music on a tablet", "*")
+    _add_instrument(serve)
+    serve.add_argument("--library", metavar="FOLDER", type=Path, help="add its scores to the library")
+    serve.add_argument("--address", help="where to listen (default: this computer's address on the home network)")
+    serve.add_argument("--port", type=port, help="(default: 8573, or any other if that is taken)")
+    serve.add_argument("--paired", action="store_true", help="list the paired devices, and serve nothing")
+    serve.add_argument("--remove", metavar="NUMBER", type=int, help="remove a paired device, and serve nothing")
 
     demo = command("demo", "play a piece of leafturn's own while its pages turn")
     demo.add_argument("--output", metavar="FOLDER", type=Path, help="write pictures there, and open no window")

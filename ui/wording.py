@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from datetime import date
 from pathlib import Path
 
 from ..models.errors import LeafturnError, describe, printable
@@ -18,6 +19,12 @@ def counted(number: int, noun: str) -> str:
 def dotted(*parts: str) -> str:
     """Those that are not empty, on one line."""
     return DOT.join(filter(None, parts))
+
+
+def day_of(time: float) -> str:
+    """Such as "3 March 2027", for seconds since 1970."""
+    day = date.fromtimestamp(time)
+    return f"{day.day} {day:%B %Y}"
 
 
 def pages_named(pages: Iterable[int]) -> str:

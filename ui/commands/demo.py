@@ -17,12 +17,12 @@ from ..controller.snapshot import Music, ScoreSnapshot
 from ..demo import prepare_demo
 from ..library.store import Store
 from ..outputs import check_folder
+from ..screens.theme import DAY
 from ..terminal import read_with_progress, tell
 from ..window.app import open_app
 from ..window.display import Display, NoScreenError
 from ..window.drawing.music import MusicPainter
 from ..window.widgets.canvas import Canvas
-from ..window.widgets.theme import DAY
 from ..wording import counted
 
 NOTES_AFTER_A_TURN = 4  # at which its picture is taken

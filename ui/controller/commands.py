@@ -35,6 +35,7 @@ class Topic(StrEnum):
     THRU = "thru"
     TEACH = "teach"  # the setting that the next pedal is stored in
     SETTINGS = "settings"
+    TABLET = "tablet"  # showing it starts the sharing
     # Of the library
     FOLDER = "folder"  # its path, or nothing for the folder last used
     FOLDERS = "folders"
@@ -130,6 +131,21 @@ class UseKeyboard(Command):
 
 class UseMicrophone(Command):
     name: str = ""  # by default, the system's choice
+
+
+# Tablets
+
+
+class StopSharing(Command):
+    pass
+
+
+class RemoveDevice(Command):
+    device: int
+
+
+class Upload(Command):
+    """A device carries this out by itself: it asks for a file, and sends it."""
 
 
 # Scores

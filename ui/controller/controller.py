@@ -14,17 +14,21 @@ from ...follower.sources.source import Heard
 from ...models.errors import LeafturnError, describe, printable
 from ...models.performance import Performance
 from ...offline.scores.pages.document import Document
+from ..library.devices import Device
 from ..library.marks import Place
 from ..library.settings import SETTING_NAMES
 from ..library.store import Store
-from . import commands
+from . import commands, remote
 from .commands import Command, Show, Topic
 from .found import FoundScores
 from .host import Host
 from .instrument.pedals import Switches, taught_command
 from .menus.general import general_menu
+from .menus.tablet import tablet_menu
 from .scenes.scene import Render, Scene
+from .score.leafing import Leafing
 from .session import ScreenState, Session, Trace
+from .sharing import Sharing
 from .snapshot import Menu, Picture, Prompt, ScoreSnapshot, Snapshot
 from .stage import Stage
 
@@ -65,6 +69,7 @@ class Controller:
         self._raise_errors = raise_errors
         self._stage = Stage(self._session, trace_library=name_scores)
         self._found = FoundScores(self._session, self._stage)
+        self.sharing = Sharing(self._session)
         self._catalogue = self._session.library.catalogue  # that the menus were made from
         self._switches = Switches()
         self._last_used: str | None = None  # the screen that a pedal turns
@@ -99,11 +104,18 @@ class Controller:
         """What renders one of the present snapshots' pictures."""
         return self._scene.picture(picture)
 
-    def set_screen(self, name: str, shape: Shape) -> None:
-        """Add a screen, or give one another shape."""
+    def leafing(self, name: str) -> Leafing | None:
+        """What a screen would show if it were turned by hand."""
+        return self._scene.leafing(self._session.screens[name])
+
+    def set_screen(self, name: str, shape: Shape, device: Device | None = None) -> None:
+        """Add a screen, or give one another shape. One on a paired `device` may do only what `remote` allows."""
         screens = self._session.screens
         if name not in screens:
             screens[name] = ScreenState(name, shape, pointed=self._session.now)
+            if device:
+                screens[name].device = device.id
+                screens[name].own_settings = dict(device.settings)
         screens[name].shape = shape
         self._scene.fit_screens()
 
@@ -114,7 +126,7 @@ class Controller:
         self._scene.fit_screens()
 
     def snapshot(self, name: str) -> Snapshot:
-        """What a screen should show. Asking changes nothing."""
+        """What a screen should show. Asking changes nothing. A device is sent what `remote.for_device` leaves."""
         session = self._session
         screen = session.screens[name]
         scene = self._scene.snapshot(screen)
@@ -161,6 +173,8 @@ class Controller:
         with self._reporting():
             self._take_up_catalogue()
             self._found.tick()
+            if self.sharing.tick():
+                self._remake_menus()
         with self._reporting():
             if self._at_library and self._session.instrument.replaying and not self.busy:
                 self._session.instrument.start_replay(now)
@@ -173,6 +187,13 @@ class Controller:
     def play(self, performance: Performance, name: str, sound: np.ndarray | None = None) -> None:
         """Listen to a performance in place of the instrument, once all is read and until the user opens another."""
         self._session.instrument.use_replay(performance, name, sound)
+
+    def listen(self, command: commands.UseKeyboard | commands.UseMicrophone) -> None:
+        """For a computer that has no screen of its own to send this from."""
+        if isinstance(command, commands.UseMicrophone):
+            self._session.instrument.use_microphone(command.name)
+        else:
+            self._use_keyboard(command.name)
 
     @property
     def _scene(self) -> Scene:
@@ -196,6 +217,8 @@ class Controller:
 
     def _carry_out(self, screen: ScreenState, command: Command) -> None:
         session = self._session
+        if (screen.device is not None and not remote.allowed(command)) or self.sharing.handle(screen, command):
+            return
         match command:
             case Show():
                 self._show(screen, command)
@@ -208,15 +231,13 @@ class Controller:
             case commands.ToggleFullScreen():
                 screen.full_screen = not screen.full_screen
             case commands.Set(name=name, value=value):
-                self._set(name, value)
+                self._set_on(screen, name, value)
             case commands.Toggle(name=name):
-                self._set(name, not getattr(session.settings, name, None))
+                self._set_on(screen, name, not getattr(session.settings_on(screen), name, None))
             case commands.Zoom(direction=direction):
                 self._zoom(screen, direction)
-            case commands.UseKeyboard(name=name):
-                self._use_keyboard(name)
-            case commands.UseMicrophone(name=name):
-                session.instrument.use_microphone(name)
+            case commands.UseKeyboard() | commands.UseMicrophone():
+                self.listen(command)
             case commands.GoBack():
                 self._found.go_back()
             case _:
@@ -225,7 +246,10 @@ class Controller:
     # Menus and prompts
 
     def _show(self, screen: ScreenState, show: Show) -> None:
-        screen.show(general_menu(self._session, screen, show) or self._scene.menu(screen, show), show)
+        if show.topic == Topic.TABLET:
+            screen.show(tablet_menu(self.sharing), show)
+        else:
+            screen.show(general_menu(self._session, screen, show) or self._scene.menu(screen, show), show)
 
     def _take_up_catalogue(self) -> None:
         if self._catalogue is not self._session.library.catalogue:
@@ -269,6 +293,14 @@ class Controller:
 
     # Settings and the instrument
 
+    def _set_on(self, screen: ScreenState, name: str, value: object) -> None:
+        if screen.device is None or name not in screen.own_settings:
+            self._set(name, value)
+            return
+        screen.own_settings[name] = value
+        self._scene.fit_screens()
+        self.sharing.devices.set_settings(screen.device, screen.own_settings)
+
     def _set(self, name: str, value: object) -> None:
         """It is stored last, so that it takes effect even on a full disk."""
         session = self._session
@@ -282,13 +314,13 @@ class Controller:
 
     def _zoom(self, screen: ScreenState, direction: int) -> None:
         """Whole pages are as large as they can be, so anything larger or smaller scrolls."""
-        settings = self._session.settings
+        settings = self._session.settings_on(screen)
         filled = self._scene.width_filled(screen)
         if filled is None:
             return
         zoom = settings.zoom if settings.layout == LayoutKind.SCROLL else filled
-        self._set("zoom", round(min(max(zoom + direction * ZOOM_STEP, LEAST_ZOOM), MOST_ZOOM), 2))
-        self._set("layout", LayoutKind.SCROLL)
+        self._set_on(screen, "zoom", round(min(max(zoom + direction * ZOOM_STEP, LEAST_ZOOM), MOST_ZOOM), 2))
+        self._set_on(screen, "layout", LayoutKind.SCROLL)
 
     def _use_keyboard(self, name: str | None = None) -> None:
         settings = self._session.settings

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeVar
 
 from ...follower.layout.geometry import Shape
 from ...follower.stand import Point
 from ...models.errors import LeafturnError, describe
 from ..library.library import Library
-from ..library.settings import SCORE_SETTINGS
+from ..library.settings import SCORE_SETTINGS, Settings
 from ..library.store import Store
 from .commands import Show
 from .host import Host
@@ -35,6 +35,8 @@ class ScreenState:
     full_screen: bool = False
     panel: Panel | None = None
     showing: Show | None = None  # what the panel is made from again after a change
+    device: int | None = None  # the paired one that it is on, or None on this computer
+    own_settings: dict[str, Any] = field(default_factory=dict)  # a device's, for all of SCREEN_SETTINGS
 
     def show(self, panel: Panel | None, showing: Show | None = None) -> None:
         self.panel = panel
@@ -59,6 +61,7 @@ class Session:
         self.instrument = Instrument(host, Recorder(store, host))
         self.library = Library(store, host)
         self.screens: dict[str, ScreenState] = {}
+        self.sharing = False  # the user has asked for tablets to be served
         self._trace = trace
         self._began = now
         self._notice = ""
@@ -90,6 +93,9 @@ class Session:
     def play_from(self, score_key: str | None, since: float | None = None) -> None:
         """The sitting ends, and one at this score begins. It gets the notes that were played `since`."""
         self._recorder().play_from(score_key, since)
+
+    def settings_on(self, screen: ScreenState) -> Settings:
+        return replace(self.settings, **screen.own_settings)
 
     def use_settings_of(self, score_key: str | None) -> None:
         """Those that belong to a score. None is for no score."""

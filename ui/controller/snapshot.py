@@ -45,6 +45,7 @@ class Row(NamedTuple):
     keys: tuple[str, ...] = ()  # of the keyboard, at its end
     buttons: tuple[Button, ...] = ()  # at its end, as icons
     heading: bool = False  # of the rows that follow
+    qr: str = ""  # a link, shown as a code for a camera
 
 
 class Menu(NamedTuple):

@@ -1,4 +1,4 @@
-"""The user's settings, which hold for every screen."""
+"""The user's settings."""
 
 from dataclasses import dataclass, fields
 
@@ -27,3 +27,4 @@ class Settings:
 
 SETTING_NAMES = tuple(field.name for field in fields(Settings))
 SCORE_SETTINGS = ("layout", "zoom")  # each score has its own. The others hold for all
+SCREEN_SETTINGS = ("layout", "zoom", "crop")  # each paired device has its own, for all scores

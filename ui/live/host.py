@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from functools import partial
-from typing import Self, TypeVar
+from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 
@@ -26,6 +26,18 @@ T = TypeVar("T")
 Speaker = Callable[[np.ndarray], Sound | None]
 
 
+class Errand(NamedTuple):
+    work: Callable[[], object]
+    result: Future
+
+    def run(self) -> None:
+        if self.result.set_running_or_notify_cancel():
+            try:
+                self.result.set_result(self.work())
+            except Exception as error:
+                self.result.set_exception(error)
+
+
 class LiveHost(Host):
     """Works on other threads, and gathers what the devices hear in one queue for the controller's thread.
 
@@ -36,7 +48,7 @@ class LiveHost(Host):
         super().__init__(partial(read_sheet, device=device))
         self._device = device
         self._speaker = speaker
-        self._queue: queue.SimpleQueue[Heard | None] = queue.SimpleQueue()
+        self._queue: queue.SimpleQueue[Heard | Errand | None] = queue.SimpleQueue()
         self._threads = {lane: ThreadPoolExecutor(1) for lane in Lane}
         self._workers: dict[Lane, Worker] = {}
         self._lock = threading.Lock()
@@ -61,7 +73,13 @@ class LiveHost(Host):
         """From any thread: something has been finished that is worth a look."""
         self._queue.put(None)
 
-    def wait(self, seconds: float) -> Iterator[Heard | None]:
+    def ask(self, work: Callable[[], T]) -> Future[T]:
+        """From any thread: have the controller's thread do this, in its turn among the notes."""
+        errand = Errand(work, Future())
+        self._queue.put(errand)
+        return errand.result
+
+    def wait(self, seconds: float) -> Iterator[Heard | Errand | None]:
         """What has come, as soon as anything has. None stands for a `wake`."""
         try:
             yield self._queue.get(timeout=seconds)

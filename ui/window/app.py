@@ -12,6 +12,7 @@ from ..controller.controller import Controller
 from ..controller.session import Trace
 from ..library.store import Store
 from ..live.host import LiveHost
+from ..live.loop import POLL_SECONDS, Loop
 from .display import Display, speaker
 from .drawing.bar import music_area
 from .drawing.painter import Painter
@@ -20,8 +21,7 @@ from .pointer import Pointer
 from .widgets.canvas import Action
 
 SCREEN = "window"  # its name among the controller's screens
-POLL_SECONDS = 0.025  # for the mouse and the keys; a note wakes the loop at once
-FRAME_SECONDS = 0.008  # the same, while something moves
+FRAME_SECONDS = 0.008  # between two rounds, while something moves
 TYPING = (pygame.KEYDOWN, pygame.TEXTINPUT, pygame.TEXTEDITING)
 
 
@@ -30,6 +30,7 @@ class App:
         self.display = display
         self.controller = controller
         self.host = host
+        self.loop = Loop(controller, host)
         self._shape = self._room_for_music()
         controller.set_screen(SCREEN, self._shape)
         self.painter = Painter(display.surface, controller.picture, host.wake)
@@ -43,11 +44,7 @@ class App:
 
     def step(self) -> None:
         lively = self._pointer.dragging or self.painter.moving(time.perf_counter())
-        for heard in self.host.wait(FRAME_SECONDS if lively else POLL_SECONDS):
-            if heard is None:
-                self._stale = True
-            else:
-                self.controller.hear(heard, time.perf_counter())
+        self._stale |= self.loop.listen(FRAME_SECONDS if lively else POLL_SECONDS)
         for event in pygame.event.get():
             self._handle(event)
         if self._stale:  # a new size comes with an event, and a failed page with a wake
@@ -55,7 +52,7 @@ class App:
             if failure := self.painter.take_failure():
                 self.send(PageFailed(failure))
         now = time.perf_counter()
-        self.controller.tick(now)
+        self.loop.tick(now)
         self._take_snapshot(now)
         if self._stale or self.painter.moving(now):
             self._stale = False
@@ -110,6 +107,7 @@ def open_app(
         controller = Controller(store, host, time.perf_counter(), trace=trace, name_scores=name_scores)
         stack.enter_context(controller)
         app = App(display, controller, host)
+        stack.enter_context(app.loop)
         stack.callback(app.painter.close)
         stack.callback(display.window.hide)  # first, because the rest may take a moment
         yield app

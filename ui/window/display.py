@@ -10,9 +10,9 @@ import pygame
 from ...follower.sources.source import hushed
 from ...models.errors import LeafturnError
 from ...offline.notes.synthesis import RATE
+from ..screens.theme import DAY
 from .widgets.lettering import forget_fonts
 from .widgets.shapes import icon
-from .widgets.theme import DAY
 
 SMALLEST = (640, 480)
 SHARE_OF_WIDTH = 0.92  # of the desktop, at the start

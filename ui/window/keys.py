@@ -7,8 +7,8 @@ from string import ascii_lowercase
 import pygame
 
 from ..controller import commands
-from ..controller.commands import BACK, FORWARD, Command, Show, Topic, Turn
-from ..controller.snapshot import LibrarySnapshot, ScoreSnapshot
+from ..controller.snapshot import LibrarySnapshot
+from ..screens.keys import command_for
 from .drawing.painter import Painter
 from .drawing.prompts import PromptPainter
 from .widgets.canvas import Action
@@ -18,40 +18,6 @@ from .widgets.focus import first_in_sight, neighbour
 ARROWS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
 SCROLLING = {"page up": -1, "page down": 1, "home": -(10**6), "end": 10**6}  # in screenfuls
 SYMBOLS = ("[", "]", "+", "=", "-", "?")  # these are on other keys in other countries
-EVERYWHERE: dict[str, Command] = {
-    **dict.fromkeys(("right", "down", "page down", "space"), Turn(FORWARD)),
-    **dict.fromkeys(("left", "up", "page up"), Turn(BACK)),
-    **dict.fromkeys(("+", "="), commands.Zoom(1)),
-    **dict.fromkeys(("h", "?", "f1"), Show(Topic.HELP)),
-    "-": commands.Zoom(-1),
-    "n": commands.Toggle("night"),
-    "f11": commands.ToggleFullScreen(),
-}
-SCENE_KEYS: dict[type, dict[str, Command]] = {
-    LibrarySnapshot: {"ctrl+o": Show(Topic.FOLDER), "ctrl+,": Show(Topic.SETTINGS), "ctrl+n": commands.Toggle("night")},
-    ScoreSnapshot: {
-        "o": commands.ShowLibrary(),
-        "c": Show(Topic.CONTENTS),
-        "m": Show(Topic.MARKS),
-        "v": Show(Topic.VIEW),
-        "i": Show(Topic.INPUT),
-        "t": Show(Topic.TAKES),
-        "g": Show(Topic.GO_TO_PAGE),
-        "p": Show(Topic.PAGES),
-        "j": Show(Topic.GO_TO_BAR),
-        "backspace": commands.GoBack(),
-        "f": commands.ToggleFreeze(),
-        "b": commands.ToggleBookmark(),
-        "l": commands.ToggleLoop(),
-        "r": commands.ToggleRepeats(),
-        "k": commands.KeepTake(),
-        "home": commands.GoToPage(0),
-        "end": commands.GoToEnd(),
-        "]": commands.StepBar(FORWARD),
-        "[": commands.StepBar(BACK),
-        "return": commands.PickBar(),
-    },
-}
 
 
 class Keys:
@@ -103,10 +69,8 @@ class Keys:
             painter.focus = None
         elif key == "escape":
             self._act(commands.Cancel())
-        elif painter.snapshot and not painter.panel:
-            scene_keys = SCENE_KEYS.get(type(painter.snapshot.scene), {})
-            if command := scene_keys.get(key) or EVERYWHERE.get(key):
-                self._act(command)
+        elif painter.snapshot and (command := command_for(key, painter.snapshot)):
+            self._act(command)
 
     def _entered(self) -> Action | None:
         """What has the focus; else a prompt's answer, or the best of what a search has found."""

@@ -9,15 +9,10 @@ from PIL import Image
 from pygame import Surface
 
 from ...follower.layout.spreading import PageSize
-from ...models.errors import describe
 from ...offline.scores.pages.document import Document, Posture
-from .spreading import spread_picture
-from .widgets.theme import NIGHT
+from ..screens.pictures import page_picture
 
 PIXEL_BUDGET = 45_000_000  # for pages that are rendered ahead
-DIMMED = [  # for each channel in turn, what each value becomes at night
-    round(text + (paper - text) * value / 255) for text, paper in zip(NIGHT.text, NIGHT.paper) for value in range(256)
-]
 
 
 class Look(NamedTuple):
@@ -121,12 +116,8 @@ class PagePictures:
             self._wake()
 
     def _render(self, page: int, look: Look) -> Surface:
-        try:
-            image = self._document.render(page, look.size.height)
-        except Exception as error:  # a thread has nobody to raise to
-            image = Image.new("RGB", self._document.size(page, look.size.height), "white")
+        image, failure = page_picture(self._document, look.size, night=look.night)
+        if failure:
             with self._changed:
-                self._failure = describe(error)
-        if look.size.slices:
-            image = spread_picture(image, look.size)
-        return surface_of(image.point(DIMMED) if look.night else image)
+                self._failure = failure
+        return surface_of(image)

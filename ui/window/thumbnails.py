@@ -2,22 +2,19 @@
 
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 from typing import NamedTuple
 
-from PIL import Image, ImageEnhance, ImageOps, ImageStat
 from pygame import Rect, Surface
 
 from ..controller.scenes.scene import Render
 from ..controller.snapshot import Picture
-from .pages import DIMMED, surface_of
+from ..screens.pictures import small_picture
+from ..screens.theme import NIGHT
+from .pages import surface_of
 from .widgets.canvas import Canvas
-from .widgets.theme import NIGHT
 
 PIXEL_BUDGET = 8_000_000  # for those that are not on screen
 PAGE_SHAPE = 1.38  # height over width, between A4 and Letter
-PAPER = 200  # the grey from which a picture is taken for print on paper
-NIGHT_LIGHT = 0.75
 
 
 class Look(NamedTuple):
@@ -108,19 +105,8 @@ class Thumbnails:
 
 
 def _made(look: Look, render: Render) -> Surface | None:
-    with suppress(Exception):  # a thread has nobody to raise to, and a blank sheet stands in
-        if image := render(*look.room):
-            image = ImageOps.contain(image.convert("RGB"), look.room, Image.Resampling.LANCZOS)
-            return surface_of(_at_night(image) if look.night else image)
-    return None
-
-
-def _at_night(image: Image.Image) -> Image.Image:
-    """Paper turns dark, as the pages do. A binding keeps its colours, by which it is known."""
-    grey = image.convert("L")
-    if ImageStat.Stat(grey).median[0] >= PAPER:
-        return ImageOps.autocontrast(grey).convert("RGB").point(DIMMED)
-    return ImageEnhance.Brightness(image).enhance(NIGHT_LIGHT)
+    image = small_picture(render, look.room, night=look.night)
+    return surface_of(image) if image else None
 
 
 def draw_edge(canvas: Canvas, sheet: Rect) -> None:

@@ -8,6 +8,7 @@ from ..instrument.pedals import PEDALS
 from ..session import ScreenState, Session
 from ..snapshot import Button, Menu, Row
 from .keys import keys_menu
+from .tablet import TABLET_ROW
 
 MOST_TRANSPOSITION = 36  # semitones
 LAYOUTS = {  # each with its icon, as are the switches
@@ -30,7 +31,7 @@ def general_menu(session: Session, screen: ScreenState, show: Show) -> Menu | No
         case Topic.HELP:
             return keys_menu()
         case Topic.VIEW:
-            return _view(session.settings, screen)
+            return _view(session.settings_on(screen), screen)
         case Topic.INPUT:
             return _input(session)
         case Topic.MICROPHONE:
@@ -60,7 +61,7 @@ def _view(settings: Settings, screen: ScreenState) -> Menu:
         Row(label, Toggle(name), icon=icon, on=getattr(settings, name)) for name, (label, icon) in VIEW_SWITCHES.items()
     ]
     rows.append(Row("Full screen", ToggleFullScreen(), icon="maximize", on=screen.full_screen))
-    return Menu("View", tuple(rows))
+    return Menu("View", (*rows, TABLET_ROW))
 
 
 def _input(session: Session) -> Menu:

@@ -199,6 +199,7 @@ class LibraryScene(Scene):
         buttons = (
             Button("Keyboard", UseKeyboard(), "piano", on=not microphone_on),
             Button("Microphone", UseMicrophone(), "mic", on=microphone_on),
+            Button("Show on a tablet", Show(Topic.TABLET), "tablet", on=self._session.sharing),
         )
         if problems := self._catalogue.problems:
             label = f"{counted(len(problems), 'file')} passed over"

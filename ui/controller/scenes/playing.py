@@ -12,6 +12,7 @@ from ...wording import dotted, shifted
 from .. import commands
 from ..commands import BACK, FORWARD, Command, Show, Topic, Turn
 from ..score.bars import bar_at, neighbouring_bar
+from ..score.leafing import Leafing
 from ..score.pages import Pages
 from ..session import ScreenState, Session
 from ..snapshot import Button, Cursor, Music, Picture, ScoreSnapshot, Status
@@ -110,6 +111,9 @@ class PlayingScene(Scene):
     def fit_screens(self) -> None:
         self.pages.fit_screens()
         self._laid_out.clear()
+
+    def leafing(self, screen: ScreenState) -> Leafing:
+        return self.pages.leafing(screen)
 
     def width_filled(self, screen: ScreenState) -> float:
         return self.pages.width_filled(screen)

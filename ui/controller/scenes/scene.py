@@ -9,6 +9,7 @@ from ....follower.position import Position
 from ....models.performance import Note
 from ....offline.scores.pages.document import Document
 from ..commands import Command, Show
+from ..score.leafing import Leafing
 from ..session import ScreenState
 from ..snapshot import Panel, Picture, SceneSnapshot
 
@@ -58,6 +59,9 @@ class Scene(ABC):
 
     def picture(self, picture: Picture) -> Render:
         return lambda width, height: None
+
+    def leafing(self, screen: ScreenState) -> Leafing | None:
+        return None
 
     def width_filled(self, screen: ScreenState) -> float | None:
         """The share of the screen's width that a page takes, if there are pages."""

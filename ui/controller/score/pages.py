@@ -11,6 +11,7 @@ from ....follower.stand import Stand
 from ....models.sheet import JumpKind, Sheet
 from ..session import ScreenState, Session
 from ..snapshot import Frame, Music, Seam
+from .leafing import STRIDE, Leafing
 
 JOINED = 0.03  # of a page: bands of it that are nearer than this need no seam
 COLUMN_OVERHANG = 0.08  # of a line's height, by which a column's box passes its outer staff lines
@@ -43,20 +44,9 @@ class Pages:
         self.fit_screens()
 
     def fit_screens(self) -> None:
-        settings = self._session.settings
-        self._geometries = {
-            name: Geometry(
-                self.stand.sheet,
-                screen.shape,
-                layout=settings.layout,
-                zoom=settings.zoom,
-                crop=settings.crop,
-                as_unread=name in self._as_unread,
-            )
-            for name, screen in self._session.screens.items()
-        }
+        self._geometries = {name: self._geometry(screen) for name, screen in self._session.screens.items()}
         self.stand.set_screens({name: geometry.screen for name, geometry in self._geometries.items()})
-        self.stand.set_lead(settings.lead)
+        self.stand.set_lead(self._session.settings.lead)
         self._laid_out.clear()
 
     def fit_to_reading(self) -> None:
@@ -86,6 +76,11 @@ class Pages:
     def shown(self, screen: str | None) -> list[int]:
         """The pages on a screen, or on the first, apart from the inset's."""
         return [band.page for band in self.stand.layout_on(screen).view if not band.inset]
+
+    def leafing(self, screen: ScreenState) -> Leafing:
+        geometry = self._geometries[screen.name]
+        leaf = geometry.screen.leaf_showing(self.stand.layout_on(screen.name).view[0])
+        return Leafing(geometry, leaf - leaf % STRIDE)
 
     def width_filled(self, screen: ScreenState) -> float:
         return self.music(screen).bands[0].shown.width / screen.shape.width
@@ -137,6 +132,17 @@ class Pages:
                 for start, end in zip(self.column_boxes(music, first), self.column_boxes(music, last)):
                     boxes.append(start._replace(width=end.left + end.width - start.left))
         return boxes
+
+    def _geometry(self, screen: ScreenState) -> Geometry:
+        settings = self._session.settings_on(screen)
+        return Geometry(
+            self.stand.sheet,
+            screen.shape,
+            layout=settings.layout,
+            zoom=settings.zoom,
+            crop=settings.crop,
+            as_unread=screen.name in self._as_unread,
+        )
 
     def _frame(self, need: Need, bands: tuple[ShownBand, ...]) -> Frame:
         (part,) = (part for part in bands if part.band.inset)

@@ -63,6 +63,14 @@ CREATE TABLE setlists (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     name TEXT NOT NULL,
     items TEXT NOT NULL DEFAULT '[]' CHECK (json_valid(items))
+);
+CREATE TABLE devices (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    secret TEXT NOT NULL UNIQUE,
+    name TEXT NOT NULL,
+    paired REAL NOT NULL,
+    used REAL NOT NULL,
+    settings TEXT NOT NULL DEFAULT '{}' CHECK (json_valid(settings))
 )
 """
 TABLES_OF_FORMAT_1 = ("settings", "scores", "marks")

@@ -5,19 +5,23 @@ from collections.abc import Callable
 import pygame
 from pygame import Rect
 
-from ....follower.layout.geometry import Box, LayoutKind, ShownBand
-from ....follower.position import State
+from ....follower.layout.geometry import Box, LayoutKind
 from ....offline.scores.pages.document import Document
 from ...controller.snapshot import Frame, Music, Seam, Sign
 from ...library.marks import Place
+from ...screens.music import (
+    CURSOR_STRENGTH,
+    GLIDE_SECONDS,
+    INSET_STRENGTH,
+    LOOP_STRENGTH,
+    Glide,
+    glide_between,
+    place_under,
+)
 from ..pages import PagePictures
 from ..widgets.canvas import Canvas
 
-GLIDE_SECONDS = 0.3
 LAST_FRAME_SECONDS = 0.05  # for which drawing goes on after a glide, so that it comes to rest
-LOOP_STRENGTH = 0.14
-INSET_STRENGTH = 0.07
-CURSOR_STRENGTH = {State.FOLLOWING: 0.42, State.UNSURE: 0.17, State.LISTENING: 0.17}
 
 
 class MusicPainter:
@@ -26,15 +30,15 @@ class MusicPainter:
         self.pages = PagePictures(document, wake)
         self._music = Music("", LayoutKind.HALF, bands=(), seams=(), ahead=())
         self._night = False
-        self._glide_pixels = 0
-        self._gliding = range(0)  # the columns of pixels that glide
+        self._glide = Glide(0, 0, 0)
         self._glide_began = -float("inf")
 
     def take(self, music: Music, now: float, *, night: bool) -> None:
         """Get ready to draw this music."""
         old = self._music
-        if music.bands != old.bands and music.layout == old.layout:
-            self._start_glide(old, music, now)
+        if glide := glide_between(old, music):
+            self._glide = glide
+            self._glide_began = now
         if music.bands != old.bands or music.ahead != old.ahead or night != self._night:
             self.pages.want([part.size for part in music.bands], music.ahead, night=night)
         self._music = music
@@ -44,18 +48,15 @@ class MusicPainter:
         return now < self._glide_began + GLIDE_SECONDS + LAST_FRAME_SECONDS
 
     def place_under(self, pixel: tuple[int, int]) -> Place | None:
-        for part in self._music.bands:
-            if Rect(part.shown).collidepoint(pixel):
-                return Place(part.band.page, *part.place(pixel))
-        return None
+        return place_under(self._music, pixel)
 
     def draw(self, canvas: Canvas, area: Rect, now: float) -> None:
         music = self._music
         glide_left = max(1 - (now - self._glide_began) / GLIDE_SECONDS, 0)
-        drop = round(self._glide_pixels * glide_left**2)
+        drop = round(self._glide.drop * glide_left**2)
 
         def glided(box: Box) -> Rect:
-            return Rect(box).move(0, drop if Rect(box).centerx in self._gliding else 0)
+            return Rect(box).move(0, drop if self._glide.left <= Rect(box).centerx < self._glide.right else 0)
 
         canvas.surface.fill(canvas.theme.paper, area)
         for part in music.bands:
@@ -74,29 +75,6 @@ class MusicPainter:
         if music.cursor:
             for box in (music.cursor.box, *music.cursor.echoes):
                 canvas.highlight(glided(box), canvas.theme.accent, CURSOR_STRENGTH[music.cursor.state])
-
-    def _start_glide(self, old: Music, new: Music, now: float) -> None:
-        """A line that must move glides, so that the eye can stay on it. A change of size does not."""
-        for after in new.bands:
-            for before in old.bands:
-                if before.size == after.size and _goes_over(before, after, new):
-                    self._glide_pixels = before.page.top - after.page.top
-                    left = min(part.shown.left for part in new.bands if part.band.side == after.band.side)
-                    self._gliding = range(left, after.shown.left + after.shown.width)
-                    self._glide_began = now
-                    return
-
-
-def _goes_over(before: ShownBand, after: ShownBand, new: Music) -> bool:
-    """Whether the eye will follow a line from one band into the other: in a scroll, or out of the inset."""
-    if after.band.inset or before.band.side != after.band.side:
-        return False
-    if new.layout == LayoutKind.SCROLL:
-        return before.band.top == after.band.top and before.band.bottom == after.band.bottom
-    if not before.band.inset or new.inset or new.cursor is None:
-        return False
-    line = Rect(before.shown).move(0, after.page.top - before.page.top)
-    return line.collidepoint(Rect(new.cursor.box).center)
 
 
 def _draw_frame(canvas: Canvas, frame: Rect, inset: Frame) -> None:

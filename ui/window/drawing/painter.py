@@ -7,10 +7,10 @@ from pygame import Surface
 from ....offline.scores.pages.document import Document
 from ...controller.scenes.scene import Render
 from ...controller.snapshot import LibrarySnapshot, Menu, Panel, Picture, ReviewSnapshot, Snapshot
+from ...screens.theme import DAY, NIGHT
 from ..thumbnails import Thumbnails
 from ..widgets.canvas import Canvas
 from ..widgets.field import Field
-from ..widgets.theme import DAY, NIGHT
 from .bar import draw_review_bar, draw_score_bar, music_area
 from .library import LibraryPainter
 from .menus import MenuPainter

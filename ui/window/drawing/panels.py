@@ -6,9 +6,9 @@ from pygame import Rect
 
 from ...controller.commands import Cancel, Show
 from ...controller.snapshot import Button
+from ...screens.theme import BLACK
 from ..widgets.canvas import Canvas, cut
 from ..widgets.field import Field
-from ..widgets.theme import BLACK
 from .bar import music_area
 
 HEAD_HEIGHT = 3.8

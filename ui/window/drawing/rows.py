@@ -8,12 +8,14 @@ from ...controller.commands import Show
 from ...controller.snapshot import Row
 from ..thumbnails import PAGE_SHAPE, Thumbnails
 from ..widgets.canvas import BUTTON_HEIGHT, LEADING, Action, Canvas, cut
+from ..widgets.shapes import draw_qr
 from .panels import PADDING
 
 CHOICE_HEIGHT = 2.8
 LINE_HEIGHT = 2.0  # of a row that is only read
 HEADING_HEIGHT = 2.6
 PICTURE_HEIGHT = 10
+QR_HEIGHT = 19
 COVER_WIDTH = 2.6
 ICON_WIDTH = 2.2
 SWITCH_WIDTH = 2.6
@@ -36,6 +38,8 @@ class Parts(NamedTuple):
 
 
 def row_height(canvas: Canvas, row: Row, width: int) -> int:
+    if row.qr:
+        return canvas.px(QR_HEIGHT)
     if row.heading or row.picture:
         return canvas.px(HEADING_HEIGHT if row.heading else PICTURE_HEIGHT)
     words = _parts(canvas, row, Rect(0, 0, width, 1)).words
@@ -103,6 +107,8 @@ def _draw_start(canvas: Canvas, row: Row, parts: Parts, thumbnails: Thumbnails) 
         thumbnails.draw(canvas, row.cover, room.move_to(midleft=parts.cover.midleft), "center")
     if row.heading:
         canvas.text(row.label, cut(words, "bottom", canvas.px(1.7)), faint, scale=DETAIL, bold=True)
+    elif row.qr:
+        draw_qr(canvas.surface, words, row.qr)
     elif row.picture:
         thumbnails.draw(canvas, row.picture, words.inflate(0, -canvas.px(2 * PADDING)), "midleft")
     else:

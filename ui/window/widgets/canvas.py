@@ -9,10 +9,10 @@ from pygame import Rect, Surface
 
 from ...controller.commands import Command
 from ...controller.snapshot import Button
+from ...screens.theme import BLACK, DAY, WHITE, Colour, Theme
 from .lettering import Face, lettered, shortened, width_of, wrapped
 from .scrolling import Scroller
 from .shapes import draw_box, icon
-from .theme import BLACK, DAY, WHITE, Colour, Theme
 
 # What a button does: a command, or something of the window's own that may end in one.
 Action = Command | Callable[[], Command | None]

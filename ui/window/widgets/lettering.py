@@ -18,11 +18,8 @@ from pygame import Surface
 
 from ....models.errors import printable
 from ....offline.files.fonts import bundled_fonts
-from .theme import Colour
+from ...screens.theme import BOLD, REGULAR, Colour
 
-# FiraGO has the Latin, Greek, Cyrillic, Hebrew, Arabic, Devanagari, Georgian and Thai scripts.
-REGULAR = "figo"
-BOLD = "figbo"
 PREFERRED = ("notosanscjk", "notosans", "pingfang", "hiraginosans", "microsoftyahei", "malgungothic", "nirmala")
 LONGEST = 400  # letters
 LATIN = "Latn"

@@ -1,22 +1,21 @@
-"""Icons and rounded boxes, with smooth edges."""
+"""Icons and rounded boxes, with smooth edges, and QR codes."""
 
 from functools import lru_cache
 from io import BytesIO
 
 import pygame
-from lucide import lucide_icon
+import segno
 from pygame import Rect, Surface
 
-from .theme import Colour
+from ...screens.theme import Colour, icon_drawing
 
-STROKE = 1.8  # in an icon that is 24 across
 OVERSAMPLING = 4
 
 
 @lru_cache(256)
 def icon(name: str, size: int, colour: Colour) -> Surface:
     """One of Lucide's, by its name there."""
-    drawing = lucide_icon(name, stroke_width=str(STROKE)).replace("currentColor", pygame.Color(colour).hex[:7])
+    drawing = icon_drawing(name).replace("currentColor", pygame.Color(colour).hex[:7])
     return pygame.image.load_sized_svg(BytesIO(drawing.encode()), (size, size))
 
 
@@ -35,6 +34,21 @@ def draw_box(surface: Surface, area: Rect, colour: Colour, radius: int, line: in
     for x, left in ((0, area.left), (radius, across.right)):
         for y, top in ((0, area.top), (radius, down.bottom)):
             surface.blit(disc, (left, top), (x, y, radius, radius))
+
+
+def draw_qr(surface: Surface, area: Rect, link: str) -> None:
+    """Black on white at night too, and in whole pixels, which any camera reads."""
+    code = _qr(link, min(area.size))
+    surface.blit(code, code.get_rect(center=area.center))
+
+
+@lru_cache(1)
+def _qr(link: str, most_pixels: int) -> Surface:
+    code = segno.make_qr(link)
+    modules, _ = code.symbol_size()
+    file = BytesIO()
+    code.save(file, kind="png", scale=max(most_pixels // modules, 1))
+    return pygame.image.load(BytesIO(file.getvalue()))
 
 
 @lru_cache(128)

@@ -1,10 +1,16 @@
-"""The colours of day and of night."""
+"""The colours of day and of night, the type and the icons."""
 
 from typing import NamedTuple
+
+from lucide import lucide_icon
 
 Colour = tuple[int, int, int]
 WHITE = (255, 255, 255)
 BLACK = (0, 0, 0)
+# FiraGO has the Latin, Greek, Cyrillic, Hebrew, Arabic, Devanagari, Georgian and Thai scripts.
+REGULAR = "figo"
+BOLD = "figbo"
+STROKE = 1.8  # in an icon that is 24 across
 
 
 class Theme(NamedTuple):
@@ -47,3 +53,8 @@ NIGHT = Theme(
     tint=(28, 46, 68),
     warning=(230, 160, 70),
 )
+
+
+def icon_drawing(name: str) -> str:
+    """One of Lucide's, as SVG."""
+    return lucide_icon(name, stroke_width=str(STROKE))
