@@ -1,6 +1,7 @@
 """One follower, and a page turner for each screen."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import partial
 from typing import Any
 
 from ..models.performance import Note, Performance
@@ -36,6 +37,7 @@ class Stand:
         self._turners = {ONLY_SCREEN: Turner(sheet, screen or PagedScreen(sheet))}
         self._lead = USUAL_LEAD
         self._traced: tuple | None = None
+        self._held: dict[str, Callable[[], object] | None] = {}  # screens, each with a turn by hand that it has missed
 
     @property
     def position(self) -> Position:
@@ -76,8 +78,20 @@ class Stand:
             time: The present, in seconds.
         """
         if self._follower:
-            for turner in self._turners.values():
-                turner.update(self._follower.position, time)
+            for name, turner in self._turners.items():
+                if name not in self._held:
+                    turner.update(self._follower.position, time)
+
+    def hold(self, screens: Collection[str]) -> None:
+        """Keep these screens still, unless they are turned themselves. Any other that was held catches up.
+
+        Args:
+            screens: Their names.
+        """
+        held, self._held = self._held, {name: self._held.get(name) for name in screens}
+        for name, missed in held.items():
+            if missed and name not in screens:
+                missed()
 
     def turn(self, direction: int, time: float, screen: str | None = None, *, browsing: bool = False) -> None:
         """Turn by hand. The follower looks there, and screens that do not show that music turn to it too.
@@ -121,8 +135,8 @@ class Stand:
         Args:
             column: A row of the sheet's columns.
         """
-        for turner in self._turners.values():
-            turner.bring_into_view(column)
+        for name, turner in self._turners.items():
+            self._unless_held(name, partial(turner.bring_into_view, column))
 
     def revise(self, sheet: Sheet, within: range | None = None) -> None:
         """Take other jumps, or other columns to be held to. The position and the views stay, unless shut out.
@@ -193,10 +207,18 @@ class Stand:
     def _turner(self, screen: str | None) -> Turner:
         return next(iter(self._turners.values())) if screen is None else self._turners[screen]
 
+    def _unless_held(self, screen: str, turn: Callable[[], object]) -> None:
+        if screen in self._held:
+            self._held[screen] = turn
+        else:
+            turn()
+
     def _after_hand_turn(self, turned: Turner, columns: range, time: float, browsing: bool) -> None:
-        for turner in self._turners.values():
+        for name, turner in self._turners.items():
             if turner is not turned:
-                turner.go_along(min(turned.leaves()), columns, time)
+                self._unless_held(name, partial(turner.go_along, min(turned.leaves()), columns, time))
+            elif name in self._held:
+                self._held[name] = None
         if self._follower and columns and not browsing:
             self._follower.look_at(columns.start, columns.stop)
 

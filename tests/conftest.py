@@ -92,3 +92,21 @@ def pianist(private_data):
     with pianist.controller:
         pianist.open(write_book())
         yield pianist
+
+
+@pytest.fixture
+def user(demo, demo_sheet, monkeypatch, request):
+    """At a window that shows the demo."""
+    from user import User
+
+    from leafturn.ui.library.store import Store
+    from leafturn.ui.window.app import open_app
+    from leafturn.ui.window.display import Display
+
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
+    with Display(getattr(request, "param", (700, 1000))) as display, open_app(display, Store()) as app:
+        user = User(app, demo_sheet)
+        user.drop(demo.score)
+        user.until(lambda: app.controller.position)
+        yield user

@@ -35,6 +35,22 @@ CREATE TABLE marks (
     detail TEXT NOT NULL DEFAULT 'null' CHECK (json_valid(detail))
 );
 CREATE INDEX marks_by_version ON marks (version);
+CREATE TABLE pencil (
+    version TEXT NOT NULL REFERENCES versions,
+    page INTEGER NOT NULL CHECK (page >= 0),
+    id TEXT PRIMARY KEY,
+    made REAL NOT NULL,
+    tool TEXT NOT NULL,
+    colour TEXT NOT NULL CHECK (length(colour) = 7 AND colour GLOB '#*' AND colour NOT GLOB '?*[^0-9a-f]*'),
+    size REAL NOT NULL CHECK (size > 0),
+    points BLOB NOT NULL CHECK (length(points) > 0 AND length(points) % 4 = 0),
+    upper REAL NOT NULL,
+    lower REAL NOT NULL,
+    text TEXT NOT NULL DEFAULT '',
+    turns INTEGER NOT NULL DEFAULT 0,
+    anchor TEXT CHECK (anchor IS NULL OR json_valid(anchor))
+);
+CREATE INDEX pencil_by_version ON pencil (version);
 CREATE TABLE details (
     id INTEGER PRIMARY KEY,
     version TEXT NOT NULL REFERENCES versions,
@@ -96,6 +112,12 @@ INSERT INTO marks VALUES
     (6, 'abc', 'bar number', '[[1, 0.5, 0.5]]', '17'),
     (7, 'def', 'of a kind to come', '[[1, 0.5, 0.5]]', '{"anything": [1, 2]}'),
     (8, 'jkl', 'bookmark', '[[0, 0.5, 0.5]]', '"Air"');
+INSERT INTO pencil VALUES
+    ('abc', 0, 'a stroke', 1798711201.0, 'pen', '#d42a20', 0.002, x'0040008000c00080', 0.5, 0.5, '', 0, NULL),
+    ('abc', 1, 'a text', 1798711202.0, 'text', '#1a56d6', 0.015, x'00800040', 0.25, 0.25, 'Тише', 0, NULL),
+    ('def', 2, 'a finger', 1798711203.0, 'fingering', '#d42a20', 0.013, x'00800080', 0.5, 0.5, '3', 0,
+        '[4, 32, 123456, 2, 0.5, 0.52]'),
+    ('def', 2, 'a stamp', 1798711204.0, 'of a tool to come', '#000000', 0.01, x'00800080', 0.5, 0.5, '', 0, NULL);
 INSERT INTO details VALUES
     (1, 'abc', 'zoom', '0.5'), (2, 'abc', 'layout', '"half"'), (3, 'def', 'layout', '"two"'),
     (4, 'abc', 'place', '[1, 0.5, 0.25]'), (5, 'abc', 'title', '"\u7df4\u7fd2\u66f2"'), (6, 'def', 'composer', '""');

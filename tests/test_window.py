@@ -10,28 +10,13 @@ import pygame
 import pytest
 from locked_pdf import write_locked_pdf
 from PIL import Image, ImageDraw
-from user import User
 
 from leafturn.follower.layout.spreading import PageSize, Slice
 from leafturn.offline.scores.opening import open_document
 from leafturn.ui.controller.commands import AddJump, Show, Topic
 from leafturn.ui.controller.snapshot import ReviewSnapshot, ScoreSnapshot
-from leafturn.ui.library.store import Store
 from leafturn.ui.live import worker
 from leafturn.ui.screens.spreading import spread_picture
-from leafturn.ui.window.app import open_app
-from leafturn.ui.window.display import Display
-
-
-@pytest.fixture
-def user(demo, demo_sheet, monkeypatch, request):
-    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
-    monkeypatch.setenv("SDL_AUDIODRIVER", "dummy")
-    with Display(getattr(request, "param", (700, 1000))) as display, open_app(display, Store()) as app:
-        user = User(app, demo_sheet)
-        user.drop(demo.score)
-        user.until(lambda: app.controller.position)
-        yield user
 
 
 @pytest.mark.parametrize(("user", "pages"), [((700, 1000), [0]), ((1366, 768), [0, 1])], indirect=["user"])

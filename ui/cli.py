@@ -27,6 +27,7 @@ COMMANDS = (
     "inspect",
     "align",
     "review",
+    "export",
     "transcribe",
     "evaluate",
 )
@@ -124,6 +125,9 @@ def build_parser() -> Parser:
     review.add_argument("take", type=Path, help="a MIDI file or a recording")
     review.add_argument("--method", default="columns", help="columns, block, block-pixels or linear")
     review.add_argument("--output", type=Path, help="the PDF to write (default: TAKE-review.pdf)")
+
+    export = command("export", "write a copy of a score as a PDF, with your pencil marks", "+")
+    export.add_argument("--output", type=Path, help="a PDF that is not there yet (default: 'SCORE (marked).pdf')")
 
     transcribe = command("transcribe", "turn a recording of a piano into MIDI")
     transcribe.add_argument("sound", type=Path)

@@ -1,14 +1,18 @@
 """Writing files so that a failure leaves nothing half-written."""
 
 import os
+import re
 import shutil
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 
 from ...models.errors import LeafturnError
 
+NOT_IN_NAMES = re.compile(r'[\x00-\x1f<>:"/\\|?*]+')  # on one system or another
+LONGEST_STEM = 200  # bytes
 _partial_files: set[Path] = set()
 
 
@@ -36,6 +40,18 @@ def replacing(path: Path) -> Iterator[Path]:
             with suppress(OSError):
                 partial.unlink()
             _partial_files.discard(partial)
+
+
+def file_name(title: str, ending: str) -> str:
+    """A title is the user's own text, and must not lead out of a folder or hide a file."""
+    stem = " ".join(NOT_IN_NAMES.sub(" ", title).split()).lstrip(". ")
+    return stem.encode(errors="replace")[:LONGEST_STEM].decode(errors="ignore") + ending
+
+
+def unused_path(folder: Path, title: str, suffix: str) -> Path:
+    """With a number after the title, if that is taken."""
+    paths = (folder / file_name(title, suffix if number == 1 else f" ({number}){suffix}") for number in count(1))
+    return next(path for path in paths if not os.path.lexists(path))
 
 
 def remove_partial_files() -> None:

@@ -60,6 +60,7 @@ class Topic(StrEnum):
     GO_TO_PAGE = "go to page"
     GO_TO_BAR = "go to bar"
     MARKS = "marks"
+    PENCIL = "pencil"
     NAME_BOOKMARK = "name bookmark"  # its id
     NUMBER_BAR = "number bar"
     TAKES = "takes"

@@ -25,6 +25,8 @@ from .host import Host
 from .instrument.pedals import Switches, taught_command
 from .menus.general import general_menu
 from .menus.tablet import tablet_menu
+from .pencil.commands import PencilCommand
+from .pencil.pencil import Export, Pencil
 from .scenes.scene import Render, Scene
 from .score.leafing import Leafing
 from .session import ScreenState, Session, Trace
@@ -70,6 +72,7 @@ class Controller:
         self._stage = Stage(self._session, trace_library=name_scores)
         self._found = FoundScores(self._session, self._stage)
         self.sharing = Sharing(self._session)
+        self._pencil = Pencil(self._session, self._stage)
         self._catalogue = self._session.library.catalogue  # that the menus were made from
         self._switches = Switches()
         self._last_used: str | None = None  # the screen that a pedal turns
@@ -81,6 +84,7 @@ class Controller:
     def __exit__(self, *_: object) -> None:
         """Let go of the instrument, and store where the score was left."""
         try:
+            self._pencil.close()
             self._scene.close()
         finally:
             self._session.close()
@@ -108,6 +112,10 @@ class Controller:
         """What a screen would show if it were turned by hand."""
         return self._scene.leafing(self._session.screens[name])
 
+    def export(self) -> Export | None:
+        """What writes a copy of the open score with its pencil marks."""
+        return self._pencil.export()
+
     def set_screen(self, name: str, shape: Shape, device: Device | None = None) -> None:
         """Add a screen, or give one another shape. One on a paired `device` may do only what `remote` allows."""
         screens = self._session.screens
@@ -132,7 +140,7 @@ class Controller:
         scene = self._scene.snapshot(screen)
         if isinstance(scene, ScoreSnapshot) and (offer := self._found.offer):
             scene = scene._replace(offer=offer)
-        return Snapshot(
+        snapshot = Snapshot(
             title=printable(self._scene.title),
             scene=scene,
             panel=screen.panel,
@@ -140,6 +148,7 @@ class Controller:
             full_screen=screen.full_screen,
             awake=self._scene.keeps_awake or session.now < session.instrument.last_note + AWAKE_SECONDS,
         )
+        return self._pencil.on(screen, snapshot)
 
     def handle(self, name: str, command: Command, now: float) -> None:
         """Carry out a command from the screen with this name."""
@@ -179,6 +188,8 @@ class Controller:
             if self._at_library and self._session.instrument.replaying and not self.busy:
                 self._session.instrument.start_replay(now)
             self._scene.tick()
+        with self._reporting():
+            self._pencil.tick()
 
     def show_score(self, document: Document, paths: Sequence[Path], at: Place | None = None) -> None:
         """Put a document that is already open on the stand, as `Open` does. `paths` are how the user named it."""
@@ -219,9 +230,12 @@ class Controller:
         session = self._session
         if (screen.device is not None and not remote.allowed(command)) or self.sharing.handle(screen, command):
             return
+        self._pencil.notice(screen, command)
         match command:
             case Show():
                 self._show(screen, command)
+            case PencilCommand():
+                self._pencil.handle(screen, command)
             case commands.Choose(row=row):
                 self._choose(screen, row)
             case commands.Answer(text=text):
@@ -249,7 +263,8 @@ class Controller:
         if show.topic == Topic.TABLET:
             screen.show(tablet_menu(self.sharing), show)
         else:
-            screen.show(general_menu(self._session, screen, show) or self._scene.menu(screen, show), show)
+            panel = general_menu(self._session, screen, show) or self._pencil.menu(screen, show)
+            screen.show(panel or self._scene.menu(screen, show), show)
 
     def _take_up_catalogue(self) -> None:
         if self._catalogue is not self._session.library.catalogue:
@@ -288,7 +303,7 @@ class Controller:
             self._leave_prompt(screen, screen.panel)
         elif screen.panel:
             screen.close_panel()
-        elif not self._stage.cancel(screen):
+        elif not (self._pencil.cancel(screen) or self._stage.cancel(screen)):
             screen.full_screen = False
 
     # Settings and the instrument

@@ -10,7 +10,9 @@ from typing import TypeVar
 from . import commands
 from .commands import Command, Show, Topic
 from .instrument.pedals import PEDALS
-from .snapshot import Button, LibrarySnapshot, Menu, Row, SceneSnapshot, Shelf, Snapshot
+from .pencil import commands as pencil
+from .pencil.bar import EXPORT
+from .snapshot import Button, LibrarySnapshot, Menu, Row, SceneSnapshot, ScoreSnapshot, Shelf, Snapshot
 
 ALLOWED = (
     *(commands.Choose, commands.Answer, commands.Cancel),
@@ -27,13 +29,15 @@ ALLOWED = (
     *(commands.ToggleLoop, commands.ResumeLoop, commands.ToggleRepeats, commands.ToggleHold),
     *(commands.AddJump, commands.RemoveJump, commands.PickBar, commands.StopPicking),
     *(commands.KeepTake, commands.StartTake, commands.DeleteTake, commands.DeleteTakes, commands.ReviewTake),
+    *(pencil.TakePencil, pencil.PutPencilAway, pencil.TogglePencil, pencil.HoldStill, pencil.Write),
+    *(pencil.Undo, pencil.Redo, pencil.ErasePage, pencil.DownloadMarks),
 )
 TOPICS = {
     *(Topic.VIEW, Topic.INPUT, Topic.TEACH, Topic.SETTINGS, Topic.FILTER, Topic.ORDER),
     *(Topic.SCORE, Topic.TITLE, Topic.COMPOSER, Topic.TAGS, Topic.NEW_TAG, Topic.PIECES, Topic.REMOVE_SCORE),
     *(Topic.SETLISTS_OF, Topic.NEW_SETLIST, Topic.SETLIST, Topic.RENAME_SETLIST, Topic.DELETE_SETLIST),
     *(Topic.CONTENTS, Topic.PAGES, Topic.GO_TO_PAGE, Topic.GO_TO_BAR),
-    *(Topic.MARKS, Topic.NAME_BOOKMARK, Topic.NUMBER_BAR, Topic.TAKES, Topic.TAKE, Topic.DELETE_TAKE),
+    *(Topic.MARKS, Topic.PENCIL, Topic.NAME_BOOKMARK, Topic.NUMBER_BAR, Topic.TAKES, Topic.TAKE, Topic.DELETE_TAKE),
 }
 SETTINGS = {
     *("layout", "zoom", "crop", "night", "cursor", "lead", "order"),
@@ -71,6 +75,8 @@ def _scene(scene: Scene) -> Scene:
     scene = scene._replace(status=status, buttons=_buttons(scene.buttons))
     if isinstance(scene, LibrarySnapshot):
         return scene._replace(shelf=_shelf(scene.shelf), notice=without_paths(scene.notice))
+    if isinstance(scene, ScoreSnapshot) and scene.pencil and scene.pencil.notice:
+        return scene._replace(pencil=scene.pencil._replace(notice=without_paths(scene.pencil.notice)))
     return scene
 
 
@@ -90,7 +96,8 @@ def _buttons(buttons: tuple[Button, ...]) -> tuple[Button, ...]:
 
 
 def _menu(menu: Menu) -> Menu:
-    rows = [_row(row) for row in menu.rows if row.command is None or allowed(row.command)]
+    offered = (row._replace(command=pencil.DownloadMarks()) if row == EXPORT else row for row in menu.rows)
+    rows = [_row(row) for row in offered if row.command is None or allowed(row.command)]
     following = [*rows[1:], None]
     headed = (row for row, after in zip(rows, following) if not row.heading or (after and not after.heading))
     return menu._replace(rows=tuple(headed), buttons=_buttons(menu.buttons))

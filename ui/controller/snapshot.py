@@ -6,6 +6,8 @@ from ...follower.layout.geometry import Box, LayoutKind, ShownBand
 from ...follower.layout.spreading import PageSize
 from ...follower.position import State
 from .commands import Command, Show
+from .pencil.ink import Ink, Layer
+from .pencil.nibs import Nib
 
 WHOLE_PAGE = (0.0, 0.0, 1.0, 1.0)
 
@@ -27,6 +29,8 @@ class Button(NamedTuple):
     main: bool = False  # the likeliest thing to do next
     warning: bool = False
     useful: bool = True  # or else it would do nothing now
+    colour: str = ""  # of a swatch, in place of an icon
+    dot: int = 0  # its size from 1 to 3, in place of an icon
 
 
 class Row(NamedTuple):
@@ -121,6 +125,8 @@ class Music(NamedTuple):
     cursor: Cursor | None = None  # None while it is hidden or off this screen
     signs: tuple[Sign, ...] = ()
     loop: tuple[Box, ...] = ()  # its bars on each line
+    layers: tuple[Layer, ...] = ()  # of pencil marks
+    ink_ahead: tuple[Ink, ...] = ()  # of the pages ahead
 
 
 class Cover(NamedTuple):
@@ -176,6 +182,22 @@ class LibrarySnapshot(NamedTuple):
     chosen: int | None  # the cover that the pedals have reached
 
 
+class PencilBar(NamedTuple):
+    """It has buttons while the pencil is out on this screen, and then stands in place of the bar."""
+
+    nib: Nib
+    colour: str  # as it shows
+    spaces: float  # its size, in staff spaces
+    tools: tuple[Button, ...] = ()
+    options: tuple[Button, ...] = ()
+    others: tuple[Button, ...] = ()
+    notice: str = ""
+
+    @property
+    def out(self) -> bool:
+        return bool(self.tools)
+
+
 class ScoreSnapshot(NamedTuple):
     music: Music
     status: Status
@@ -184,6 +206,7 @@ class ScoreSnapshot(NamedTuple):
     buttons: tuple[Button, ...]
     buttons_shown: bool
     offer: Button | None = None  # beside the status, whether the buttons are shown or not
+    pencil: PencilBar | None = None
 
 
 class ReviewSnapshot(NamedTuple):
@@ -202,3 +225,4 @@ class Snapshot(NamedTuple):
     night: bool
     full_screen: bool
     awake: bool  # the screen should not be let sleep
+    written: str = ""  # the id of this screen's last Write that is safely stored

@@ -1,7 +1,10 @@
 """What each key does. Page pedals are keyboards too."""
 
+from ...offline.pencil.marks import Tool
 from ..controller import commands
 from ..controller.commands import BACK, FORWARD, Command, Show, Topic, Turn
+from ..controller.pencil import commands as pencil
+from ..controller.pencil.nibs import FINGERS
 from ..controller.snapshot import LibrarySnapshot, ScoreSnapshot, Snapshot
 
 EVERYWHERE: dict[str, Command] = {
@@ -36,6 +39,11 @@ SCENE_KEYS: dict[type, dict[str, Command]] = {
         "]": commands.StepBar(FORWARD),
         "[": commands.StepBar(BACK),
         "return": commands.PickBar(),
+        "d": pencil.TogglePencil(),
+        "e": pencil.TakePencil(Tool.ERASER),
+        "ctrl+z": pencil.Undo(),
+        "ctrl+y": pencil.Redo(),
+        **{str(finger): pencil.TakePencil(Tool.FINGERING, finger=finger) for finger in FINGERS},
     },
 }
 

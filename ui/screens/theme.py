@@ -7,9 +7,6 @@ from lucide import lucide_icon
 Colour = tuple[int, int, int]
 WHITE = (255, 255, 255)
 BLACK = (0, 0, 0)
-# FiraGO has the Latin, Greek, Cyrillic, Hebrew, Arabic, Devanagari, Georgian and Thai scripts.
-REGULAR = "figo"
-BOLD = "figbo"
 STROKE = 1.8  # in an icon that is 24 across
 
 

@@ -8,10 +8,11 @@ import numpy as np
 import pymupdf_fonts
 from PIL import Image
 
+from ...offline.files.runs import BOLD, REGULAR
 from ...offline.files.writing import replacing
 from ...offline.scores.cache import cache_folder
 from ..screens.music import CURSOR_STRENGTH, GLIDE_SECONDS, INSET_STRENGTH, LOOP_STRENGTH
-from ..screens.theme import BOLD, DAY, NIGHT, REGULAR, Theme
+from ..screens.theme import DAY, NIGHT, Theme
 
 FONTS = {"regular": REGULAR, "bold": BOLD}
 CLIP_SECONDS = 12  # some browsers take a shorter one for a mere sound effect

@@ -11,6 +11,7 @@ import numpy as np
 
 from ...follower.layout.spreading import PageSize
 from ..controller.commands import Command
+from ..controller.pencil.ink import Ink
 from ..controller.remote import allowed
 from ..controller.snapshot import Picture
 
@@ -19,7 +20,7 @@ NOTHING = object()
 
 T = TypeVar("T")
 FieldPath = tuple[str, ...]
-Offers = dict[str, Command | Picture | PageSize]
+Offers = dict[str, Command | Picture | PageSize | Ink]
 
 
 def token_of(value: object) -> str:
@@ -38,6 +39,9 @@ def encoded(value: object, offers: Offers) -> Any:
             return _offered(value, offers)
         case PageSize():
             return {**_fields(value, offers), "token": _offered(value, offers)}
+        case Ink():
+            offers[value.token] = value
+            return {"kind": "Ink", "token": value.token}
         case tuple():
             return _fields(value, offers) if _is_record(value) else [encoded(item, offers) for item in value]
         case np.generic():

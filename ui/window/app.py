@@ -47,6 +47,7 @@ class App:
         self._stale |= self.loop.listen(FRAME_SECONDS if lively else POLL_SECONDS)
         for event in pygame.event.get():
             self._handle(event)
+        self._pointer.pen.hold()
         if self._stale:  # a new size comes with an event, and a failed page with a wake
             self._fit_shape()
             if failure := self.painter.take_failure():

@@ -13,6 +13,7 @@ from ..controller.commands import BACK, FORWARD, Turn
 from .display import Display
 from .drawing.bar import bar_area
 from .drawing.painter import Painter
+from .pen import Pen
 from .widgets.canvas import Action
 from .widgets.scrolling import Scroller
 
@@ -36,13 +37,16 @@ class Pointer:
         self._display = display
         self._painter = painter
         self._act = act
+        self.pen = Pen(painter, act)
         self._press: Press | None = None
         self._path: deque[tuple[float, int]] = deque(maxlen=30)  # the times and heights of a drag
         self._wheeled = -float("inf")
         self._dropped: list[str] = []
 
     def handle(self, event: pygame.Event) -> None:
-        if event.type == pygame.MOUSEMOTION:
+        if self.pen.down:
+            self._write(event)
+        elif event.type == pygame.MOUSEMOTION:
             self._move(self._display.pixel(event.pos), hovering=not getattr(event, "touch", False))
         elif event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
             self._go_down(self._display.pixel(event.pos))
@@ -61,9 +65,19 @@ class Pointer:
 
     @property
     def dragging(self) -> bool:
-        return self._press is not None and bool(self._path)
+        return self.pen.down or (self._press is not None and bool(self._path))
+
+    def _write(self, event: pygame.Event) -> None:
+        if event.type == pygame.MOUSEMOTION:
+            self.pen.move(self._display.pixel(event.pos))
+        elif event.type == pygame.WINDOWFOCUSLOST or (
+            event.type == pygame.MOUSEBUTTONUP and event.button == pygame.BUTTON_LEFT
+        ):
+            self.pen.lift()
 
     def _go_down(self, pixel: tuple[int, int]) -> None:
+        if self.pen.go_down(pixel):
+            return
         canvas = self._painter.canvas
         scroller = canvas.scroller if canvas.scroller and canvas.scroller.area.collidepoint(pixel) else None
         x, _ = pixel

@@ -66,6 +66,10 @@ class Pdf(Facsimile):
                     self._aspects[page] = USUAL_ASPECT
         return self._aspects[page]
 
+    def as_opened(self) -> BinaryIO:
+        """The file's bytes."""
+        return self._kept.open(0)
+
     def outline(self) -> list[tuple[str, int]]:
         with _PDFIUM, parsing(self.files[0], "a PDF"):
             entries = [("    " * entry.level + entry.get_title(), entry.get_dest()) for entry in self._pdf.get_toc()]

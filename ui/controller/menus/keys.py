@@ -20,6 +20,12 @@ KEYS = {
         "End the take, and keep it": ("K",),
         "Back from a score that opened by itself": ("Backspace",),
     },
+    "The pencil": {
+        "Take it out, or put it away": ("D",),
+        "A fingering: pick the finger, and tap": ("1", "2", "3", "4", "5"),
+        "Eraser": ("E",),
+        "Undo, redo": ("Ctrl+Z", "Ctrl+Y"),
+    },
     "Menus and the screen": {
         "Library": ("O",),
         "Contents": ("C",),

@@ -5,6 +5,7 @@ from ....models.sheet import JumpKind, Sheet
 from ...library.marks import MarkKind, columns_of, place_of
 from .. import commands
 from ..commands import Show, Topic
+from ..pencil.bar import EXPORT
 from ..score.bars import bars_named
 from ..score.open_score import OpenScore
 from ..snapshot import Menu, Panel, Prompt, Row
@@ -33,6 +34,7 @@ def _marks(score: OpenScore, screen: str) -> Menu:
     rows = [Row(f"Bookmark page {page + 1}", commands.ToggleBookmark(), icon="bookmark", on=bookmark is not None)]
     if bookmark:
         rows.append(Row("Name the bookmark", Show(Topic.NAME_BOOKMARK, str(bookmark.id)), bookmark.name, "pencil"))
+    rows.append(EXPORT)
     if score.ready:
         held = bool(score.marks_of(MarkKind.HOLD))
         rows += [

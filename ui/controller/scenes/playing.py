@@ -1,6 +1,7 @@
 """What a score and a setlist have in common on the stand: following, turning, pointing and the status."""
 
 from abc import abstractmethod
+from collections.abc import Collection
 from functools import partial
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from ....offline.scores.pages.document import Document
 from ...wording import dotted, shifted
 from .. import commands
 from ..commands import BACK, FORWARD, Command, Show, Topic, Turn
+from ..pencil.commands import TakePencil
 from ..score.bars import bar_at, neighbouring_bar
 from ..score.leafing import Leafing
 from ..score.pages import Pages
@@ -32,6 +34,7 @@ def tools(*own: Button) -> dict[bool, tuple[Button, ...]]:
             Button("Previous", Turn(BACK), "chevron-left"),
             Button("Library", commands.ShowLibrary(), "library-big"),
             *own,
+            Button("Pencil", TakePencil(), "pencil"),
             Button("View", Show(Topic.VIEW), "eye"),
             Button("Input", Show(Topic.INPUT), "piano"),
             Button("Freeze", commands.ToggleFreeze(), "snowflake", on=frozen),
@@ -55,6 +58,7 @@ class PlayingScene(Scene):
         self._frozen = False
         self._transcribed = False  # the last note came from sound
         self._page_failure = ""
+        self._written_on = False  # a screen is being held still for the pencil
         self._laid_out: dict[str, LaidOut] = {}
 
     @property
@@ -83,7 +87,7 @@ class PlayingScene(Scene):
         if self._listening:
             self.stand.hear(note, self._session.now)
             self._after_note(note)
-            self.pages.fit_to_reading()
+            self._fit_to_reading()
             self._session.trace(self.stand.trace_point)
 
     def tick(self) -> None:
@@ -92,12 +96,17 @@ class PlayingScene(Scene):
             session.instrument.start_replay(session.now)
         if self._listening:
             self.stand.wait(session.now)
-        self.pages.fit_to_reading()
+        self._fit_to_reading()
         session.trace(self.stand.trace_point)
 
     def handle(self, screen: ScreenState, command: Command) -> None:
         self._handle(screen, command)
-        self.pages.fit_to_reading()
+        self._fit_to_reading()
+
+    def hold(self, screens: Collection[str]) -> None:
+        """These are being written on, so nothing on them may move."""
+        self._written_on = bool(screens)
+        self.stand.hold(screens)
 
     def pedal(self, screen: str | None, command: Command) -> None:
         if isinstance(command, Turn):
@@ -209,6 +218,10 @@ class PlayingScene(Scene):
     @property
     def _listening(self) -> bool:
         return not self._frozen and not self._asking
+
+    def _fit_to_reading(self) -> None:
+        if not self._written_on:
+            self.pages.fit_to_reading()
 
     def _go_to_bar(self, number: int) -> None:
         sheet = self.stand.sheet

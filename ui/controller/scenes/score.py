@@ -52,7 +52,7 @@ class ScoreScene(PlayingScene):
 
     @property
     def may_be_replaced(self) -> bool:
-        return self._listening
+        return self._listening and not self._written_on
 
     def follow_from(self, column: int, notes: Sequence[Note]) -> None:
         """Catch up with playing that began at this column before the score was open."""
@@ -61,7 +61,7 @@ class ScoreScene(PlayingScene):
             self.stand.hear(note, self._session.now)
 
     def tick(self) -> None:
-        if self.score.tick():  # another program has saved the file
+        if not self._written_on and self.score.tick():  # another program has saved the file
             self._picking = None
             self._omissions_told = False
         if self.ready and not self._omissions_told:

@@ -60,7 +60,8 @@ class SetlistScene(PlayingScene):
     def tick(self) -> None:
         session = self._session
         self._take_up_readings()
-        if self._outdated and not (self.ready and session.now < session.instrument.last_note + REJOIN_AFTER):
+        playing = self.ready and session.now < session.instrument.last_note + REJOIN_AFTER
+        if self._outdated and not (playing or self._written_on):
             self._join_again()
         super().tick()
 

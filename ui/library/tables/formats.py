@@ -40,6 +40,22 @@ CREATE TABLE marks (
     detail TEXT NOT NULL DEFAULT 'null' CHECK (json_valid(detail))
 );
 CREATE INDEX marks_by_version ON marks (version);
+CREATE TABLE pencil (
+    version TEXT NOT NULL REFERENCES versions,
+    page INTEGER NOT NULL CHECK (page >= 0),
+    id TEXT PRIMARY KEY,
+    made REAL NOT NULL,
+    tool TEXT NOT NULL,
+    colour TEXT NOT NULL CHECK (length(colour) = 7 AND colour GLOB '#*' AND colour NOT GLOB '?*[^0-9a-f]*'),
+    size REAL NOT NULL CHECK (size > 0),
+    points BLOB NOT NULL CHECK (length(points) > 0 AND length(points) % 4 = 0),
+    upper REAL NOT NULL,
+    lower REAL NOT NULL,
+    text TEXT NOT NULL DEFAULT '',
+    turns INTEGER NOT NULL DEFAULT 0,
+    anchor TEXT CHECK (anchor IS NULL OR json_valid(anchor))
+);
+CREATE INDEX pencil_by_version ON pencil (version);
 CREATE TABLE details (
     id INTEGER PRIMARY KEY,
     version TEXT NOT NULL REFERENCES versions,

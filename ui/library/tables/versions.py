@@ -9,7 +9,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 from sqlite3 import Connection
-from typing import Any
+from typing import Any, NamedTuple
 
 from ....models.sheet import DIGITS
 from ....offline.scores.fingerprints import frame_of
@@ -39,11 +39,22 @@ def keys_of(database: Connection, key: str) -> list[str]:
     return [*(other for (other,) in others), key]
 
 
-def carried(database: Connection, place: Sequence[Any], source: str, target: str) -> Place | None:
-    """A place in one version, on the same page in another. None if that has no such page."""
-    page, x, y = place
+class Carrying(NamedTuple):
+    """From one version's page to the same in another, whose margins may have been cropped or widened."""
+
+    page: int
+    scale: tuple[float, float] = (1, 1)  # of x and y
+    shift: tuple[float, float] = (0, 0)
+
+    @property
+    def moves(self) -> bool:
+        return self != Carrying(self.page)
+
+
+def carrying(database: Connection, page: int, source: str, target: str) -> Carrying | None:
+    """None if the target has no such page."""
     if source == target:
-        return Place(page, x, y)
+        return Carrying(page)
     row = database.execute(
         "SELECT theirs.number, old.fingerprint, new.fingerprint FROM pages ours JOIN pages theirs USING (plate)"
         " JOIN prints old ON old.id = ours.print JOIN prints new ON new.id = theirs.print"
@@ -54,14 +65,19 @@ def carried(database: Connection, place: Sequence[Any], source: str, target: str
         return None
     old, new = frame_of(row[1]), frame_of(row[2])
     if max(abs(before - after) for before, after in zip(old, new)) < SAME_FRAME:
-        return Place(row[0], x, y)
-    return Place(row[0], _moved(x, old[::2], new[::2]), _moved(y, old[1::2], new[1::2]))
+        return Carrying(row[0])
+    across, down = ((new[edge + 2] - new[edge]) / (old[edge + 2] - old[edge]) for edge in (0, 1))
+    return Carrying(row[0], (across, down), (new[0] - old[0] * across, new[1] - old[1] * down))
 
 
-def _moved(fraction: float, old: Sequence[float], new: Sequence[float]) -> float:
-    """With the two edges of the ink, when the margins have been cropped or widened."""
-    moved = new[0] + (fraction - old[0]) * (new[1] - new[0]) / (old[1] - old[0])
-    return round(min(max(moved, 0.0), 1.0), DIGITS)
+def carried(database: Connection, place: Sequence[Any], source: str, target: str) -> Place | None:
+    """A place in one version, on the same page in another. None if that has no such page."""
+    page, *point = place
+    way = carrying(database, page, source, target)
+    if way and way.moves:
+        moved = (fraction * scale + shift for fraction, scale, shift in zip(point, way.scale, way.shift))
+        point = [round(min(max(fraction, 0.0), 1.0), DIGITS) for fraction in moved]
+    return Place(way.page, *point) if way else None
 
 
 def details(database: Connection, key: str) -> dict[str, tuple[str, Any]]:

@@ -31,7 +31,7 @@ def music_area(window: Rect) -> Rect:
 
 def draw_score_bar(canvas: Canvas, scene: ScoreSnapshot) -> None:
     """Where room is short the title gives way first, then the page's number, and then the words of the offer."""
-    row = _draw_ground(canvas)
+    row = draw_ground(canvas)
     faint = canvas.theme.faint
     shown = scene.buttons_shown or canvas.focus is not None
     label_width = canvas.width_of(scene.page_label, SMALL) + canvas.px(1.2)
@@ -52,13 +52,13 @@ def draw_score_bar(canvas: Canvas, scene: ScoreSnapshot) -> None:
 
 
 def draw_review_bar(canvas: Canvas, scene: ReviewSnapshot) -> None:
-    row = _draw_ground(canvas)
+    row = draw_ground(canvas)
     _draw_tools(canvas, row, scene.buttons)
     _draw_status(canvas, row, scene.status)
 
 
 def draw_library_bar(canvas: Canvas, scene: LibrarySnapshot) -> None:
-    row = _draw_ground(canvas)
+    row = draw_ground(canvas)
     needed = canvas.px(LIBRARY_STATUS + PROGRESS_WIDTH * bool(scene.progress))
     roomy = row.width > needed + sum(map(canvas.button_width, scene.buttons))
     widths = [canvas.button_width(button, labelled=roomy) for button in scene.buttons]
@@ -70,7 +70,7 @@ def draw_library_bar(canvas: Canvas, scene: LibrarySnapshot) -> None:
         canvas.button(button, cut(buttons, "left", width), labelled=roomy, plain=True)
 
 
-def _draw_ground(canvas: Canvas) -> Rect:
+def draw_ground(canvas: Canvas) -> Rect:
     """Returns the room on it."""
     area = bar_area(canvas.rect)
     canvas.surface.fill(canvas.theme.desk, area)

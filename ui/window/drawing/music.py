@@ -20,6 +20,7 @@ from ...screens.music import (
 )
 from ..pages import PagePictures
 from ..widgets.canvas import Canvas
+from .pencil import PencilPainter
 
 LAST_FRAME_SECONDS = 0.05  # for which drawing goes on after a glide, so that it comes to rest
 
@@ -28,6 +29,7 @@ class MusicPainter:
     def __init__(self, document: Document, wake: Callable[[], object]) -> None:
         self.document = document
         self.pages = PagePictures(document, wake)
+        self.pencil = PencilPainter(wake)
         self._music = Music("", LayoutKind.HALF, bands=(), seams=(), ahead=())
         self._night = False
         self._glide = Glide(0, 0, 0)
@@ -41,6 +43,7 @@ class MusicPainter:
             self._glide_began = now
         if music.bands != old.bands or music.ahead != old.ahead or night != self._night:
             self.pages.want([part.size for part in music.bands], music.ahead, night=night)
+        self.pencil.take(music, night=night)
         self._music = music
         self._night = night
 
@@ -64,6 +67,7 @@ class MusicPainter:
                 shown = glided(part.shown)
                 source = Rect(part.shown).move(-part.page.left, -part.page.top)
                 canvas.surface.blit(picture, shown, source)
+        self.pencil.draw(canvas, area, glided)
         for box in music.loop:
             canvas.highlight(glided(box), canvas.theme.warning, LOOP_STRENGTH)
         if music.inset:

@@ -16,6 +16,7 @@ from .library import LibraryPainter
 from .menus import MenuPainter
 from .music import MusicPainter
 from .panels import PanelPainter
+from .pencil import draw_pencil_bar
 from .prompts import PromptPainter
 
 
@@ -90,6 +91,8 @@ class Painter:
             self.music.draw(canvas, music_area(canvas.rect), now)
             if isinstance(scene, ReviewSnapshot):
                 draw_review_bar(canvas, scene)
+            elif scene.pencil and scene.pencil.out:
+                draw_pencil_bar(canvas, scene.pencil, scene.music)
             else:
                 draw_score_bar(canvas, scene)
         if self.panel:
@@ -115,4 +118,5 @@ class Painter:
     def _close_music(self) -> None:
         if self.music:
             self.music.pages.close()
+            self.music.pencil.pictures.close()
             self.music = None

@@ -74,7 +74,7 @@ class Canvas:
         self.targets: list[Target] = []
         self.scroller: Scroller | None = None  # a layer has one at most
         self.caret: Rect | None = None  # of the field that takes typing
-        self._hover = hover
+        self.hover = hover
         self._in_scroller = False
 
     def px(self, units: float) -> int:
@@ -157,7 +157,7 @@ class Canvas:
 
     def target(self, area: Rect, action: Action, radius: float = RADIUS) -> None:
         """Make an area answer clicks, touches, and Enter while it has the keyboard's focus."""
-        if self._hover == len(self.targets):
+        if self.hover == len(self.targets):
             self.wash(area, self.theme.text, HOVER, radius)
         if self.focus == len(self.targets):
             self.box(area, self.theme.text, self.line, radius)

@@ -1,28 +1,23 @@
 """Text in any script, as pictures. SDL shapes one script in one font, so a line is cut into runs."""
 
 import re
-import unicodedata
 import warnings
 from bisect import bisect_left
 from contextlib import suppress
 from functools import cache, lru_cache
 from io import BytesIO
-from itertools import groupby
 from typing import NamedTuple
 
 import pygame
 import pygame.freetype
 import pymupdf_fonts
-from bidi import get_display
 from pygame import Surface
 
-from ....models.errors import printable
 from ....offline.files.fonts import bundled_fonts
-from ...screens.theme import BOLD, REGULAR, Colour
+from ....offline.files.runs import BOLD, LATIN, PREFERRED, REGULAR, Run, runs_in
+from ...screens.theme import Colour
 
-PREFERRED = ("notosanscjk", "notosans", "pingfang", "hiraginosans", "microsoftyahei", "malgungothic", "nirmala")
 LONGEST = 400  # letters
-LATIN = "Latn"
 LAST_NUMBER = re.compile(r" ?\d\S*$")
 BLOCK = 128  # letters: neighbours in Unicode are mostly in the same fonts
 
@@ -30,13 +25,6 @@ BLOCK = 128  # letters: neighbours in Unicode are mostly in the same fonts
 class Face(NamedTuple):
     size: int  # pixels
     bold: bool = False
-
-
-class Run(NamedTuple):
-    text: str
-    font: str  # REGULAR, or the path of another
-    script: str  # ISO 15924
-    backwards: bool
 
 
 @lru_cache(1024)
@@ -91,28 +79,7 @@ def wrapped(text: str, face: Face, width: int, most_lines: int) -> tuple[str, ..
 
 
 def runs_of(text: str) -> list[Run]:
-    """From left to right. Each run's own text is in the order of reading."""
-    text = " ".join(unicodedata.normalize("NFC", printable(text)).replace("\0", "").splitlines())
-    if all(letter < "\u0180" or letter in "–…" for letter in text):
-        return [Run(text, REGULAR, LATIN, False)]
-    from fontTools.unicodedata import script
-
-    clusters: list[Run] = []
-    for letter in str(get_display(text)):
-        category = unicodedata.category(letter)
-        if clusters and category.startswith("M"):  # it is shaped with its base
-            clusters[-1] = clusters[-1]._replace(text=clusters[-1].text + letter)
-        elif clusters and category == "Cf":  # it joins or parts its neighbours
-            clusters.append(clusters[-1]._replace(text=letter))
-        else:
-            backwards = unicodedata.bidirectional(letter) in ("R", "AL")
-            # A tatweel is of no script, and a number is read from the left in any.
-            own_script = "Arab" if letter == "ـ" else LATIN if letter.isdecimal() else script(letter)
-            clusters.append(Run(letter, _font_with(letter), own_script, backwards))
-    return [
-        style._replace(text="".join([run.text for run in group][:: -1 if style.backwards else 1]))
-        for style, group in groupby(clusters, lambda run: run._replace(text=""))
-    ]
+    return runs_in(text, _font_with)
 
 
 def forget_fonts() -> None:

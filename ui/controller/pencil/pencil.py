@@ -1,0 +1,289 @@
+"""The controller's side of the pencil."""
+
+import math
+import uuid
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from functools import partial
+from typing import BinaryIO, NamedTuple
+
+import platformdirs
+
+from ....offline.files.writing import unused_path
+from ....offline.pencil.marks import PencilMark, Tool
+from ....offline.scores.pages.document import Document
+from ...library.pencil import Change
+from ..commands import Command, Show, Topic, Turn
+from ..scenes.playing import PlayingScene
+from ..score.pages import Pages
+from ..session import ScreenState, Session
+from ..snapshot import Menu, Music, Prompt, ScoreSnapshot, Snapshot
+from ..stage import Stage
+from . import commands
+from .bar import pencil_bar, pencil_menu
+from .commands import LONGEST_TEXT, PencilCommand, Write
+from .layers import Layers, Look
+from .nibs import Nib
+from .pads import Pads
+from .writing import change_by, letters_under, require_sound
+
+HOLD_SECONDS = 3.0  # after a pen or a hand was last at a screen
+MOST_UNDONE = 500  # steps
+REMEMBERED_WRITES = 2000  # whose ids are known if they come again
+
+Step = list[Change]  # what one Undo takes back
+
+
+@dataclass
+class Writer:
+    """At one screen."""
+
+    nib: Nib | None = None  # while the pencil is out
+    held_until: float = -math.inf
+    step: Step = field(default_factory=list)  # that of its last Write
+    layered: tuple[object, dict] = (None, {})  # what its layers were made from, and those fields of Music
+
+
+class Export(NamedTuple):
+    title: str
+    write: Callable[[BinaryIO], None]  # it is slow, and any thread may call it
+
+
+class Pencil:
+    """All screens share the marks and what can be undone. Each has its own tool, and holds still by itself."""
+
+    def __init__(self, session: Session, stage: Stage) -> None:
+        self._session = session
+        self._stage = stage
+        self._pads = Pads(session)
+        self._writers: dict[str, Writer] = {}
+        self._nibs = {tool: Nib(tool) for tool in Tool}  # each as it was last used
+        self._scene: PlayingScene | None = None
+        self._pages: Pages | None = None
+        self._layers: Layers | None = None
+        self._done: deque[Step] = deque(maxlen=MOST_UNDONE)
+        self._undone: list[Step] = []
+        self._received: deque[str] = deque(maxlen=REMEMBERED_WRITES)
+
+    def close(self) -> None:
+        self._pads.store()
+
+    def tick(self) -> None:
+        for name in (self._writers.keys() | set(self._pads.written)) - self._session.screens.keys():
+            self._writers.pop(name, None)
+            self._pads.written.pop(name, None)
+        self._go_with_scene()
+        self._hold()
+        self._pads.tick()
+
+    def on(self, screen: ScreenState, snapshot: Snapshot) -> Snapshot:
+        """The snapshot with all that is the pencil's."""
+        scene = snapshot.scene
+        written = self._pads.written.get(screen.name, "")
+        if not isinstance(scene, ScoreSnapshot) or not self._is_current():
+            return snapshot._replace(written=written)
+        nib = self._writer(screen).nib
+        bar = pencil_bar(
+            nib or self._nibs[Tool.PEN],
+            out=nib is not None,
+            night=snapshot.night,
+            undo=bool(self._done),
+            redo=bool(self._undone),
+            notice=self._session.notice,
+        )
+        music = scene.music._replace(**self._layered(screen, scene.music, snapshot.night))
+        return snapshot._replace(scene=scene._replace(music=music, pencil=bar), written=written)
+
+    def menu(self, screen: ScreenState, show: Show) -> Menu | None:
+        if show.topic != Topic.PENCIL or not (self._is_current() and self._pages and self._layers):
+            return None
+        shown = {page: self._layers.sources[page] for page in sorted(self._pages.shown(screen.name))}
+        marked = [(page, own) for page, (document, own) in shown.items() if self._pads.on(document.content_key, own)]
+        return pencil_menu(marked, exports=self._stage.score is not None)
+
+    def cancel(self, screen: ScreenState) -> bool:
+        """Whether the pencil was out."""
+        writer = self._writer(screen)
+        was_out = writer.nib is not None
+        writer.nib = None
+        return was_out
+
+    def export(self) -> Export | None:
+        """Of the open score as it is marked now."""
+        if source := self._source():
+            title, document, marks = source
+            return Export(title, partial(_write_annotated, document, marks))
+        return None
+
+    def notice(self, screen: ScreenState, command: Command) -> None:
+        """Before any command. Whoever asks for something else has lifted the hand, but may turn a page and write on."""
+        if not isinstance(command, PencilCommand | Turn):
+            self._writer(screen).held_until = -math.inf
+            self._hold()
+
+    def handle(self, screen: ScreenState, command: PencilCommand) -> None:
+        self._go_with_scene()
+        writer = self._writer(screen)
+        match command:
+            case Write():
+                self._receive(screen, command)
+            case _ if self._layers is None:
+                return
+            case commands.TakePencil():
+                self._take(screen, command)
+            case commands.TogglePencil() if writer.nib is None:
+                self._take(screen, commands.TakePencil())
+            case commands.PutPencilAway() | commands.TogglePencil():
+                writer.nib = None
+                writer.held_until = -math.inf
+            case commands.HoldStill():
+                writer.held_until = self._session.now + HOLD_SECONDS
+            case commands.Undo() if self._done:
+                self._undone.append(self._take_back(screen, self._done.pop(), "Undone"))
+            case commands.Redo() if self._undone:
+                self._done.append(self._take_back(screen, self._undone.pop(), "Done again"))
+            case commands.ErasePage(page=page) if 0 <= page < len(self._layers.sources):
+                document, own = self._layers.sources[page]
+                self._do(Change(document.content_key, removed=self._pads.on(document.content_key, own)), [])
+            case commands.ExportMarks():
+                self._export(screen)
+        self._hold()
+
+    def _writer(self, screen: ScreenState) -> Writer:
+        return self._writers.get(screen.name) or self._writers.setdefault(screen.name, Writer())
+
+    # The scene
+
+    def _is_current(self) -> bool:
+        return self._scene is not None and self._scene is self._stage.scene and self._scene.pages is self._pages
+
+    def _go_with_scene(self) -> None:
+        """It has other pages once its score has been read, or saved again."""
+        scene = self._stage.scene if isinstance(self._stage.scene, PlayingScene) else None
+        pages = scene.pages if scene else None
+        if pages is self._pages:
+            return
+        if scene is not self._scene:
+            self._writers.clear()
+        sources = self._layers.sources if self._layers else ()
+        self._scene, self._pages = scene, pages
+        self._layers = Layers(self._pads, scene.document, scene.stand.sheet) if scene else None
+        documents = dict.fromkeys(document for document, _ in (self._layers.sources if self._layers else ()))
+        if documents != dict.fromkeys(document for document, _ in sources):
+            self._done.clear()
+            self._undone.clear()
+        self._pads.open(documents)
+
+    def _hold(self) -> None:
+        if self._scene:
+            screens = self._session.screens
+            self._scene.hold(
+                {
+                    name
+                    for name, writer in self._writers.items()
+                    if name in screens and (self._session.now < writer.held_until or _is_typing(screens[name]))
+                }
+            )
+
+    def _layered(self, screen: ScreenState, music: Music, night: bool) -> dict:
+        """It is worked out only when the view or the marks have changed, and not for a note."""
+        assert self._layers
+        writer = self._writer(screen)
+        look = Look(screen.shape.width, music.layout, night)
+        inputs = (music.bands, music.ahead, look, self._pads.revision)
+        if inputs != writer.layered[0]:
+            layers, ahead = self._layers.over(music.bands, look), self._layers.ahead(music.ahead, look)
+            writer.layered = inputs, {"layers": layers, "ink_ahead": ahead}
+        return writer.layered[1]
+
+    # Writing
+
+    def _take(self, screen: ScreenState, take: commands.TakePencil) -> None:
+        writer = self._writer(screen)
+        tool = take.tool or (writer.nib.tool if writer.nib else Tool.PEN)
+        nib = writer.nib if writer.nib and writer.nib.tool == tool else self._nibs[tool]
+        nib = nib._replace(**{name: value for name, value in vars(take).items() if value is not None})
+        if nib.exists:
+            screen.close_panel()
+            writer.nib = self._nibs[tool] = nib
+
+    def _receive(self, screen: ScreenState, write: Write) -> None:
+        """One that is refused is acknowledged too, or its screen would send it for ever."""
+        try:
+            if write.id not in self._received:
+                self._received.append(write.id)
+                require_sound(write)
+                self._write(screen, write)
+        finally:
+            self._pads.acknowledge(screen.name, write.id)
+
+    def _write(self, screen: ScreenState, write: Write) -> None:
+        writer = self._writer(screen)
+        writer.held_until = self._session.now + HOLD_SECONDS
+        if not write.joins:
+            writer.step = []
+        marks = self._pads.on(write.paper.key, write.paper.page)
+        if write.text and len(write.text) > LONGEST_TEXT:
+            _ask_for_text(screen, write, write.text, f"Shorten it to {LONGEST_TEXT} letters")
+        elif change := change_by(write, marks):
+            self._session.say_trouble()
+            self._do(change, writer.step)
+        else:
+            old = letters_under(write, marks)
+            _ask_for_text(screen, write, old.text if old else "", "Change the text" if old else "Write on the page")
+
+    def _do(self, change: Change, step: Step) -> None:
+        if change.added or change.removed:
+            if not step:
+                self._done.append(step)
+            step.append(self._pads.apply(change))
+            self._undone.clear()
+
+    def _take_back(self, screen: ScreenState, step: Step, done: str) -> Step:
+        """Returns the step that would bring it back. What happens out of sight is said."""
+        assert self._pages and self._layers
+        undoing = [self._pads.apply(change.undoing()) for change in reversed(step)]
+        step.clear()  # a piece that still joins it begins another
+        shown = [self._layers.sources[page] for page in self._pages.shown(screen.name)]
+        key, added, removed = undoing[0]
+        page = [*added, *removed][0].page
+        if (key, page) not in [(document.content_key, own) for document, own in shown]:
+            self._session.say(f"{done} on page {page + 1}")
+        return undoing
+
+    # Exporting
+
+    def _source(self) -> tuple[str, Document, Future[list[PencilMark]]] | None:
+        score = self._stage.score
+        return (f"{score.title} (marked)", score.document, self._pads.stored(score.document)) if score else None
+
+    def _export(self, screen: ScreenState) -> None:
+        if source := self._source():
+            screen.close_panel()
+            self._session.in_background("Exporting", partial(_export_to_documents, *source), self._session.say)
+
+
+def _is_typing(screen: ScreenState) -> bool:
+    return isinstance(screen.panel, Prompt) and isinstance(screen.panel.command, Write)
+
+
+def _ask_for_text(screen: ScreenState, write: Write, text: str, title: str) -> None:
+    screen.show(Prompt(title, write.having(id=uuid.uuid4().hex), "text", text))
+
+
+def _write_annotated(document: Document, marks: Future[list[PencilMark]], file: BinaryIO) -> None:
+    from ....offline.pencil.export import write_annotated  # its library is slow to load
+
+    write_annotated(document, marks.result(), file)
+
+
+def _export_to_documents(title: str, document: Document, marks: Future[list[PencilMark]]) -> str:
+    from ....offline.pencil.export import export
+
+    folder = platformdirs.user_documents_path()
+    folder.mkdir(parents=True, exist_ok=True)
+    path = unused_path(folder, title, ".pdf")
+    export(document, marks.result(), path)
+    return f"Exported to the folder {folder.name}, as {path.name}"
