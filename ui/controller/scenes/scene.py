@@ -15,13 +15,14 @@ from ..snapshot import Panel, Picture, SceneSnapshot
 
 Render = Callable[[int, int], Image.Image | None]  # given the room's width and height. Any thread may call it
 OVERSAMPLING = 2  # of a small picture, whose staff lines would else be uneven
-TALLEST_PAGE = 3000  # pixels, for a picture of a small part of it
+LEAST_PAGE = 700  # pixels. Below that, every hairline is drawn too thick
+TALLEST_PAGE = 3000  # for a picture of a small part of it
 
 
 def render_part(document: Document, picture: Picture, width: int, height: int) -> Image.Image:
     left, top, right, bottom = picture.crop
     fitting = min(height / (bottom - top), width / (right - left) / document.aspect(picture.page))
-    page = document.render(picture.page, min(round(OVERSAMPLING * fitting), TALLEST_PAGE))
+    page = document.render(picture.page, min(max(round(OVERSAMPLING * fitting), LEAST_PAGE), TALLEST_PAGE))
     return page.crop((left * page.width, top * page.height, right * page.width, bottom * page.height))
 
 

@@ -9,6 +9,7 @@ from natsort import natsort_key
 
 from ...library.catalogue import Catalogue, Entry, Hit, Setlist
 from ...library.titles import folded
+from ...library.upkeep.study import LOCKED
 from ...wording import counted
 from .. import commands
 from ..commands import FillSetlist, Show, ShowScores, Topic
@@ -134,7 +135,7 @@ def _arranging(browsing: Browsing, order: str) -> tuple[Button, ...]:
 def _cover(hit: Hit, filling: Setlist | None) -> Cover:
     entry, part = hit
     at = part.place if part else None
-    badge = "Missing" if not entry.available else "Not read" if entry.problem else ""
+    badge = _trouble(entry)
     cover = Cover(
         title=part.title if part else entry.title,
         detail=entry.title if part else entry.composer,
@@ -150,6 +151,12 @@ def _cover(hit: Hit, filling: Setlist | None) -> Cover:
     cover = cover._replace(command=commands.ToggleItem(filling.id, entry.key, at), more=pieces)
     index = place_in(filling, entry, at)
     return cover._replace(number=0 if index is None else index + 1)
+
+
+def _trouble(entry: Entry) -> str:
+    if not entry.available:
+        return "Missing"
+    return {"": "", LOCKED: "Locked"}.get(entry.problem, "Not read")
 
 
 # Setlists
