@@ -216,27 +216,30 @@ def main() -> None:
     demo = prepare_demo()
     folder = cache_folder() / "sample library" / "Piano music"
     make_library(folder)
-    stocked = cache_folder() / "sample library" / "data"
-    for size in options.sizes:
-        width, height = map(int, size.split("x"))
-        with servers.screen(width, height) as environment, tempfile.TemporaryDirectory() as scratch:
-            os.environ.update(environment)
-            first = Path(scratch) / "first"
-            with opened(first, width, height) as app:
-                photograph_each(app, first_scenes(app, folder), options.folder)
-                if not stocked.exists():
-                    stock(app)
-            if not stocked.exists():
-                shutil.copytree(first, stocked)
-            data = shutil.copytree(stocked, Path(scratch) / "stocked")
-            with opened(data, width, height) as app:
-                scenes = chain(library_scenes(app), score_scenes(app, Store(data), demo))
-                photograph_each(app, scenes, options.folder)
+    with tempfile.TemporaryDirectory() as scratch:
+        for size in options.sizes:
+            width, height = map(int, size.split("x"))
+            with servers.screen(width, height) as environment:
+                os.environ.update(environment)
+                photograph_all((width, height), folder, demo, Path(scratch), options.folder)
+
+
+def photograph_all(size: tuple[int, int], music: Path, demo: Demo, scratch: Path, pictures: Path) -> None:
+    """The first size stocks a library, and each begins with a copy of that."""
+    stocked = scratch / "stocked"
+    stocking = not stocked.exists()
+    with opened(stocked if stocking else scratch / f"empty {size}", size) as app:
+        photograph_each(app, first_scenes(app, music), pictures)
+        if stocking:
+            stock(app)
+    data = shutil.copytree(stocked, scratch / f"full {size}")
+    with opened(data, size) as app:
+        photograph_each(app, chain(library_scenes(app), score_scenes(app, Store(data), demo)), pictures)
 
 
 @contextmanager
-def opened(data: Path, width: int, height: int) -> Iterator[App]:
-    with Display((width, height)) as display, open_app(display, Store(data)) as app:
+def opened(data: Path, size: tuple[int, int]) -> Iterator[App]:
+    with Display(size) as display, open_app(display, Store(data)) as app:
         yield app
 
 
