@@ -98,6 +98,17 @@ def test_an_input_method_has_the_keys_until_it_hands_its_text_over(user):
     assert titles(user) == ["秋の子守唄"]
 
 
+def test_an_input_method_is_put_away_over_the_music_and_comes_back_for_a_field(user, monkeypatch):
+    calls = []
+    monkeypatch.setattr(pygame.key, "stop_text_input", lambda: calls.append("stop"))
+    monkeypatch.setattr(pygame.key, "start_text_input", lambda: calls.append("start"))
+    user.press(user.snapshot.scene.shelf.covers[0].command)
+    user.until(lambda: user.app.controller.position)
+    user.post(pygame.TEXTEDITING, text="お", start=1, length=0)
+    user.keys("o")
+    assert calls == ["stop", "start"]
+
+
 def test_a_title_is_edited_with_the_mouse_and_keys(user):
     cover = user.snapshot.scene.shelf.covers[0]
     click(user, cover.more.command)

@@ -224,6 +224,16 @@ def test_a_score_that_the_user_opens_has_no_way_back(reader):
     assert (reader.scene().title, reader.scene().offer) == ("Waltz 9", None)
 
 
+def test_nothing_opens_while_a_setlist_is_filled_unless_that_screen_has_left(reader):
+    reader.do(commands.NewSetlist("Recital"), on="landscape")
+    reader.play(range(100, 130), chords=SONATA)
+    assert isinstance(reader.scene(), LibrarySnapshot)
+    reader.controller.remove_screen("landscape")
+    reader.wait(10)
+    reader.play(range(100, 130), chords=SONATA)
+    assert reader.scene().title == "Sonata"
+
+
 def test_scales_open_nothing(reader):
     reader.play(range(len(SCALES)), chords=SCALES)
     assert isinstance(reader.scene(), LibrarySnapshot)

@@ -43,12 +43,12 @@ class LibraryScene(Scene):
 
     @property
     def may_be_replaced(self) -> bool:
-        return all(browsing.filling is None for browsing in self._browsing.values())
+        return all(self._browsing[name].filling is None for name in self._session.screens)
 
     def snapshot(self, screen: ScreenState) -> LibrarySnapshot:
         return LibrarySnapshot(
             shelf=self._shelf(screen.name),
-            status=self._status(self._browsing.get(screen.name, Browsing())),
+            status=self._status(self._browsing[screen.name]),
             progress=self._progress(),
             buttons=self._buttons(),
             notice=self._session.notice,
@@ -110,8 +110,8 @@ class LibraryScene(Scene):
             reached = 0 if chosen is None else (chosen + command.direction) % len(shelf.covers)
             self._reached[screen] = (shelf.listing, reached)
         elif chosen is not None:
-            cover = shelf.covers[chosen]
-            return cover.more.command if cover.stacked and cover.more else cover.command
+            opened = shelf.covers[chosen]
+            return opened.more.command if opened.stacked and opened.more else opened.command  # a setlist is played
         return None
 
     def tick(self) -> None:
@@ -156,14 +156,13 @@ class LibraryScene(Scene):
 
     def _last_folder(self) -> Path:
         used = (Path(entry.paths[0]).parent for entry in self._catalogue.entries if entry.used and entry.available)
-        return next(
-            (folder for folder in used if folder.is_dir() and cache_folder() not in folder.parents), Path.home()
-        )
+        own = (folder for folder in used if folder.is_dir() and cache_folder() not in folder.parents)  # not the demo's
+        return next(own, Path.home())
 
     # The snapshot
 
     def _shelf(self, screen: str) -> Shelf:
-        inputs = (self._catalogue, self._browsing.get(screen, Browsing()), self._session.settings.order)
+        inputs = (self._catalogue, self._browsing[screen], self._session.settings.order)
         known_inputs, shelf = self._shelves.get(screen, (None, None))
         if shelf is None or inputs != known_inputs:
             shelf = shelf_of(*inputs)
