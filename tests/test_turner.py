@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from music import PER_LINE, PER_PAGE, invented_chords, performance_of, play, sheet_of
 
+from leafturn.follower.layout.geometry import Geometry, Shape
 from leafturn.follower.layout.paged import PagedScreen
 from leafturn.follower.layout.scroll import Scroll
 from leafturn.follower.position import Position, State
@@ -253,3 +254,11 @@ def test_the_rules_hold_for_any_book(screen, sheet, starts, beat):
                 assert on_screen(sheet, after.view)[strip] == on_screen(sheet, before.view)[strip]
         if column == last + 1 and not len(sheet.jumps) and screen != "scroll":
             assert before.shows(strip) or column - 1 in starts
+
+
+def test_filling_the_screen_does_not_cut_through_a_heading():
+    sheet = replace(SHEET, pieces=SHEET.pieces.copy())
+    sheet.pieces[["title", "top"]] = ("Song", 0.02)
+    geometry = Geometry(sheet, Shape(1366, 768), layout="auto", zoom=1, crop=True)
+    shown = geometry.show(geometry.screen.open_at(0).view)[0]
+    assert shown.pixel(0.5, 0.01)[1] < 0 <= shown.pixel(0.5, 0.021)[1]

@@ -88,7 +88,9 @@ class Geometry:
         self._most_spread = 1.0  # a page that is smaller than the others is still spread to their height
         if crop and self._fitted:
             self._most_spread = MOST_SPREAD
-            self._crop = (min(float(strips["above"].min()), TITLE), max(float(strips["below"].max()), FOOT))
+            headings = sheet.pieces[sheet.pieces["title"] != ""]
+            top = min(strips["above"].min(), headings["top"].min(initial=TITLE))
+            self._crop = (float(top), max(float(strips["below"].max()), FOOT))
             self._spans = self._cropped_spans()
         widths = np.diff(self._spans)[:, 0] * leaves["aspect"]
         # Pages of about one size share one scale, so that half of one can stand over half of another.
