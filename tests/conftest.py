@@ -110,3 +110,28 @@ def user(demo, demo_sheet, monkeypatch, request):
         user.drop(demo.score)
         user.until(lambda: app.controller.position)
         yield user
+
+
+@pytest.fixture(scope="session")
+def browser():
+    """One headless Chromium for all tests."""
+    from scripts.common.tablets import CHROMIUM, chromium
+
+    if not CHROMIUM and not os.environ.get("CI"):
+        pytest.skip("needs chromium")
+    with chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def computer(private_data):
+    """It serves on loopback. Its library has the invented book, whose pages differ in colour."""
+    from pianist import Studio
+    from visitor import write_tinted_book
+
+    from leafturn.ui.library.store import Store
+    from scripts.common.tablets import Computer
+
+    with Computer(Store(), Studio()) as computer:
+        computer.do(lambda: computer.sharing.receive(write_tinted_book()))
+        yield computer

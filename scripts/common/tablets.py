@@ -4,10 +4,12 @@ import shutil
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from typing import Self, TypeVar
 
 from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
 from leafturn.follower.sources.source import Heard
 from leafturn.models.performance import Note
@@ -23,6 +25,7 @@ LOOPBACK = "127.0.0.1"
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 IPAD = "Mozilla/5.0 (iPad; CPU OS 17_0 like Mac OS X) AppleWebKit/605.1.15 Version/17.0 Mobile Safari/604.1"
 PATIENCE = 60  # seconds
+TAP_SECONDS = 10
 STOCKED = "import('/page/stand/pages.js').then((pages) => pages.isStocked())"
 
 T = TypeVar("T")
@@ -37,7 +40,7 @@ class Computer:
         self._live = self._stack.enter_context(LiveHost())
         self.controller = self._stack.enter_context(Controller(store, host or self._live, time.perf_counter()))
         self.sharing = self.controller.sharing
-        self._loop = self._stack.enter_context(Loop(self.controller, self._live, LOOPBACK, 0))
+        self.loop = self._stack.enter_context(Loop(self.controller, self._live, LOOPBACK, 0))
         self._ended = threading.Event()
         self._thread = threading.Thread(target=self._run)
 
@@ -65,7 +68,7 @@ class Computer:
 
     def _run(self) -> None:
         while not self._ended.is_set():
-            self._loop.round()
+            self.loop.round()
 
 
 @contextmanager
@@ -100,9 +103,20 @@ def until_stocked(page: Page) -> None:
 def press(page: Page, *labels: str) -> None:
     """Tap buttons or rows by their names, calling up the bar's buttons where they are hidden."""
     for label in labels:
-        wake = page.locator("#wake")
-        if wake.is_visible() and not page.locator("#panel").is_visible():
-            wake.tap()
-        named = f"button[aria-label='{label}'], button:has(bdi:text-is('{label}'))"
-        scope = "#panel" if page.locator("#panel").is_visible() else "body"
-        page.locator(scope).locator(named).filter(visible=True).first.tap()
+        wait_for(partial(_tapped, page, label), f"the button '{label}'", PATIENCE)
+
+
+def _tapped(page: Page, label: str) -> bool:
+    in_menu = page.locator("#panel").is_visible()
+    named = f"button[aria-label='{label}'], button:has(bdi:text-is('{label}'))"
+    button = page.locator("#panel" if in_menu else "body").locator(named).filter(visible=True).first
+    with suppress(PlaywrightTimeout):  # the bar's buttons come and go
+        if button.count():
+            closing = label == "Close" and not page.locator(".prompt").count()
+            button.tap(timeout=1000 * TAP_SECONDS)
+            if closing:
+                page.wait_for_selector("#panel", state="hidden")
+            return True
+        if not in_menu and page.locator("#wake").is_visible():
+            page.tap("#wake", timeout=1000 * TAP_SECONDS)
+    return False

@@ -97,6 +97,7 @@ def score_scenes(page: Page, computer: Computer, demo: Demo) -> Iterator[str]:
         for note in demo.performance.notes:
             if note.time < seconds:
                 computer.strike(note)
+        computer.do(lambda: None)  # they have all been heard
 
     play_from_the_start()
     yield "following"

@@ -89,14 +89,14 @@ def _invite(sharing: Sharing) -> None:
     invitation = sharing.invite()
     with suppress(UnicodeEncodeError):  # a terminal that has no such signs still gets the link
         BLOCKS.encode(sys.stdout.encoding)
-        print(*_qr_lines(invitation.link), sep="\n")
+        print(*qr_lines(invitation.link), sep="\n")
     tell(
         f"Point the tablet's camera at this, or open {invitation.link}",
         f"The code pairs one device, within {CODE_SECONDS / 60:.0f} minutes. Once paired, open {invitation.address}",
     )
 
 
-def _qr_lines(link: str) -> list[str]:
+def qr_lines(link: str) -> list[str]:
     """segno's own compact form is inverted on a light terminal, which not every camera reads."""
     rows = list(segno.make_qr(link).matrix_iter())
     rows.append(rows[-1])  # of its margin, to make their number even

@@ -35,6 +35,7 @@ from .snapshot import Menu, Picture, Prompt, ScoreSnapshot, Snapshot
 from .stage import Stage
 
 AWAKE_SECONDS = 300.0  # after the last note, for which a screen may not sleep
+DEVICE_AWAKE_SECONDS = 1800.0  # also after a touch: a tablet that has slept must be unlocked
 ZOOM_STEP = 0.1
 LEAST_ZOOM = 0.3
 MOST_ZOOM = 1.0
@@ -146,7 +147,7 @@ class Controller:
             panel=screen.panel,
             night=session.settings.night,
             full_screen=screen.full_screen,
-            awake=self._scene.keeps_awake or session.now < session.instrument.last_note + AWAKE_SECONDS,
+            awake=self._scene.keeps_awake or session.now < self._awake_until(screen),
         )
         return self._pencil.on(screen, snapshot)
 
@@ -154,6 +155,7 @@ class Controller:
         """Carry out a command from the screen with this name."""
         self._session.now = now
         screen = self._session.screens[name]
+        screen.used = now
         if isinstance(command, commands.ShowButtons):
             screen.pointed = now
             return
@@ -213,6 +215,12 @@ class Controller:
     @property
     def _at_library(self) -> bool:
         return self._scene is self._stage.library
+
+    def _awake_until(self, screen: ScreenState) -> float:
+        last_note = self._session.instrument.last_note
+        if screen.device is None:
+            return last_note + AWAKE_SECONDS
+        return max(last_note, screen.pointed, screen.used) + DEVICE_AWAKE_SECONDS
 
     def _naming_scores(self, trace: Trace) -> Trace:
         return lambda point: trace({**point, "score": str(score.paths[0]) if (score := self._stage.score) else None})

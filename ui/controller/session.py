@@ -32,6 +32,7 @@ class ScreenState:
     name: str
     shape: Shape
     pointed: float  # when its pointer last moved
+    used: float = -float("inf")  # when it last sent any command
     full_screen: bool = False
     panel: Panel | None = None
     showing: Show | None = None  # what the panel is made from again after a change

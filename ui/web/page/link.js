@@ -20,6 +20,7 @@ let state;
 let unanswered = [];
 let watchdog = 0;
 let deadline = 0;
+let asking = new AbortController();
 
 /** @param {(state: State, glide?: Glide) => void} listener */
 export function onState(listener) {
@@ -118,6 +119,8 @@ function drop() {
 
 /** A socket does not say why it was refused. */
 async function leaveIfUnpaired() {
-  const response = await fetch("/", { method: "HEAD", signal: AbortSignal.timeout(SILENCE) }).catch(() => null);
+  asking.abort();
+  asking = new AbortController();
+  const response = await fetch("/", { method: "HEAD", signal: asking.signal }).catch(() => null);
   if (response?.status === UNPAIRED) location.reload();
 }

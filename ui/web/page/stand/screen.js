@@ -15,13 +15,10 @@ export function wantsFullScreen() {
   return fullWanted;
 }
 
-/**
- * Music that is merely being read keeps the screen awake too: a sleeping tablet does not wake at the next note.
- * @param {Snapshot} snapshot
- */
-export function fitScreen({ full_screen, awake, scene }) {
+/** @param {Snapshot} snapshot */
+export function fitScreen({ full_screen, awake }) {
   fullWanted = full_screen;
-  awakeWanted = awake || "music" in scene;
+  awakeWanted = awake;
   adjust(fullWanted, awakeWanted);
 }
 
