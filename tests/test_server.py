@@ -214,6 +214,7 @@ def test_a_silent_device_delays_nobody_and_is_sent_only_the_newest(computer, vis
                 strike(computer, range((bars - 3) * PER_BAR, bars * PER_BAR))
                 lively.until(lambda bars=bars: (lively.scene["music"]["cursor"] or {}).get("bar") == bars)
             assert lively.pages[0] == 1
+            computer.do(lambda: None)  # the other screen has been given that frame too
             silent.until(lambda: silent.scene["music"]["cursor"]["bar"] == bars)
             assert len(silent.received) <= link.MOST_UNSEEN + 2
 
