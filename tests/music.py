@@ -42,6 +42,8 @@ def sheet_of(chords, jumps=(), pieces=(0,)):
     heads["column"] = np.repeat(index, [len(chord) for chord in chords])
     heads["pitch"] = np.concatenate(chords)
     heads["confidence"] = 1
+    heads["x"], heads["y"] = columns["x"][heads["column"]], columns["y"][heads["column"]] + (60 - heads["pitch"]) / 500
+    heads["width"], heads["height"] = 0.01, 0.004
     heads["hand"] = heads["pitch"] < 60
     heads["clef"] = np.where(heads["pitch"] < 60, BASS, TREBLE)
     heads["step"] = position_of(heads["pitch"]) - heads["clef"]

@@ -5,12 +5,11 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from music import invented_chords, performance_of, play, save_midi, sheet_of
+from music import invented_chords, performance_of, play, sheet_of
 
 from leafturn.offline import LeafturnError, WrongPieceError, align, open_document, read_sheet
 from leafturn.offline.alignment.dtw import block_dtw
 from leafturn.offline.evaluation.cases import read_cases
-from leafturn.offline.reviews.review import review
 
 CHORDS = invented_chords(300)
 SHEET = sheet_of(CHORDS)
@@ -61,15 +60,6 @@ def test_the_papers_methods(demo, demo_sheet, method, least, most):
     assert least <= np.median(np.abs(places - truth)) < most  # in lines
 
 
-def test_a_review_finds_the_slow_bar_the_stop_and_the_practised_bars():
-    played = play(CHORDS, range(40)) + play(CHORDS, range(40, 44), 12, 0.6) + play(CHORDS, range(44, 70), 14.4)
-    played += play(CHORDS, [*range(70, 100), *range(88, 100), *range(88, 120)], 27)
-    found = review(SHEET, align(SHEET, performance_of(played)).path)
-    assert found.stops == [69, 99, 99]
-    assert np.flatnonzero(found.passes == 3).tolist() == [22, 23, 24]
-    assert found.tempo(SHEET)[9:12] == pytest.approx([1, 0.5, 1])
-
-
 def test_align_writes_json_csv_labels_and_plots(leafturn, demo, demo_midi, tmp_path):
     outputs = [word for name in ("a.json", "a.csv", "a.txt") for word in ("--output", name)]
     assert leafturn("align", demo.score, demo_midi, *outputs, "--plot", "a.pdf") == (0, "", "")
@@ -116,17 +106,6 @@ def test_evaluate_compares_methods_and_counts_a_failure(leafturn, demo, demo_mid
     for row in (default, live):
         assert (row["failed"], row["within_50ms"], row["within_100ms"]) == (1, 0, 50)
     assert linear["within_100ms"] < 20
-
-
-def test_review_writes_the_played_pages(leafturn, demo, tmp_path):
-    notes = demo.performance.notes
-    again = [note._replace(time=note.time + 15) for note in notes if 7 <= note.time < 13]
-    save_midi(tmp_path / "take.mid", [note for note in notes if note.time < 19] + again)
-    status, output, _ = leafturn("review", demo.score, "take.mid")
-    assert status == 0
-    assert "with 1 stop." in output
-    assert "Bar 5 on page 1 was played 2 times" in output
-    assert len(open_document(tmp_path / "take-review.pdf")) == 1
 
 
 NOTE = {"pitch": 60, "score_onset": 0, "onset": 1}

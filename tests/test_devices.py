@@ -175,6 +175,54 @@ def test_sound_into_a_microphone_turns_the_page(opened, demo, demo_sheet, tmp_pa
         assert window.points()[-1]["bar"] in (last - 1, last)
 
 
+LISTENING = """if True:
+    from leafturn import Note, Performance
+    from leafturn.ui.live.players import MidiPlayer, SpeakerPlayer
+    chord = Performance([Note(0.3, 60, 90), Note(0.4, 69, 100)], [0.35, 60], 60)
+    player = {}
+    input()
+    player.close()
+    print(player.failure, end="")
+"""
+
+
+@contextmanager
+def listening(player, **environment):
+    command = (sys.executable, "-c", LISTENING.format(player))
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with servers.running(*command, env=os.environ | environment, **pipes) as process:
+        yield
+        assert process.communicate(b"\n", 30)[0] == b""
+
+
+def test_listening_back_on_a_keyboard_leaves_no_key_down(environment):
+    heard = []
+
+    def hears(count):
+        wait_for(lambda: heard.extend(piano.iter_pending()) or len(heard) >= count, "the notes")
+
+    with JACK.open_input("in", virtual=True, client_name="Piano") as piano:
+        with listening("MidiPlayer(chord, 'Piano:in')"):
+            hears(3)
+        hears(4)
+    assert [(message.note, message.velocity) for message in heard] == [(60, 90), (60, 0), (69, 100), (69, 0)]
+
+
+def test_listening_back_through_the_speakers():
+    def hears_the_a():
+        samples = np.frombuffer(recorder.stdout.read(8000), "<i2")  # half a second
+        return abs(samples).max() > 500 and abs(np.fft.rfft(samples)).argmax() == 220
+
+    record = ("parec", "--device=null.monitor", "--format=s16le", "--rate=8000", "--channels=1", "--latency-msec=100")
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        servers.pulse(Path(folder)) as pulse,
+        servers.running(*record, env=os.environ | pulse, stdout=subprocess.PIPE) as recorder,
+        listening("SpeakerPlayer(chord)", **pulse),
+    ):
+        wait_for(hears_the_a, "the note")
+
+
 def test_a_microphone_says_when_it_is_silent_or_gone_and_comes_back(tmp_path):
     code = """if True:
         import time

@@ -1,15 +1,11 @@
 """The choice of input, pedals, transposition and takes, through the controller."""
 
-import time
-
 import mido
-from music import PER_PAGE
 from pianist import CHORDS
 
 from leafturn.offline.scores.opening import open_document
 from leafturn.ui.controller import commands
-from leafturn.ui.controller.commands import Cancel, Set, Show, Topic
-from leafturn.ui.controller.snapshot import ReviewSnapshot
+from leafturn.ui.controller.commands import Set, Show, Topic
 from leafturn.ui.library.store import Store
 
 
@@ -79,21 +75,3 @@ def test_starting_afresh_leaves_nothing_to_keep(pianist):
     pianist.press("End this take", "Discard")
     pianist.do(commands.KeepTake())
     assert (takes(), pianist.scene().status.text[:7]) == ([], "Nothing")
-
-
-def test_a_take_is_kept_reviewed_exported_and_deleted(pianist, tmp_path, monkeypatch):
-    monkeypatch.setattr("platformdirs.user_documents_path", lambda: tmp_path / "Documents")
-    year = time.strftime("%Y")
-    pianist.play(range(PER_PAGE + 10, 2 * PER_PAGE - 4))
-    before = pianist.controller.position, pianist.view()
-    pianist.do(Show(Topic.TAKES))
-    pianist.choose("End this take", year, "Review")
-    assert isinstance(pianist.scene("landscape"), ReviewSnapshot)
-    assert pianist.pages() == [1]
-    pianist.do(commands.Turn(1), commands.ExportReview(), commands.ExportReview())
-    assert (pianist.pages(), pianist.scene().status.text[:8]) == ([2], "Exported")
-    assert [len(open_document(path)) for path in (tmp_path / "Documents").iterdir()] == [1, 1]
-    pianist.do(Cancel(), Show(Topic.TAKES))
-    assert (pianist.controller.position, pianist.view()) == before
-    pianist.choose(year, "Delete", "Keep", year, "Delete", "Delete")
-    assert (takes(), pianist.panel().title) == ([], "Takes")

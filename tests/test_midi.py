@@ -105,7 +105,7 @@ def test_well_formed_files_are_read_as_mido_reads_them(tracks, division):
         time += message.time
         if message.type in ("note_on", "note_off"):
             expected.append((pytest.approx(time), 0, message.note, message.velocity * (message.type == "note_on")))
-    assert [event for event in events(saved.getvalue()) if event.pitch is not None] == expected
+    assert [event[:4] for event in events(saved.getvalue()) if event.pitch is not None] == expected
 
 
 class Port:

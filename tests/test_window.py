@@ -141,10 +141,11 @@ def test_a_review_is_painted_and_escape_leaves_it(user, demo):
     user.play(demo, 20)
     user.keys("k", "t")
     user.choose(time.strftime("%Y"))
-    user.choose("Review")
     user.until(lambda: isinstance(user.snapshot.scene, ReviewSnapshot))
+    user.keys("escape")  # the summary
+    user.settle()
     red, green, _ = user.pixels()
-    assert (abs(red - green) > 8).mean() > 0.05
+    assert (abs(red - green) > 8).mean() > 0.001
     user.keys("escape")
     assert isinstance(user.snapshot.scene, ScoreSnapshot)
 

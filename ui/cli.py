@@ -121,10 +121,10 @@ def build_parser() -> Parser:
         "--transcription", metavar="MIDI", type=Path, help="another transcriber's notes for the recording"
     )
 
-    review = command("review", "paint a take's tempo, stops and repetitions on the pages", "+")
+    review = command("review", "find a take's wrong notes, its tempo and what to practise", "+")
     review.add_argument("take", type=Path, help="a MIDI file or a recording")
     review.add_argument("--method", default="columns", help="columns, block, block-pixels or linear")
-    review.add_argument("--output", type=Path, help="the PDF to write (default: TAKE-review.pdf)")
+    review.add_argument("--output", type=Path, help="the .pdf or .json to write (default: TAKE-review.pdf)")
 
     export = command("export", "write a copy of a score as a PDF, with your pencil marks", "+")
     export.add_argument("--output", type=Path, help="a PDF that is not there yet (default: 'SCORE (marked).pdf')")

@@ -21,6 +21,11 @@ def dotted(*parts: str) -> str:
     return DOT.join(filter(None, parts))
 
 
+def clock(seconds: float) -> str:
+    minutes, seconds = divmod(round(seconds), 60)
+    return f"{minutes}:{seconds:02}"
+
+
 def day_of(time: float) -> str:
     """Such as "3 March 2027", for seconds since 1970."""
     day = date.fromtimestamp(time)

@@ -142,9 +142,10 @@ class OnlineDTW:
         practised[:] = (practised + amount).clip(0, MOST_PRACTISED)
 
     def revise(self, sheet: Sheet, within: range) -> None:
-        """Take other jumps and other bounds for the same columns, and keep the hypotheses that are within them."""
-        learnt = self.reference.heads
-        self.reference = reference_of(sheet, self._costs, within)._replace(heads=learnt)
+        """Take other jumps, pitches and bounds for the same columns, and keep the hypotheses that are within them."""
+        learnt = self.reference.heads["known_error"]
+        self.reference = reference_of(sheet, self._costs, within)
+        self.reference.heads["known_error"] = learnt
         self.keep_within(within)
 
     def keep_within(self, columns: range) -> None:

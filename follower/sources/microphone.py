@@ -1,17 +1,15 @@
 """A microphone. Its sound goes to the transcriber and is kept nowhere."""
 
 import queue
-import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from importlib import import_module
-from typing import Any
+from contextlib import contextmanager
 
 import numpy as np
 
 from ...models.errors import LeafturnError
+from .portaudio import PORTAUDIO, close_stream, open_streams, sounddevice_now
 from .source import Deliver, Heard, Source, hushed, named
 
 BLOCK_SECONDS = 0.016
@@ -22,29 +20,12 @@ CLIPPING, CLIPPING_SECONDS = 0.99, 1.5
 METER_DECIBELS = 60
 LAYOUTS = {1: "mono", 2: "stereo"}  # further channels are not opened
 
-_PORTAUDIO = threading.RLock()  # it is not thread-safe
-_streams: set[Any] = set()  # those that are open
-
-
-def _sounddevice() -> Any:
-    """Call it with the lock. PortAudio lists devices only when it starts, so while idle it is started again."""
-    try:
-        with hushed():
-            fresh, sounddevice = "sounddevice" not in sys.modules, import_module("sounddevice")
-            if not fresh and not _streams:
-                with suppress(sounddevice.PortAudioError):  # the last start failed
-                    sounddevice._terminate()
-                sounddevice._initialize()
-    except OSError as error:
-        raise LeafturnError("A microphone needs PortAudio. On Debian or Ubuntu, install libportaudio2.") from error
-    except Exception as error:  # its PortAudioError, which has no name while the import fails
-        raise LeafturnError("The microphone is gone, with the sound system. Start that again.") from error
-    return sounddevice
-
 
 def microphones() -> list[str]:
-    with _PORTAUDIO:
-        return list(dict.fromkeys(d["name"] for d in _sounddevice().query_devices() if d["max_input_channels"]))
+    with PORTAUDIO:
+        return list(
+            dict.fromkeys(d["name"] for d in sounddevice_now("microphone").query_devices() if d["max_input_channels"])
+        )
 
 
 def require_microphone(wanted: str) -> None:
@@ -125,10 +106,10 @@ def _opened(name: str) -> Iterator[tuple[int, queue.SimpleQueue[tuple[float, np.
     def copy(block: np.ndarray, *_: object) -> None:
         blocks.put((time.perf_counter(), block.copy()))
 
-    with _PORTAUDIO:
-        sounddevice = _sounddevice()
+    with PORTAUDIO:
+        sounddevice = sounddevice_now("microphone")
     try:
-        with _PORTAUDIO, hushed():
+        with PORTAUDIO, hushed():
             inputs = [d for d in sounddevice.query_devices() if d["max_input_channels"]]
             names = [d["name"] for d in inputs]
             device = inputs[names.index(named(names, name)[0])] if name else sounddevice.query_devices(kind="input")
@@ -137,14 +118,11 @@ def _opened(name: str) -> Iterator[tuple[int, queue.SimpleQueue[tuple[float, np.
             size = round(rate * BLOCK_SECONDS)
             latency = 2 * BLOCK_SECONDS
             stream = sounddevice.InputStream(rate, size, device["index"], channels, "float32", latency, callback=copy)
-            _streams.add(stream)
+            open_streams.add(stream)
             stream.start()
         yield rate, blocks
     except (sounddevice.PortAudioError, queue.Empty, IndexError) as error:
         raise LeafturnError("The microphone is gone. Plug it in again.") from error
     finally:
         if stream is not None:
-            with _PORTAUDIO, hushed():
-                stream.abort()  # stopping would wait for a device that may be gone
-                stream.close()
-                _streams.remove(stream)
+            close_stream(stream)

@@ -1,11 +1,13 @@
 """A plain additive piano, which needs nothing installed."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
 
 from ...models.notation import OCTAVE
-from ...models.performance import PITCHES, Performance
+from ...models.performance import PITCHES, Note, Performance
 
 RATE = 16000  # samples a second
 A4 = 69
@@ -32,6 +34,7 @@ RELEASE = 0.04  # in which a damped string falls by a factor of e
 DAMPING = 6 * RELEASE  # after which it is silent
 TAIL = 0.5  # after the last release
 SHORTEST_HOLD = RATE // 30  # samples
+DAMPER = np.exp(-np.arange(int(DAMPING * RATE), dtype=np.float32) / (RELEASE * RATE))
 
 
 def frequency_of(pitch: int | np.ndarray) -> float | np.ndarray:
@@ -54,16 +57,35 @@ def _tone(pitch: int, ringing: float) -> np.ndarray:
     return tone * np.minimum(time / ATTACK, 1) * np.minimum(LONGEST - time, 1)
 
 
+def _struck(note: Note, release: float, ringing: float) -> np.ndarray:
+    held = max(int((release - note.time) * RATE), SHORTEST_HOLD)
+    loudness = np.float32((note.velocity / LOUDEST) ** LOUDNESS_POWER)
+    tone = _tone(note.pitch, ringing)[: held + len(DAMPER)] * loudness
+    tone[held:] *= DAMPER[: len(tone[held:])]
+    return tone
+
+
+def synthesised_blocks(performance: Performance, size: int) -> Iterator[np.ndarray]:
+    """What `synthesise` gives, so many samples at a time: the first come at once, however long the performance."""
+    starting = defaultdict(list)
+    for note, release in zip(performance.notes, performance.releases):
+        block, start = divmod(round(note.time * RATE), size)
+        starting[block].append((start, note, release))
+    sound = np.zeros(size + LONGEST * RATE, np.float32)
+    for block in range(int((max(performance.releases) + TAIL) * RATE) // size):
+        for start, note, release in starting.pop(block, ()):
+            tone = _struck(note, release, 1.0)
+            sound[start : start + len(tone)] += tone
+        yield sound[:size]
+        sound = np.append(sound[size:], np.zeros(size, np.float32))
+
+
 def synthesise(performance: Performance, ringing: float = 1.0) -> np.ndarray:
     """Mono samples at RATE. More `ringing` makes notes fade more slowly than a piano's."""
-    damper = np.exp(-np.arange(int(DAMPING * RATE), dtype=np.float32) / (RELEASE * RATE))
     last_release = max(performance.releases)
     sound = np.zeros(int(max(performance.duration, last_release) * RATE) + LONGEST * RATE, np.float32)
     for note, release in zip(performance.notes, performance.releases):
-        held = max(int((release - note.time) * RATE), SHORTEST_HOLD)
-        loudness = np.float32((note.velocity / LOUDEST) ** LOUDNESS_POWER)
-        tone = _tone(note.pitch, ringing)[: held + len(damper)] * loudness
-        tone[held:] *= damper[: len(tone[held:])]
+        tone = _struck(note, release, ringing)
         start = round(note.time * RATE)
         sound[start : start + len(tone)] += tone
     return sound[: int((last_release + TAIL) * RATE)]

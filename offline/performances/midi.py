@@ -20,8 +20,11 @@ def is_midi(path: Path) -> bool:
         return path.suffix.lower() in MIDI or b"MThd" in file.read(HEADER_WITHIN)
 
 
-def read_midi(path: Path, *, unisons: bool = False) -> Performance:
-    """The drum channel is left out, unless nothing else plays. A score has `unisons`; a keyboard cannot."""
+def read_midi(path: Path, *, unisons: bool = False, sustained: bool = False) -> Performance:
+    """The drum channel is left out, unless nothing else plays. A score has `unisons`; a keyboard cannot.
+
+    A note that is `sustained` is released only once the pedal is up too.
+    """
     timed = _within_limits(path)
     channels = {event.channel for event in timed if event.velocity}
     if not channels:
@@ -32,7 +35,13 @@ def read_midi(path: Path, *, unisons: bool = False) -> Performance:
     releases = []
     strikes = Strikes()
     held = defaultdict(deque)  # rows of `notes`, by channel and pitch
-    for time, channel, pitch, velocity in timed:
+    pedalled: dict[int, list[int]] = {}  # the rows that ring on, for each channel whose pedal is down
+    for time, channel, pitch, velocity, pedal in timed:
+        if pedal and sustained:
+            pedalled.setdefault(channel, [])
+        elif pedal is False:
+            for row in pedalled.pop(channel, ()):
+                releases[row] = time
         if pitch is None or channel not in channels:
             continue
         if velocity and (unisons or strikes.is_new(pitch, time)):
@@ -40,7 +49,11 @@ def read_midi(path: Path, *, unisons: bool = False) -> Performance:
             notes.append(Note(time, pitch, velocity))
             releases.append(duration)
         elif not velocity and held[channel, pitch]:
-            releases[held[channel, pitch].popleft()] = time
+            row = held[channel, pitch].popleft()
+            if channel in pedalled:
+                pedalled[channel].append(row)
+            else:
+                releases[row] = time
     return Performance(notes, releases, duration)
 
 

@@ -20,8 +20,11 @@ MOST_DATA = 0x7F
 # The upper half of a status byte. The lower half is the channel.
 NOTE_OFF = 0x8
 NOTE_ON = 0x9
+CONTROL = 0xB
 PROGRAM = 0xC
 PRESSURE = 0xD
+
+SUSTAIN = 64  # the control, and the value from which it is down
 
 # Whole status bytes.
 SYSEX = 0xF0
@@ -39,12 +42,13 @@ Message = tuple[int, int, int, int]
 
 
 class Event(NamedTuple):
-    """A key goes down, or with velocity 0 comes up. The end of a track has no pitch."""
+    """A key goes down, or with velocity 0 comes up. The sustaining pedal and the end of a track have no pitch."""
 
     time: float
     channel: int = 0
     pitch: int | None = None
     velocity: int = 0
+    pedal: bool | None = None  # whether it is down now
 
 
 def events(content: bytes) -> Iterator[Event]:
@@ -59,7 +63,9 @@ def events(content: bytes) -> Iterator[Event]:
     tempo_time = 0.0
     for tick, status, first, second in merge(*tracks, key=itemgetter(0)):
         time = tempo_time + (tick - tempo_tick) * tick_seconds
-        if status != META:
+        if status >> 4 == CONTROL:
+            yield Event(time, status & 0xF, pedal=second >= SUSTAIN)
+        elif status != META:
             velocity = min(second, MOST_DATA) if status >> 4 == NOTE_ON else 0
             yield Event(time, status & 0xF, min(first, MOST_DATA), velocity)
         elif first == END:
@@ -87,7 +93,7 @@ def _tracks(content: bytes, start: int, count: int) -> Iterator[bytes]:
 
 
 def _messages(track: bytes) -> Iterator[Message]:
-    """Those of each key and tempo, and of the end."""
+    """Those of each key, sustaining pedal and tempo, and of the end."""
     at = 0
     tick = 0
     running_status = 0
@@ -113,7 +119,7 @@ def _messages(track: bytes) -> Iterator[Message]:
             running_status = status
             kind = status >> 4
             length = 1 if kind in (PROGRAM, PRESSURE) else 2
-            if kind in (NOTE_OFF, NOTE_ON):
+            if kind in (NOTE_OFF, NOTE_ON) or (kind == CONTROL and track[at] == SUSTAIN):
                 yield tick, status, track[at], track[at + 1]
         else:
             raise ValueError("data before any status")

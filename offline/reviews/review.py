@@ -1,72 +1,120 @@
-"""A take, bar by bar: how fast, how often, and where the player stopped."""
+"""A take's review. The command line, the exported PDF and every screen show this one thing."""
 
-from collections import defaultdict
+from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
-from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from ...models.sheet import CONFIDENT, Sheet, length_of_gap
-from ..alignment.align import Point
+from ...models.errors import LeafturnError
+from ...models.sheet import Sheet, Table
+from .passages import Passage, passages_of
+from .pitches.wrong_notes import Tally, Verdict, WrongNote, wrong_notes
+from .playing import Playing
+from .timing.course import BREAK, Stop, course_of, stops_of
+from .timing.tempo import Beat, bar_tempos, beat_of, passes_of
 
-LEAST_STOP = 1.5  # seconds
-STOP_FACTOR = 4.0  # times the usual time for so much printed room
-GAPS = (2, 14)  # staff spaces: beyond these, the room after a column says nothing of its length
-CONTEXT = 12  # chords either side that show the usual pace
-NEAR_JUMP = 3  # columns by which a path may miss either end of a written jump
-STEP_BACK = 2  # columns: more is a restart
-STEP_ON = 2  # bars: more is a leap
-SHORTEST_BAR = 0.01  # seconds
+LEAST_NOTES = 8  # that are found in the score
+TROUBLE = 2  # wrong notes that a microphone must hear in a bar, since it mishears single ones,
+TROUBLED_SHARE = 0.08  # and their least share of the notes there
+
+
+class Effort(NamedTuple):
+    """What a take did at one piece."""
+
+    piece: int
+    seconds: float  # without breaks
+    notes: int
+    slips: int | None  # unknown from a microphone
+    tempo: float  # the median of the bars with the commonest beat, or NaN
+    beat: Beat
 
 
 @dataclass(frozen=True)
 class Review:
-    seconds: np.ndarray  # each bar's median time when it was played through without a stop, else NaN
-    passes: np.ndarray  # how often each bar was played
-    stops: list[int]  # the column after which each stop or restart came
+    sheet: Sheet
+    playing: Playing
+    microphone: bool
+    passes: Table  # a PASS for each time that a bar was entered
+    tempo: np.ndarray  # for each bar, in its own beats a minute; NaN if it was never played through
+    speed: np.ndarray  # that, over the usual tempo round it
+    stops: list[Stop]
+    wrong: list[WrongNote]  # none from a microphone
+    troubled: list[int]  # bars, from a microphone only
+    passages: list[Passage]
+    efforts: list[Effort]  # the longest first
+    tally: Tally
 
-    def tempo(self, sheet: Sheet) -> np.ndarray:
-        """Each bar's speed against the usual bar of its piece. Rhythm is not read, so bars count as equal."""
-        tempo = np.full(len(self.seconds), np.nan)
-        for piece in np.unique(sheet.bars["piece"][~np.isnan(self.seconds)]):
-            bars = sheet.bars["piece"] == piece
-            tempo[bars] = np.nanmedian(self.seconds[bars]) / self.seconds[bars]
-        return tempo
+    @property
+    def times_played(self) -> np.ndarray:
+        """For each bar."""
+        return np.bincount(self.passes["bar"], minlength=len(self.sheet.bars))
 
-
-def review(sheet: Sheet, path: list[Point]) -> Review:
-    points = [point for point in path if point.get("fit", 1) > CONFIDENT]
-    columns = np.array([point["column"] for point in points], int)
-    times = np.array([point["time"] for point in points])
-    bars = sheet.columns["bar"][columns]
-    stopped = _leaps(sheet, columns) | _hesitations(sheet, columns, times)
-
-    # The first point of each visit to a bar.
-    firsts = np.flatnonzero((np.diff(bars, prepend=-1) != 0) | (np.diff(columns, prepend=0) < -STEP_BACK))
-    lengths = defaultdict(list)
-    for first, following in pairwise(firsts):
-        from_its_start = columns[first] <= sheet.bars["column"][bars[first]] + 1
-        if bars[following] == bars[first] + 1 and from_its_start and not stopped[first:following].any():
-            lengths[bars[first]].append(times[following] - times[first])
-    seconds = np.full(len(sheet.bars), np.nan)
-    for bar, each_pass in lengths.items():
-        seconds[bar] = max(np.median(each_pass), SHORTEST_BAR)
-    return Review(seconds, np.bincount(bars[firsts], minlength=len(sheet.bars)), columns[:-1][stopped].tolist())
+    @property
+    def slips(self) -> list[WrongNote]:
+        """The wrong notes for which the player is surely to blame."""
+        return _slips(self.wrong)
 
 
-def _leaps(sheet: Sheet, columns: np.ndarray) -> np.ndarray:
-    """For each step of the path, whether it goes elsewhere by no written jump."""
-    before = columns[:-1]
-    after = columns[1:]
-    leaps = (after - before < -STEP_BACK) | (np.diff(sheet.columns["bar"][columns]) > STEP_ON)
-    for jump in sheet.jumps:
-        leaps &= (abs(before - jump["source"]) > NEAR_JUMP) | (abs(after - jump["target"]) > NEAR_JUMP)
-    return leaps
+def review(
+    sheet: Sheet,
+    playing: Playing,
+    *,
+    microphone: bool = False,
+    confirmed: Collection[int] = (),
+    others: Tally | None = None,
+) -> Review:
+    """The user has `confirmed` the reading of some heads, and `others` is what their other takes did at each."""
+    if np.count_nonzero(playing.found) < LEAST_NOTES:
+        raise LeafturnError("Too little of this take was found in the score to review it.")
+    course = course_of(sheet, playing)
+    stops = stops_of(course)
+    passes = passes_of(sheet, course)
+    tempo, usual = bar_tempos(sheet, passes)
+    wrong, tally = wrong_notes(sheet, playing, confirmed, others or Tally.of())
+
+    bar_of = sheet.columns["bar"]
+    slips = np.zeros(len(sheet.bars), int)
+    for note in _slips(wrong):
+        slips[bar_of[sheet.heads["column"][note.head]]] += len(note.notes)
+    times_played = np.bincount(passes["bar"], minlength=len(slips))
+    troubled = np.zeros(len(slips), bool)
+    if microphone:
+        notes = np.bincount(bar_of[playing.columns[playing.found]], minlength=len(slips))
+        troubled = (slips >= TROUBLE) & (slips >= TROUBLED_SHARE * notes)
+    return Review(
+        sheet=sheet,
+        playing=playing,
+        microphone=microphone,
+        passes=passes,
+        tempo=tempo,
+        speed=tempo / usual,
+        stops=stops,
+        wrong=[] if microphone else wrong,
+        troubled=np.flatnonzero(troubled).tolist(),
+        passages=passages_of(sheet, times_played, stops, slips * troubled if microphone else slips, tempo / usual),
+        efforts=_efforts(sheet, playing, passes, None if microphone else slips),
+        tally=Tally.of() if microphone else tally,
+    )
 
 
-def _hesitations(sheet: Sheet, columns: np.ndarray, times: np.ndarray) -> np.ndarray:
-    """For each step of the path, whether it takes far longer than its printed room asks for."""
-    waits = np.diff(times)
-    pace = waits / length_of_gap(np.clip(sheet.columns["gap"][columns[:-1]], *GAPS))
-    usual = np.array([np.median(pace[max(index - CONTEXT, 0) : index + CONTEXT]) for index in range(len(pace))])
-    return (waits > LEAST_STOP) & (pace > STOP_FACTOR * usual)
+def _slips(wrong: list[WrongNote]) -> list[WrongNote]:
+    return [note for note in wrong if note.verdict != Verdict.RECURRING]
+
+
+def _efforts(sheet: Sheet, playing: Playing, passes: Table, slips: np.ndarray | None) -> list[Effort]:
+    piece_of = sheet.bars["piece"]
+    pieces = piece_of[sheet.columns["bar"][playing.columns[playing.found]]]
+    waits = np.diff(playing.times, append=playing.times[-1])[playing.found]
+    seconds = np.bincount(pieces, np.minimum(waits, BREAK))
+    efforts = []
+    for piece, notes in Counter(pieces.tolist()).items():
+        timed = passes[(piece_of[passes["bar"]] == piece) & ~np.isnan(passes["tempo"])]
+        beats = [beat_of(sheet, bar) for bar in timed["bar"].tolist()]
+        beat = max(Counter(beats).items(), key=lambda counted: counted[1])[0] if beats else Beat()
+        tempo = float(np.median(timed["tempo"][[other == beat for other in beats]])) if beats else np.nan
+        wrong = None if slips is None else int(slips[piece_of == piece].sum())
+        efforts.append(Effort(piece, float(seconds[piece]), notes, wrong, tempo, beat))
+    efforts.sort(key=lambda effort: -effort.seconds)
+    return efforts[:1] + [effort for effort in efforts[1:] if effort.notes >= LEAST_NOTES]

@@ -14,7 +14,6 @@ from PIL import ImageGrab
 
 from leafturn import Note, open_document, read_sheet
 from leafturn.follower.sources.source import Heard
-from leafturn.offline.exports.midi import write_notes
 from leafturn.offline.scores.cache import cache_folder
 from leafturn.offline.scores.pages.document import Document
 from leafturn.ui.controller import commands
@@ -28,6 +27,7 @@ from leafturn.ui.window.display import Display
 
 from ..common import servers
 from .sample_library import BOOK, make_library
+from .sample_takes import write_practice
 
 SIZES = ("1366x768", "1080x1920", "640x480", "3840x2160")
 MENUS = (Topic.CONTENTS, Topic.MARKS, Topic.VIEW, Topic.INPUT, Topic.TAKES, Topic.HELP, Topic.GO_TO_BAR)
@@ -40,18 +40,6 @@ LATER = 1000.0  # seconds, and so after a pause
 NEAR_THE_TURN = 27.6  # seconds into the demo
 NEAR_THE_SECOND_TURN = 58.0
 LOOP_COLUMNS = (24, 42)
-# A take with stops and restarts. Each pass is a stretch of the demo in seconds, a delay, and a slowing.
-PASSES = ((0, 19, 0, 1), (12.9, 19, 9, 1), (12.9, 25, 12, 1.3), (25, 44, 24, 0.9))
-
-
-def write_practice(path: Path, demo: Demo) -> None:
-    notes = []
-    for start, end, delay, slowing in PASSES:
-        for note in demo.performance.notes:
-            if start <= note.time < end:
-                struck = note.time * slowing + delay
-                notes.append((struck, struck + 0.2, note.pitch, note.velocity))
-    write_notes(path, notes)
 
 
 def until(app: App, condition: Callable[[], object], seconds: float = 60) -> None:
@@ -195,15 +183,27 @@ def score_scenes(app: App, store: Store, demo: Demo) -> Iterator[str]:
     yield "night"
     app.send(Toggle("night"))
     app.send(ToggleLoop())
-    take = store.new_take(document.content_key)
-    write_practice(take, demo)
+    take = write_practice(store, document.content_key, demo)
     app.send(commands.ToggleBookmark())
     app.send(commands.NameBookmark(store.marks(document.content_key)[-1].id, "Back to the tune"))
     for topic in MENUS:
         app.send(Show(topic))
         yield topic.replace(" ", "-")
-    app.send(commands.ReviewTake(take.name, "columns"))
+    yield from review_scenes(app, take)
+
+
+def review_scenes(app: App, take: Path) -> Iterator[str]:
+    app.send(commands.ReviewTake(take.name))
     until(app, lambda: isinstance(app.painter.snapshot.scene, ReviewSnapshot))
+    app.send(Show(Topic.PROGRESS))
+    until(app, lambda: app.painter.snapshot.panel.title == "Progress" and len(app.painter.snapshot.panel.rows) > 1)
+    yield "review-progress"
+    for topic, subject in ((Topic.REVIEW, ""), (Topic.REVIEW_BAR, "10"), (Topic.RECURRING, "")):
+        app.send(Show(topic, subject))
+        yield f"review-{topic.split()[-1]}"
+    app.send(commands.Choose(1))
+    yield "review-question"
+    app.send(Cancel())
     yield "review"
 
 

@@ -3,7 +3,6 @@
 import argparse
 import shutil
 import tempfile
-import time
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
@@ -22,7 +21,8 @@ from leafturn.ui.library.upkeep.labour import Labour
 from ..common.servers import wait_for
 from ..common.tablets import Computer, chromium, press, tablet, until_stocked
 from .sample_library import BOOK, make_library
-from .screenshots import LOOP_COLUMNS, NEAR_THE_SECOND_TURN, NEAR_THE_TURN, READING_SECONDS, TAGS, write_practice
+from .sample_takes import write_practice
+from .screenshots import LOOP_COLUMNS, NEAR_THE_SECOND_TURN, NEAR_THE_TURN, READING_SECONDS, TAGS
 
 SIZES = ("820x1180x2", "1180x820x2", "390x844x3")
 EVERY = 6  # one in so many of the sample library's scores is enough
@@ -129,12 +129,15 @@ def score_scenes(page: Page, computer: Computer, demo: Demo) -> Iterator[str]:
     yield "alone"
     page.context.set_offline(False)
     page.wait_for_selector("body:not(.alone)")
-    write_practice(computer.store.new_take(key, time.time() + 60), demo)
+    write_practice(computer.store, key, demo)
     press(page, "Takes")
     yield "takes"
     page.locator(".card li:has(h3) + li .row").first.tap()
-    press(page, "Review")
-    page.wait_for_selector("#tools [aria-label=Score]")
+    page.get_by_text("The same wrong note every time").wait_for()
+    yield "review-summary"
+    press(page, "Progress")
+    yield "review-progress"
+    press(page, "Back", "Pages")
     yield "review"
 
 

@@ -5,32 +5,68 @@ from pathlib import Path
 
 import numpy as np
 
+from ...models.performance import Performance
+from ...models.sheet import Sheet
 from ...offline.alignment.align import align
-from ...offline.exports.books import write_pdf
-from ...offline.exports.painting import Painted
-from ...offline.performances.reading import read_performance
+from ...offline.exports.review.data import values_of
+from ...offline.exports.review.painting import Painted
+from ...offline.exports.review.report import write_report
+from ...offline.exports.tables import write_json
+from ...offline.performances.midi import is_midi
+from ...offline.reviews.playing import Playing, playing_of
+from ...offline.reviews.progress import Sitting, others_tally, progress_of, recent, sitting_of
 from ...offline.reviews.review import review
+from ...offline.scores.pages.document import Document
+from ..library.marks import Mark, confirmed_heads, with_marks
+from ..library.store import Store, has_store
+from ..library.takes import described
+from ..library.titles import title_of
 from ..outputs import check_outputs
+from ..reporting import key_of, sections_of
 from ..terminal import naming, open_score, read_with_progress, tell
-from ..wording import counted
-
-BARS_LISTED = 3
 
 
 def run(options: Namespace) -> None:
     document = open_score(options.score)
     output = options.output or Path(f"{options.take.stem}-review.pdf")
     check_outputs([output], [*document.files, options.take], [".pdf"])
-    performance = read_performance(options.take)
-    sheet = read_with_progress(document, options.device)
+    take = described(options.take, microphone=not is_midi(options.take))
+    performance = take.read()
+    as_read = read_with_progress(document, options.device)
+    marks, sittings = _stored(document.content_key, as_read, take.path)
+    sheet, _ = with_marks(as_read, marks)
     with naming(options.take, document.name):
-        alignment = align(sheet, performance, method=options.method, document=document)
-    found = review(sheet, alignment.path)
-    painted = Painted(document, sheet, found)
-    write_pdf(output, painted.played())
-    most_played = [bar for bar in np.argsort(-found.passes, kind="stable")[:BARS_LISTED] if found.passes[bar] > 1]
-    print(f"{counted(int(np.count_nonzero(found.passes)), 'bar')} played, with {counted(len(found.stops), 'stop')}.")
-    for bar in most_played:
-        point = sheet.point(int(sheet.bars["column"][bar]))
-        print(f"Bar {point['bar']} on page {point['page'] + 1} was played {found.passes[bar]} times.")
+        playing = _aligned(sheet, performance, options.method, document)
+    others = others_tally(sittings, take)
+    found = review(sheet, playing, microphone=take.microphone, confirmed=confirmed_heads(sheet, marks), others=others)
+
+    progress = progress_of(sittings, found)
+    sections = sections_of(found, progress)
+    if output.suffix.lower() == ".json":
+        write_json(output, values_of(found, progress))
+    else:
+        write_report(output, title_of(options.score), [*sections, key_of(found)], Painted(document, found))
+    for section in sections:
+        tell(section.heading, *("  " + "  ".join(filter(None, item)) for item in section.items))
     tell(f"Wrote {output}.")
+
+
+def _stored(key: str, sheet: Sheet, take: Path) -> tuple[list[Mark], list[Sitting]]:
+    """The score's marks, and its sittings if the take is one of them: any other file may be somebody else's playing."""
+    if not has_store():
+        return [], []
+    store = Store()
+    takes = store.takes(key)
+    if not any(take.samefile(other) for other in takes):
+        takes = []
+    return store.marks(key), [sitting_of(key, sheet, other) for other in recent(map(described, takes))]
+
+
+def _aligned(sheet: Sheet, performance: Performance, method: str, document: Document) -> Playing:
+    """A research method says where the player was. Only the default one takes notes for heads."""
+    alignment = align(sheet, performance, method=method, document=document)
+    traced = alignment.notes
+    if method != "columns":
+        printed = sheet.along()
+        traced = traced._replace(columns=np.searchsorted((printed[1:] + printed[:-1]) / 2, alignment.along))
+    return playing_of(sheet, performance, traced)

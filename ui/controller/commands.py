@@ -64,8 +64,14 @@ class Topic(StrEnum):
     NAME_BOOKMARK = "name bookmark"  # its id
     NUMBER_BAR = "number bar"
     TAKES = "takes"
-    TAKE = "take"  # its file's name
-    DELETE_TAKE = "delete take"  # the same, or nothing for all of them
+    DELETE_TAKE = "delete take"  # its file's name, or nothing for all of them
+    # Of a review
+    REVIEW = "review"
+    REVIEW_BAR = "review bar"  # its row
+    RECURRING = "recurring"
+    WRONG_NOTE = "wrong note"  # its head's row and its pitch
+    PROGRESS = "progress"
+    LISTEN_THROUGH = "listen through"
 
 
 class Show(Command):
@@ -406,7 +412,6 @@ class DeleteTakes(Command):
 
 class ReviewTake(Command):
     take: str
-    method: str
 
 
 class ExportReview(Command):

@@ -22,6 +22,17 @@ class Reading:
         """Give up, if it has not ended."""
 
 
+class Player:
+    """Sounds a performance. This one is silent."""
+
+    def __init__(self, began: float | None) -> None:
+        self.began = began  # when the performance's time 0 was heard, or None until that is known
+        self.failure = ""
+
+    def close(self) -> None:
+        """Fall silent, and let go of any device."""
+
+
 class Host(Labour):
     """Does all work at once on the caller's thread, and has only silent devices. `LiveHost` has threads and real ones.
 
@@ -39,6 +50,10 @@ class Host(Labour):
 
     def playback(self, performance: Performance, name: str, sound: np.ndarray | None) -> Source:
         return Source()
+
+    def player(self, performance: Performance, output: str | None, now: float) -> Player:
+        """On a MIDI output, or with None through the speakers."""
+        return Player(now)
 
     def midi_inputs(self) -> list[str]:
         return []

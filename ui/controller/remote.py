@@ -12,6 +12,7 @@ from .commands import Command, Show, Topic
 from .instrument.pedals import PEDALS
 from .pencil import commands as pencil
 from .pencil.bar import EXPORT
+from .review.commands import ReviewCommand
 from .snapshot import Button, LibrarySnapshot, Menu, Row, SceneSnapshot, ScoreSnapshot, Shelf, Snapshot
 
 ALLOWED = (
@@ -29,6 +30,7 @@ ALLOWED = (
     *(commands.ToggleLoop, commands.ResumeLoop, commands.ToggleRepeats, commands.ToggleHold),
     *(commands.AddJump, commands.RemoveJump, commands.PickBar, commands.StopPicking),
     *(commands.KeepTake, commands.StartTake, commands.DeleteTake, commands.DeleteTakes, commands.ReviewTake),
+    ReviewCommand,
     *(pencil.TakePencil, pencil.PutPencilAway, pencil.TogglePencil, pencil.HoldStill, pencil.Write),
     *(pencil.Undo, pencil.Redo, pencil.ErasePage, pencil.DownloadMarks),
 )
@@ -37,11 +39,12 @@ TOPICS = {
     *(Topic.SCORE, Topic.TITLE, Topic.COMPOSER, Topic.TAGS, Topic.NEW_TAG, Topic.PIECES, Topic.REMOVE_SCORE),
     *(Topic.SETLISTS_OF, Topic.NEW_SETLIST, Topic.SETLIST, Topic.RENAME_SETLIST, Topic.DELETE_SETLIST),
     *(Topic.CONTENTS, Topic.PAGES, Topic.GO_TO_PAGE, Topic.GO_TO_BAR),
-    *(Topic.MARKS, Topic.PENCIL, Topic.NAME_BOOKMARK, Topic.NUMBER_BAR, Topic.TAKES, Topic.TAKE, Topic.DELETE_TAKE),
+    *(Topic.MARKS, Topic.PENCIL, Topic.NAME_BOOKMARK, Topic.NUMBER_BAR, Topic.TAKES, Topic.DELETE_TAKE),
+    *(Topic.REVIEW, Topic.REVIEW_BAR, Topic.RECURRING, Topic.WRONG_NOTE, Topic.PROGRESS, Topic.LISTEN_THROUGH),
 }
 SETTINGS = {
     *("layout", "zoom", "crop", "night", "cursor", "lead", "order"),
-    *("transposition", "keep_takes", "find_by_playing", *PEDALS),
+    *("transposition", "listen_through", "keep_takes", "find_by_playing", *PEDALS),
 }
 # From where a path begins to its last separator in the text. A folder's name may hold anything, spaces included.
 FOLDERS = re.compile(r"""(?<![^\s'"(])(?:[A-Za-z]:|~|\.\.?)?[/\\](?=\S)(?:.*[/\\])?""")

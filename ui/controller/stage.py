@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from ...models.errors import PasswordNeededError
+from ...models.errors import LeafturnError, PasswordNeededError
 from ...offline.files.kinds import PICTURES, SCORES
 from ...offline.scores.opening import open_document
 from ...offline.scores.pages.document import Document
@@ -12,10 +12,12 @@ from ..wording import naming_files_alone
 from . import commands
 from .commands import Command
 from .menus.setlists import setlist_of
+from .review.commands import LoopBars
+from .review.menus import SUMMARY
 from .scenes.library import LibraryScene
 from .scenes.playing import PlayingScene
 from .scenes.programme import prepare
-from .scenes.review import PaintedTake, ReviewScene, paint_take
+from .scenes.review import Reviewed, ReviewScene, review_take
 from .scenes.scene import Scene
 from .scenes.score import ScoreScene
 from .scenes.setlist import SetlistScene
@@ -58,6 +60,9 @@ class Stage:
                 self._play_demo()
             case commands.ReviewTake():
                 self._review(screen, command)
+            case LoopBars() if isinstance(review := self.scene, ReviewScene):
+                self.scene = review.leave()
+                review.loop(command)
             case _:
                 self.scene.handle(screen, command)
 
@@ -65,8 +70,7 @@ class Stage:
         """Whether there was something to give up."""
         if not isinstance(self.scene, ReviewScene):
             return self.scene.cancel(screen)
-        self.scene = self.scene.score_scene
-        self.scene.fit_screens()
+        self.scene = self.scene.leave()
         return True
 
     def show_library(self) -> None:
@@ -144,16 +148,19 @@ class Stage:
 
     def _review(self, screen: ScreenState, command: commands.ReviewTake) -> None:
         scene = self.scene
-        if not isinstance(scene, ScoreScene) or not scene.score.ready:
+        if not isinstance(scene, ScoreScene):
             return
+        if not scene.score.ready:
+            raise LeafturnError("A take can be reviewed once its score has been read.")
         take = scene.score.take(command.take)
 
-        def show(painted: PaintedTake) -> None:
+        def show(reviewed: Reviewed) -> None:
             if self.scene is scene:
-                self.scene = ReviewScene(self._session, scene, painted)
+                self.scene = ReviewScene(self._session, scene, reviewed)
+                screen.show(self.scene.menu(screen, SUMMARY), SUMMARY)
 
         screen.close_panel()
-        self._session.in_background("Reviewing the take", lambda: paint_take(scene.score, take, command.method), show)
+        self._session.in_background("Reviewing the take", lambda: review_take(scene.score, take), show)
 
 
 def _opened_unless_locked(paths: Sequence[Path], password: str | None) -> Document | None:

@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...models.sheet import JUMP, JumpKind, Sheet
+from ...models.sheet import DIGITS, JUMP, JumpKind, Sheet
+from ...offline.reviews.pitches.wrong_notes import corrected
 
 SAME_JUMP = 2  # columns by which a later reading may have moved a jump's ends
+SAME_HEAD = 0.45  # of its own size, by which a later reading may have moved a head. The next step is at a half
 CERTAIN = 1.0  # the confidence of a jump that the user marked
 LEFT_OUT = 0.05  # the confidence of a repeat that the player means to leave out, and may take after all
 
@@ -29,6 +31,7 @@ class MarkKind(StrEnum):
     LOOP = "loop"  # its first and last columns
     HOLD = "hold"  # a place in the only piece to be followed
     BAR_NUMBER = "bar number"  # a place in a bar. Its detail is that bar's number
+    PITCH = "pitch"  # on a notehead. Its detail is that head's pitch, whether or not it was read so
 
 
 SINGLE_KINDS = (MarkKind.LOOP, MarkKind.HOLD)  # a score has at most one of each
@@ -56,8 +59,27 @@ def columns_of(sheet: Sheet, mark: Mark) -> list[int]:
     return [] if None in columns else [column for column in columns if column is not None]
 
 
+def place_of_head(sheet: Sheet, head: int) -> Place:
+    column, x, y = sheet.heads[["column", "x", "y"]][head].tolist()
+    return Place(place_of(sheet, column).page, round(x, DIGITS), round(y, DIGITS))
+
+
+def confirmed_heads(sheet: Sheet, marks: Sequence[Mark]) -> dict[int, Mark]:
+    """The latest mark on each head whose pitch the user has given. One on which no head is read does nothing."""
+    confirmed = {}
+    for mark in marks:
+        if mark.kind == MarkKind.PITCH and isinstance(mark.detail, int):
+            page, x, y = mark.places[0]
+            rows = np.flatnonzero(sheet.strips["page"][sheet.columns["strip"][sheet.heads["column"]]] == page)
+            heads = sheet.heads[rows]
+            distances = np.hypot((heads["x"] - x) / heads["width"], (heads["y"] - y) / heads["height"])
+            if distances.min(initial=np.inf) < SAME_HEAD:
+                confirmed[int(rows[distances.argmin()])] = mark
+    return confirmed
+
+
 def with_marks(sheet: Sheet, marks: Sequence[Mark]) -> tuple[Sheet, range | None]:
-    """The sheet with the user's jumps and bar numbers, and the columns that following is held to.
+    """The sheet with the user's jumps, bar numbers and pitches, and the columns that following is held to.
 
     A loop wins over a piece.
     """
@@ -83,7 +105,8 @@ def with_marks(sheet: Sheet, marks: Sequence[Mark]) -> tuple[Sheet, range | None
     if within is not None and loop is not None and loop not in within:
         within = None
     jumps = np.sort(np.concatenate([kept, np.array(added, JUMP)]), order="source")
-    return replace(sheet.renumbered(numbers), jumps=jumps), within
+    pitches = {head: int(mark.detail or 0) for head, mark in confirmed_heads(sheet, marks).items()}
+    return replace(corrected(sheet, pitches).renumbered(numbers), jumps=jumps), within
 
 
 def without_repeats(sheet: Sheet) -> Sheet:

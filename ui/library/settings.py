@@ -16,6 +16,7 @@ class Settings:
     lead: float = USUAL_LEAD  # seconds for which a line is on screen before it is played
     midi: str | None = None  # None is every keyboard. The microphone is never remembered: it must be asked for
     thru: str | None = None
+    listen_through: str | None = None  # a MIDI output, or "" for the speakers. None is the keyboard, if there is one
     transposition: int = 0  # semitones by which the keyboard sends higher than the page
     pedal_next: str | None = None  # such as "control 67" or "note 21"
     pedal_previous: str | None = None

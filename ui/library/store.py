@@ -19,11 +19,16 @@ from .tables.versions import carried, details, keys_of, paths_text, require_vers
 from .takes import delete_from, take_name, takes_in
 from .upkeep.study import Study, reader_version
 
+DATABASE = "leafturn.sqlite"
 LEFT_AT = "place"  # the name of the detail
 
 
 def data_folder() -> Path:
     return Path(os.environ.get("LEAFTURN_DATA") or platformdirs.user_data_path("leafturn", appauthor=False))
+
+
+def has_store() -> bool:
+    return os.path.isfile(data_folder() / DATABASE)
 
 
 class Store:
@@ -36,7 +41,7 @@ class Store:
 
     def __init__(self, folder: Path | None = None) -> None:
         self.folder = folder or data_folder()
-        self.database = Database(self.folder / "leafturn.sqlite" if self.lasting else None)
+        self.database = Database(self.folder / DATABASE if self.lasting else None)
 
     @property
     def trouble(self) -> str:

@@ -6,12 +6,14 @@ import struct
 import time
 from collections.abc import Iterable
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from ...offline.files.writing import replacing
+from ...offline.reviews.playing import Take
 
 TAKE_STAMP = "%Y-%m-%d %H.%M.%S"
 MESSAGE = np.dtype([("time", "<f8"), ("length", "u1"), ("bytes", "u1", 3)])  # one of MIDI's channel messages
@@ -36,6 +38,16 @@ class Summary(NamedTuple):
 def take_title(take: Path) -> str:
     """When it began, without the letters that keep two windows' takes apart."""
     return take.stem[: len(time.strftime(TAKE_STAMP))]
+
+
+def described(take: Path, *, microphone: bool = False) -> Take:
+    """A file that the user has renamed began when it was last written."""
+    summary = take_summary(take)
+    try:
+        began = datetime.strptime(take_title(take), TAKE_STAMP)
+    except ValueError:
+        began = datetime.fromtimestamp(take.stat().st_mtime)
+    return Take(take, began, summary.microphone if summary else microphone)
 
 
 def take_name(began: float) -> str:

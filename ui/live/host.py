@@ -17,8 +17,9 @@ from ...models.errors import LeafturnError
 from ...models.performance import Performance
 from ...offline.scores.pages.document import Document
 from ...offline.scores.reading import read_sheet
-from ..controller.host import Host, Reading
+from ..controller.host import Host, Player, Reading
 from ..library.upkeep.labour import LASTING, Lane
+from .players import MidiPlayer, SpeakerPlayer
 from .reading import BackgroundReading
 from .worker import Worker
 
@@ -123,6 +124,9 @@ class LiveHost(Host):
     def playback(self, performance: Performance, name: str, sound: np.ndarray | None) -> Source:
         playable = self._speaker(sound) if self._speaker and sound is not None else None
         return Playback(self.deliver, performance, name, playable)
+
+    def player(self, performance: Performance, output: str | None, now: float) -> Player:
+        return SpeakerPlayer(performance) if output is None else MidiPlayer(performance, output)
 
     def midi_inputs(self) -> list[str]:
         system = midi_system()

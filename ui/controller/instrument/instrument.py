@@ -17,6 +17,7 @@ class Instrument:
         self.microphone: str | None = None  # its name, while one is on
         self.replaying = False
         self.last_note = -float("inf")  # when it came
+        self.deaf_until = -float("inf")  # while what it hears may be leafturn's own playing
         self.recorder = recorder
         self._replay_began: float | None = None
 
@@ -51,6 +52,8 @@ class Instrument:
 
     def take_in(self, heard: Heard, transposition: int, now: float) -> Note | None:
         """Record some playing. Returns the note that it strikes, if any, at the pitch of the page."""
+        if now < self.deaf_until:
+            return None
         from_keyboard = heard.message is not None
         if from_keyboard:
             self.recorder.add(heard, transposition)

@@ -4,9 +4,8 @@ from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
-from ....offline.alignment.align import METHODS
 from ...library.takes import TAKE_STAMP, take_summary, take_title
-from ...wording import counted, dotted
+from ...wording import clock, counted, dotted
 from .. import commands
 from ..commands import Show, Topic
 from ..score.open_score import OpenScore
@@ -21,8 +20,6 @@ def takes_menu(session: Session, score: OpenScore, show: Show) -> Panel | None:
     match show.topic:
         case Topic.TAKES:
             return _takes(session, score)
-        case Topic.TAKE:
-            return _take(score, show.subject)
         case Topic.DELETE_TAKE:
             return _deleting(score, show.subject)
     return None
@@ -52,28 +49,14 @@ def _takes(session: Session, score: OpenScore) -> Menu:
     takes = score.takes()
     if not takes:
         return Menu("Takes", (*rows, Row("", detail="What you play from this score is listed here, to be reviewed.")))
-    rows += [Row(counted(len(takes), "take"), heading=True), *map(_take_row, takes)]
+    rows += [Row(dotted(counted(len(takes), "take"), "Tap one for its review"), heading=True), *map(_take_row, takes)]
     return Menu("Takes", tuple(rows), buttons=(Button("Delete all", Show(Topic.DELETE_TAKE), "trash"),))
 
 
 def _take_row(take: Path) -> Row:
     delete = Button("Delete", Show(Topic.DELETE_TAKE, take.name), "trash")
-    row = Row(take_named(take), Show(Topic.TAKE, take.name), icon="piano", buttons=(delete,))
+    row = Row(take_named(take), commands.ReviewTake(take.name), icon="piano", buttons=(delete,))
     if summary := take_summary(take):
-        minutes, seconds = divmod(round(summary.seconds), 60)
-        value = dotted(f"{minutes}:{seconds:02}", counted(summary.notes, "note"))
+        value = dotted(clock(summary.seconds), counted(summary.notes, "note"))
         return row._replace(value=value, icon="mic" if summary.microphone else "piano")
     return row
-
-
-def _take(score: OpenScore, name: str) -> Menu:
-    usual_method, *research_methods = METHODS
-    buttons = [Button("Delete", Show(Topic.DELETE_TAKE, name), "trash")]
-    rows = [Row("A review paints your pages with the tempo of each bar, the stops, and what you played again.")]
-    if score.ready:
-        buttons.append(Button("Review", commands.ReviewTake(name, usual_method), "chart-no-axes-column", main=True))
-        rows.append(Row("For research", heading=True))
-        rows += [
-            Row(f"Review by the method '{method}'", commands.ReviewTake(name, method)) for method in research_methods
-        ]
-    return Menu(take_named(Path(name)), tuple(rows), TAKES, tuple(buttons))

@@ -246,10 +246,7 @@ class PlayingScene(Scene):
         return laid_out
 
     def _cursor(self, music: Music, column: int | None) -> Cursor | None:
-        boxes = [] if column is None else self.pages.column_boxes(music, column)
-        if column is None or not boxes:
-            return None
-        return Cursor(boxes[0], int(self.stand.sheet.point(column)["bar"]), self.stand.position.state, tuple(boxes[1:]))
+        return None if column is None else self.pages.cursor(music, column, self.stand.position.state)
 
     def _status(self, screen: ScreenState) -> tuple[str, bool]:
         """What is said under the music, and whether it is a warning."""

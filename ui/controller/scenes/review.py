@@ -1,114 +1,275 @@
 """A take's review, painted on the score's pages."""
 
-from collections.abc import Callable, Iterable
-from itertools import count
+import secrets
+from concurrent.futures import Future
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import platformdirs
-from PIL import Image
 
-from ....models.errors import LeafturnError
-from ....offline.alignment.align import align
-from ....offline.exports.books import write_pdf
-from ....offline.performances.reading import read_performance
-from ....offline.reviews.review import review
-from ....offline.scores.pages.document import Document
-from ...library.takes import take_title
-from ..commands import BACK, FORWARD, Cancel, Command, ExportReview, PageFailed, Turn
+from ....follower.position import State
+from ....models.performance import Performance
+from ....offline.exports.review.painting import Painted
+from ....offline.exports.review.report import write_report
+from ....offline.files.writing import unused_path
+from ....offline.reviews.passages import columns_of
+from ....offline.reviews.pitches.wrong_notes import Tally
+from ....offline.reviews.playing import Playing, Take, playing_of
+from ....offline.reviews.progress import others_tally, progress_of, recent, weeks_of
+from ....offline.reviews.review import Review, review
+from ... import reporting
+from ...library.marks import confirmed_heads, place_of
+from ...library.takes import described, take_title
+from ...wording import clock, dotted
+from ..commands import BACK, FORWARD, Cancel, Command, ExportReview, PageFailed, PointAt, RemoveMark, Show, Topic, Turn
 from ..menus.takes import take_named
+from ..review.commands import Listen, LookAt, LoopBars, SayPitch, StopListening
+from ..review.history import History
+from ..review.listening import Listening
+from ..review.menus import PROGRESS_CHART, SUMMARY, TEMPO_CHART, Menus, after_answer, asked_with, output_named
+from ..score.bars import bar_at
+from ..score.leafing import Leafing
 from ..score.open_score import OpenScore
 from ..score.pages import Pages
 from ..session import ScreenState, Session
-from ..snapshot import Button, ReviewSnapshot, Status
-from .scene import Scene
+from ..snapshot import Button, Cursor, Music, Panel, Picture, ReviewSnapshot, Status
+from .playing import MARGIN
+from .scene import Render, Scene, render_part
 from .score import ScoreScene
 
-BUTTONS = (
-    Button("Previous", Turn(BACK), "chevron-left"),
-    Button("Score", Cancel(), "undo-2"),
-    Button("Export", ExportReview(), "file-down"),
-    Button("Next", Turn(FORWARD), "chevron-right"),
-)
+BUTTONS = {  # by whether the take is being listened to
+    listening: (
+        Button("Previous", Turn(BACK), "chevron-left"),
+        Button("Score", Cancel(), "undo-2"),
+        Button("Summary", SUMMARY, "clipboard-list"),
+        Button("Stop", StopListening(), "square", on=True) if listening else Button("Listen", Listen(), "play"),
+        Button("Progress", Show(Topic.PROGRESS), "trending-up"),
+        Button("Export", ExportReview(), "file-down"),
+        Button("Next", Turn(FORWARD), "chevron-right"),
+    )
+    for listening in (False, True)
+}
+HINT = "Tap a bar to hear it, or to correct a note"
 
 
-class PaintedTake(NamedTuple):
-    take: Path
-    method: str
-    document: Document
-    first_page: int  # that was played
-    played_pages: Callable[[], Iterable[Image.Image]]
+class Reviewed(NamedTuple):
+    take: Take
+    performance: Performance
+    review: Review
+    recent: list[Take]  # of the score
 
 
-def paint_take(score: OpenScore, take: Path, method: str) -> PaintedTake:
+def review_take(score: OpenScore, path: Path) -> Reviewed:
     """This is slow."""
-    from ....offline.exports.painting import Painted  # its fonts are slow to load
+    take = described(path)
+    performance = take.read()
+    found = _review(score, take, playing_of(score.sheet, performance), Tally.of())
+    return Reviewed(take, performance, found, recent(map(described, score.takes())))
 
-    sheet = score.sheet
-    path = align(sheet, read_performance(take), method=method, document=score.document).path
-    painted = Painted(score.document, sheet, review(sheet, path))
-    if not painted.played_pages:
-        raise LeafturnError("Too little of this take was found in the score to review it.")
-    return PaintedTake(take, method, painted, painted.played_pages[0], painted.played)
+
+def _review(score: OpenScore, take: Take, playing: Playing, others: Tally) -> Review:
+    confirmed = confirmed_heads(score.sheet, score.marks)
+    return review(score.sheet, playing, microphone=take.microphone, confirmed=confirmed, others=others)
 
 
 class ReviewScene(Scene):
     """The score's own scene waits behind it, just as it was."""
 
-    def __init__(self, session: Session, score_scene: ScoreScene, painted: PaintedTake) -> None:
+    def __init__(self, session: Session, score_scene: ScoreScene, reviewed: Reviewed) -> None:
         self._session = session
-        self._painted = painted
         self.score_scene = score_scene
-        score = score_scene.score
-        self._pages = Pages(session, f"{score.key} {painted.take.stem} {painted.method}", score.sheet)
-        self._pages.open_page(painted.first_page)
+        self._score = score_scene.score
+        self._take = reviewed.take
+        self._performance = reviewed.performance
+        self._history = History(session.host, self._score, reviewed.recent)
+        self._revising: Future[Review] | None = None
+        self._listening: Listening | None = None
+        self._column: int | None = None  # that is being heard
+        self._take_up(reviewed.review)
+        self._pages = Pages(session, self._score.key, self._score.sheet)
+        self._pages.open_page(self._painted.played_pages[0])
 
     @property
     def title(self) -> str:
         return self.score_scene.title
 
     @property
-    def document(self) -> Document:
-        return self._painted.document
+    def document(self) -> Painted:
+        return self._painted
+
+    @property
+    def keeps_awake(self) -> bool:
+        return self._listening is not None
 
     def snapshot(self, screen: ScreenState) -> ReviewSnapshot:
+        listening = self._listening
+        music = self._pages.music(screen)
+        music = music._replace(document=self._menus.edition, cursor=self._cursor(music))
+        doing = dotted(self._menus.title, HINT)
+        if listening:
+            doing = dotted(f"Listening, at {clock(listening.time)}", output_named(listening.output))
         notice = self._session.notice
-        status = Status(notice or f"Review of {take_named(self._painted.take)}", warning=bool(notice))
-        return ReviewSnapshot(self._pages.music(screen), status, BUTTONS)
+        status = Status(notice or doing, warning=bool(notice), lit=listening is not None)
+        return ReviewSnapshot(music, status, BUTTONS[listening is not None])
+
+    def menu(self, screen: ScreenState, show: Show) -> Panel | None:
+        return self._menus.of(show)
+
+    def picture(self, picture: Picture) -> Render:
+        if picture.stage == TEMPO_CHART:
+            return partial(reporting.tempo_chart, self._review, picture.page)
+        if picture.stage == PROGRESS_CHART:
+            return partial(reporting.progress_chart, weeks_of(self._history.sittings, picture.page))
+        return partial(render_part, self._painted, picture)
 
     def handle(self, screen: ScreenState, command: Command) -> None:
         match command:
             case Turn():
                 self.pedal(screen.name, command)
+            case PointAt():
+                self._point(screen, command)
+            case LookAt(bar=bar):
+                screen.close_panel()
+                self._pages.stand.bring_into_view(int(self._score.sheet.bars["column"][bar]))
+            case Listen(time=time):
+                screen.close_panel()
+                self._listen(time)
+            case StopListening():
+                self._stop_listening()
+            case SayPitch():
+                self._say_pitch(screen, command)
+            case RemoveMark():
+                self.score_scene.handle(screen, command)
+                self._revise()
             case ExportReview():
                 self._export()
             case PageFailed(message=message):
                 self._session.say(message)
 
+    def loop(self, command: LoopBars) -> None:
+        """Make the score ready to be played from these bars."""
+        score = self._score
+        if columns := columns_of(score.sheet, range(command.first, command.last + 1)):
+            score.set_loop(place_of(score.sheet, columns[0]), place_of(score.sheet, columns[-1]))
+            score.stand.move_to(columns[0])
+
     def pedal(self, screen: str | None, command: Command) -> None:
         if isinstance(command, Turn):
             self._pages.stand.turn(command.direction, self._session.now, screen)
 
+    def tick(self) -> None:
+        if self._history.tick():
+            self._remake_menus(Topic.PROGRESS)
+            if self._history.complete:
+                self._revise()
+        if self._revising and self._revising.done():
+            revising, self._revising = self._revising, None
+            revised = revising.result()
+            if (revised.wrong, revised.sheet.heads.tobytes()) != (
+                self._review.wrong,
+                self._review.sheet.heads.tobytes(),
+            ):
+                self._take_up(revised)
+                self._remake_menus(Topic.REVIEW, Topic.REVIEW_BAR, Topic.RECURRING, Topic.WRONG_NOTE)
+        if self._listening:
+            self._follow(self._listening)
+
     def fit_screens(self) -> None:
         self._pages.fit_screens()
+
+    def leafing(self, screen: ScreenState) -> Leafing:
+        return self._pages.leafing(screen)
 
     def width_filled(self, screen: ScreenState) -> float:
         return self._pages.width_filled(screen)
 
+    def leave(self) -> ScoreScene:
+        self._stop_listening()
+        for screen in self._session.screens.values():
+            screen.close_panel()
+        self.score_scene.fit_screens()
+        return self.score_scene
+
     def close(self) -> None:
+        self._stop_listening()
         self.score_scene.close()
+
+    def _take_up(self, found: Review) -> None:
+        self._review = found
+        self._painted = Painted(self._score.document, found)
+        confirmed = confirmed_heads(found.sheet, self._score.marks)
+        edition = f"{self._score.key} {secrets.token_hex(8)}"  # a tablet keeps the pictures of each for good
+        self._menus = Menus(self._session, take_named(self._take.path), edition, found, self._history, confirmed)
+
+    def _revise(self) -> None:
+        """With the user's latest answers, and what is known of their other takes."""
+        others = partial(others_tally, list(self._history.sittings), self._take)
+        playing = self._review.playing
+        self._revising = self._session.host.submit(lambda: _review(self._score, self._take, playing, others()))
+
+    def _remake_menus(self, *topics: Topic) -> None:
+        for screen in self._session.screens.values():
+            if screen.showing and screen.showing.topic in topics:
+                screen.show(self.menu(screen, screen.showing), screen.showing)
+
+    def _point(self, screen: ScreenState, command: PointAt) -> None:
+        """A bar opens its menu. During listening it goes on from there, at the pass that is nearest in time."""
+        sheet = self._score.sheet
+        column = bar_at(sheet, command.place) if command.place else None
+        if column is None:
+            if not MARGIN <= command.across <= 1 - MARGIN:
+                self.pedal(screen.name, Turn(BACK if command.across < MARGIN else FORWARD))
+            return
+        bar = int(sheet.columns["bar"][column])
+        times = self._review.passes["time"][self._review.passes["bar"] == bar]
+        if self._listening and len(times):
+            self._listen(float(times[abs(times - self._listening.time).argmin()]))
+        else:
+            screen.showing = Show(Topic.REVIEW_BAR, str(bar))
+
+    def _say_pitch(self, screen: ScreenState, command: SayPitch) -> None:
+        if notes := asked_with(self._review, command.head, command.pitch):
+            read = self._review.sheet.heads["pitch"]
+            self._score.set_pitches(
+                {note.head: note.pitch if command.misread else int(read[note.head]) for note in notes}
+            )
+            screen.showing = after_answer(self._review, notes[0])
+            self._revise()
+
+    def _listen(self, time: float) -> None:
+        self._stop_listening()
+        self._listening = Listening(self._session, self._performance, self._review.playing, time)
+
+    def _stop_listening(self) -> None:
+        if self._listening:
+            self._listening.close()
+        self._listening = self._column = None
+
+    def _follow(self, listening: Listening) -> None:
+        """The pages turn only as a line is entered, so that the listener may look elsewhere meanwhile."""
+        if not listening.tick():
+            self._stop_listening()
+            if listening.failure:
+                self._session.say(listening.failure)
+            return
+        strips = self._score.sheet.columns["strip"]
+        before, self._column = self._column, listening.column
+        if self._column is not None and (before is None or strips[before] != strips[self._column]):
+            self._pages.stand.bring_into_view(self._column)
+
+    def _cursor(self, music: Music) -> Cursor | None:
+        return None if self._column is None else self._pages.cursor(music, self._column, State.FOLLOWING)
 
     def _export(self) -> None:
         folder = platformdirs.user_documents_path()
         folder.mkdir(parents=True, exist_ok=True)
-        path = _unused_pdf(folder, f"{self.score_scene.score.title} review {take_title(self._painted.take)}")
-        self._session.in_background(
-            "Exporting",
-            lambda: write_pdf(path, self._painted.played_pages()),
-            lambda _: self._session.say(f"Exported to the folder {folder.name}, as {path.name}"),
-        )
+        path = unused_path(folder, f"{self._score.title} review {take_title(self._take.path)}", ".pdf")
+        found, painted, title = self._review, self._painted, dotted(self._score.title, self._menus.title)
 
+        def write() -> None:
+            sections = reporting.sections_of(found, progress_of(self._history.all_sittings(), found))
+            write_report(path, title, [*sections, reporting.key_of(found)], painted)
 
-def _unused_pdf(folder: Path, stem: str) -> Path:
-    names = (f"{stem}.pdf" if number == 1 else f"{stem} ({number}).pdf" for number in count(1))
-    return next(folder / name for name in names if not (folder / name).exists())
+        exported = f"Exported to the folder {folder.name}, as {path.name}"
+        self._session.in_background("Exporting", write, lambda _: self._session.say(exported))

@@ -1,6 +1,6 @@
 """An open score: its reading, the user's marks and takes, and the Stand that it is on."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import replace
 from functools import partial
@@ -10,7 +10,17 @@ from ....follower.stand import Stand
 from ....models.errors import LeafturnError
 from ....models.sheet import Sheet
 from ....offline.scores.pages.document import Document
-from ...library.marks import Mark, MarkKind, Place, columns_of, place_of, with_marks, without_repeats
+from ...library.marks import (
+    Mark,
+    MarkKind,
+    Place,
+    columns_of,
+    confirmed_heads,
+    place_of,
+    place_of_head,
+    with_marks,
+    without_repeats,
+)
 from ...library.titles import title_of
 from ...library.upkeep.labour import Lane
 from ..host import Reading
@@ -105,6 +115,11 @@ class OpenScore:
         return self.stand.sheet
 
     @property
+    def as_read(self) -> Sheet:
+        """Without them."""
+        return self._unmarked
+
+    @property
     def ready(self) -> bool:
         return len(self.sheet.columns) > 0
 
@@ -163,6 +178,15 @@ class OpenScore:
             if mark.kind == MarkKind.BAR_NUMBER and bars[columns[0]] == bars[column]:
                 self._store.remove_mark(self.key, mark)
         self.add_mark(MarkKind.BAR_NUMBER, place_of(self.sheet, column), detail=number)
+
+    def set_pitches(self, pitches: Mapping[int, int]) -> None:
+        """Of some heads, in place of what the user said of them before."""
+        earlier = confirmed_heads(self.sheet, self.marks)
+        for head, pitch in pitches.items():
+            if head in earlier:
+                self._store.remove_mark(self.key, earlier[head])
+            self._store.add_mark(self.key, MarkKind.PITCH, place_of_head(self.sheet, head), detail=pitch)
+        self._marks_changed(MarkKind.PITCH)
 
     def set_loop(self, *places: Place) -> None:
         """In place of any other."""

@@ -7,10 +7,11 @@ import numpy as np
 from ....follower.layout.geometry import Box, Geometry, LayoutKind, ShownBand
 from ....follower.layout.spreading import PageSize
 from ....follower.layout.view import Layout, Need
+from ....follower.position import State
 from ....follower.stand import Stand
 from ....models.sheet import JumpKind, Sheet
 from ..session import ScreenState, Session
-from ..snapshot import Frame, Music, Seam
+from ..snapshot import Cursor, Frame, Music, Seam
 from .leafing import STRIDE, Leafing
 
 JOINED = 0.03  # of a page: bands of it that are nearer than this need no seam
@@ -120,6 +121,10 @@ class Pages:
                 box = Box(centre - width // 2, first_row - overhang, width, round(height) + 2 * overhang)
                 boxes.insert(0 if band.inset else len(boxes), box)
         return boxes
+
+    def cursor(self, music: Music, column: int, state: State) -> Cursor | None:
+        boxes = self.column_boxes(music, column)
+        return Cursor(boxes[0], int(self.stand.sheet.point(column)["bar"]), state, tuple(boxes[1:])) if boxes else None
 
     def passage_boxes(self, music: Music, columns: range) -> list[Box]:
         """One for each line of the passage that is on that screen."""

@@ -1,0 +1,1 @@
+"""A review as pictures, as a PDF and as JSON."""

@@ -1,0 +1,100 @@
+"""What to practise: the few bars that cost most in stops, slips and slowing."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ...models.sheet import Sheet
+from .timing.course import Stop, running_median
+from .timing.tempo import USUAL_BARS
+
+PASSAGES = 3
+LONGEST = 4  # bars, before the one that leads in
+SHORTEST = 2
+
+# What each fault costs.
+STOP = 3.0
+STUMBLE = 3.0  # going back to mend something,
+NEAR_BARS = 2  # by so many bars at most
+FAR_RESTART = 1.0  # which may only be the end of what was being practised
+SLIP = 1.5
+MOST_SLIPS = 3  # that count in one pass through a bar
+SLOWING = 6.0  # times the share of the usual tempo that is lost,
+RUBATO = 0.15  # beyond this,
+MOST_LOST = 0.3  # and up to this: more is a pause or another tempo
+CLOSING_BARS = 2  # of a piece, which may slow down as they like
+LEAST_COST = 1.4  # of a passage that is worth naming
+MINOR = 0.25  # of a passage's worst bar: one that costs less is left off its ends
+
+
+class Passage(NamedTuple):
+    bars: range  # rows of the Sheet's
+    stops: int
+    slips: int  # from a microphone, troubled bars
+    slowest: float  # its slowest bar's share of the usual tempo, or 1
+
+
+def passages_of(
+    sheet: Sheet, passes: np.ndarray, stops: Sequence[Stop], slips: np.ndarray, speed: np.ndarray
+) -> list[Passage]:
+    """The costliest first. Each bar has its `passes`, its `slips`, and its `speed` against the usual tempo."""
+    bar_of = sheet.columns["bar"]
+    pieces = sheet.bars["piece"]
+    closing = pieces != np.append(pieces, [-1] * CLOSING_BARS)[CLOSING_BARS:]
+    speed = np.where(np.isnan(speed) | closing | (speed > 1 - RUBATO), 1, speed)
+    faults = SLIP * np.minimum(slips, MOST_SLIPS * passes)
+    stopped = np.zeros(len(passes), int)
+    for stop in stops:
+        bar = bar_of[stop.column]
+        stopped[bar] += 1
+        faults[bar] += (
+            STOP if stop.restart is None else STUMBLE if bar - bar_of[stop.restart] <= NEAR_BARS else FAR_RESTART
+        )
+    # A bar that is played often has more faults in all, and each of them says less.
+    costs = faults / np.sqrt(np.maximum(passes, 1)) + SLOWING * np.clip(1 - RUBATO - speed, 0, MOST_LOST) * _fullness(
+        sheet
+    )
+
+    passages = []
+    free = np.ones(len(costs), bool)
+    while len(passages) < PASSAGES and (bars := _costliest(costs, pieces, free)):
+        bars = _widened(bars, pieces, free & (passes > 0))
+        part = slice(bars.start, bars.stop)
+        passages.append(Passage(bars, int(stopped[part].sum()), int(slips[part].sum()), float(speed[part].min())))
+        free[part] = False
+    return passages
+
+
+def columns_of(sheet: Sheet, bars: range) -> range:
+    first, stop = sheet.columns["bar"].searchsorted([bars.start, bars.stop]).tolist()
+    return range(first, stop)
+
+
+def _fullness(sheet: Sheet) -> np.ndarray:
+    """From 0 to 1. Hands slow down where there are more notes than before, and a ritardando mostly has fewer."""
+    heads = np.bincount(sheet.columns["bar"][sheet.heads["column"]], minlength=len(sheet.bars))
+    return np.minimum(heads / np.maximum(running_median(heads, USUAL_BARS), 1), 1) ** 2
+
+
+def _costliest(costs: np.ndarray, pieces: np.ndarray, free: np.ndarray) -> range | None:
+    best, best_cost = None, LEAST_COST
+    for first in np.flatnonzero(free & (costs > 0)).tolist():
+        stop = first + 1
+        while stop < min(first + LONGEST, len(costs)) and free[stop] and pieces[stop] == pieces[first]:
+            stop += 1
+        own = costs[first:stop]
+        if own.sum() > best_cost:
+            weighty = np.flatnonzero(own >= MINOR * own.max())
+            best, best_cost = range(first + int(weighty[0]), first + int(weighty[-1]) + 1), own.sum()
+    return best
+
+
+def _widened(bars: range, pieces: np.ndarray, free: np.ndarray) -> range:
+    """Trouble is mostly in getting there, so a passage begins a bar early."""
+
+    def may_join(bar: int) -> bool:
+        return 0 <= bar < len(free) and free[bar] and pieces[bar] == pieces[bars.start]
+
+    start = bars.start - may_join(bars.start - 1)
+    return range(int(start), int(bars.stop + (bars.stop - start < SHORTEST and may_join(bars.stop))))

@@ -1,0 +1,1 @@
+"""Wrong notes: finding them, weighing them against the reading, and naming them."""

@@ -1,0 +1,1 @@
+"""How a take went in time: its stops and restarts, and its tempo."""

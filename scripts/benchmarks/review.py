@@ -1,0 +1,57 @@
+"""How long a review takes to come on screen, for invented practice at a score. Run it on an idle machine."""
+
+import argparse
+import os
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from leafturn import open_document, read_sheet
+from leafturn.offline.exports.midi import write_notes
+from leafturn.ui.controller.commands import ReviewTake
+from leafturn.ui.controller.snapshot import ReviewSnapshot
+from leafturn.ui.library.store import Store
+from leafturn.ui.window.app import App, open_app
+from leafturn.ui.window.display import Display
+
+from ..common.practice import practice
+from ..common.report import table
+
+MINUTES = (60, 5)
+WINDOW = (1080, 1920)
+
+
+def until(app: App, condition: Callable[[], object]) -> None:
+    while not condition():
+        app.step()
+
+
+def timed(score: Path, minutes: int) -> Iterator[object]:
+    """From the tap on the take until its summary and its first page are drawn."""
+    document = open_document(score)
+    played = practice(read_sheet(document), 60 * minutes)
+    with tempfile.TemporaryDirectory() as data, Display(WINDOW) as display, open_app(display, Store(Path(data))) as app:
+        app.controller.show_score(document, [score])
+        until(app, lambda: app.controller.position and not app.controller.busy)
+        take = Store(Path(data)).new_take(document.content_key)
+        write_notes(take, [(note.time, end, note.pitch, 64) for note, end in zip(played.notes, played.releases)])
+        began, cpu_began = time.perf_counter(), time.process_time()
+        app.send(ReviewTake(take.name))
+        until(app, lambda: app.painter.snapshot and isinstance(app.painter.snapshot.scene, ReviewSnapshot))
+        assert app.painter.music
+        app.painter.music.pages.wait()
+        app.step()
+        yield from (minutes, len(played.notes), time.perf_counter() - began, time.process_time() - cpu_began)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("scores", type=Path, nargs="+")
+    os.environ["SDL_VIDEODRIVER"] = "dummy"
+    rows = ((score.name, *timed(score, minutes)) for score in parser.parse_args().scores for minutes in MINUTES)
+    table(["Score", "Minutes", "Notes", "Seconds", "CPU seconds"], rows)
+
+
+if __name__ == "__main__":
+    main()
