@@ -204,7 +204,7 @@ def test_any_name_stays_text(program, demo, demo_sheet, demo_midi, tmp_path):
     environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
     done = subprocess.run([program, "review", demo.score, take], capture_output=True, env=environment, check=True)
     assert done.stdout.endswith(rb"Wrote \u6708\u5149 ?[31m?-review.pdf." + b"\n")
-    assert [len(open_document(path)) for path in tmp_path.glob("*.pdf")] == [len(demo_sheet.leaves)]
+    assert [len(open_document(path)) for path in tmp_path.glob("*.pdf")] == [1 + len(demo_sheet.leaves)]
 
 
 def test_a_fault_of_our_own_gives_one_line(leafturn, demo, monkeypatch):
