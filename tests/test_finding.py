@@ -170,6 +170,24 @@ def test_a_score_outside_the_index_stays_while_it_is_followed_and_until_a_pause(
     assert reader.score.title == "Sonata"
 
 
+@pytest.mark.parametrize("columns", [20, 22, 24])
+def test_the_notes_before_a_pause_do_not_keep_the_next_score_out(reader, columns):
+    reader.open(write_score("unindexed.pdf", [9]))
+    reader.wait(6)
+    reader.play(range(columns), chords=chords_on(9))
+    reader.wait(2)
+    reader.play(range(20), chords=SONATA)
+    assert reader.score.title == "Sonata"
+
+
+def test_a_find_leaves_the_catalogue_alone_until_the_playing_stops(reader):
+    before = reader.library.catalogue
+    reader.play(range(10, 40), chords=WALTZ)
+    assert (reader.score.title, reader.library.catalogue) == ("Waltz", before)
+    reader.wait(6)
+    assert reader.titles() == ["Waltz", "Sonata"]
+
+
 @pytest.mark.parametrize("shift", [-12, -1, 5])
 def test_a_transposed_instrument_finds_its_score(reader, shift):
     reader.play(range(90, 150), shift, SONATA)

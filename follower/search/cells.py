@@ -14,7 +14,7 @@ from ...models.sheet import Hand, Sheet, Table
 from ..dtw.accompaniment import tune_columns
 from ..dtw.reference import CONFIDENCE_GAIN, GRACE_LEFT_OUT
 
-VERSION = 2  # of what `cells_of` gives, which is cached
+VERSION = 3  # of what `cells_of` gives, which is cached
 QUANTA = 4  # to a nat
 FULL = 255  # the most that a byte holds
 
@@ -24,18 +24,19 @@ PIANO = range(LOWEST_KEY, HIGHEST_KEY + 1)
 KEYS_TO_A_ROW = 6  # and a bit more at either end, so that one byte tells of a key and of both its neighbours
 KEY_ROWS = len(PIANO) // KEYS_TO_A_ROW + 1
 # The rows after those of the keys
-DUE = KEY_ROWS  # what it costs to play none of the cell's heads
-ENTRY = KEY_ROWS + 1  # the evidence with which a player begins here after a pause
-TUNE = KEY_ROWS + 2  # in a lead sheet, the pitch below which notes are accompaniment. Elsewhere 0
-ROWS = KEY_ROWS + 3
-FENCE = 4  # cells before each part, which no path can cross
+TERMS = KEY_ROWS  # two numbers in a byte, since a search takes as long as memory does to deliver its rows:
+MOST_DUE = 0b11111  # below, the quanta that it costs to play none of the cell's heads;
+ENTRY_BIT = 5  # and from here up, the nats with which a player begins here after a pause
+TUNE = KEY_ROWS + 1  # in a lead sheet, the pitch below which notes are accompaniment. Elsewhere 0
+ROWS = KEY_ROWS + 2
+FENCE = 4  # cells before each part, which cost too much to cross
 
 # In nats
 FIRST_HEAD = 1.3  # that is missed in a column,
 FURTHER_HEAD = 0.4  # and each one more
-ANYWHERE = 3.0
-AT_A_BARLINE = 4.0
-AT_AN_OPENING = 7.5
+ANYWHERE = 3
+AT_A_BARLINE = 4
+AT_AN_OPENING = 7
 
 OPENING = 3  # cells that count as a piece's start
 
@@ -80,7 +81,7 @@ def _parts(heads: Table, of_tune: np.ndarray) -> list[Table]:
 
 def _fence() -> np.ndarray:
     fence = np.zeros((ROWS, FENCE), np.uint8)
-    fence[DUE] = FULL
+    fence[TERMS] = MOST_DUE
     return fence
 
 
@@ -94,12 +95,13 @@ def _table(sheet: Sheet, heads: Table, columns: np.ndarray, cells: np.ndarray, i
 
     struck = np.minimum(CONFIDENCE_GAIN * heads["confidence"], 1) * (1 - heads["tied"]) * (heads["hand"] != Hand.OTHER)
     count = np.bincount(cells, struck * (1 - GRACE_LEFT_OUT * heads["small"]))
-    table[DUE] = quanta(FIRST_HEAD * np.minimum(count, 1) + FURTHER_HEAD * np.maximum(count - 1, 0))
+    due = quanta(FIRST_HEAD * np.minimum(count, 1) + FURTHER_HEAD * np.maximum(count - 1, 0))
 
-    table[ENTRY] = quanta(ANYWHERE)
-    table[ENTRY, np.searchsorted(columns[:-1], sheet.bars["column"])] = quanta(AT_A_BARLINE)
+    entry = np.full(len(columns), ANYWHERE)
+    entry[np.searchsorted(columns[:-1], sheet.bars["column"])] = AT_A_BARLINE
     for first in np.searchsorted(columns, sheet.pieces["column"]):
-        table[ENTRY, first : first + OPENING] = quanta(AT_AN_OPENING)
+        entry[first : first + OPENING] = AT_AN_OPENING
+    table[TERMS] = entry << ENTRY_BIT | np.minimum(due, MOST_DUE)
 
     table[TUNE] = is_tune * (keys.argmax(axis=0) + LOWEST_KEY - 1)
     return table

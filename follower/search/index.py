@@ -5,7 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from .cells import ROWS, Cells
+from ...models.sheet import Table
+from .alignment import align
+from .cells import ROWS, TUNE, Cells
 
 SHINGLE = 4  # columns in a row, whose bytes fill one number
 SURROUNDINGS = 48  # columns either side of a passage
@@ -18,17 +20,24 @@ class Index:
     Attributes:
         keys: The name of each score.
         table: Their cells, side by side.
-        starts: The first cell of each score, and then the end of the last.
-        spans: The same, by name.
+        spans: Where each score's are, by name.
         scores: The cells of each, by name, with a view of `table`.
     """
 
     def __init__(self, scores: Mapping[str, Cells]) -> None:
         self.keys = list(scores)
         self.table = np.concatenate([np.zeros((ROWS, 0), np.uint8), *(cells.table for cells in scores.values())], 1)
-        self.starts = np.cumsum([0, *(len(cells.columns) for cells in scores.values())])
-        self.spans = {key: slice(*ends) for key, ends in zip(scores, pairwise(self.starts.tolist()))}
+        self._starts = np.cumsum([0, *(len(cells.columns) for cells in scores.values())])
+        self.spans = {key: slice(*ends) for key, ends in zip(scores, pairwise(self._starts.tolist()))}
         self.scores = {key: cells._replace(table=self.table[:, self.spans[key]]) for key, cells in scores.items()}
+        self._has_tune = np.array([cells.table[TUNE].any() for cells in scores.values()], bool)
+
+    def no_evidence(self) -> np.ndarray:
+        return np.zeros(self.table.shape[1], np.uint8)
+
+    def align(self, evidence: np.ndarray, steps: Table) -> np.ndarray:
+        """Take these steps, changing each cell's `evidence`. Returns the most that each score then has."""
+        return align(self.table, self._starts, self._has_tune, evidence, steps)[-1]
 
     def has_music_of(self, key: str, other: str, column: int) -> bool:
         """Whether a score prints the music that another has round a column: it is an edition, or a book with it in."""

@@ -9,10 +9,9 @@ from ...models.performance import Note
 from ...models.sheet import Sheet, Table
 from ..position import Follower
 from .alignment import align_alone
-from .cells import ENTRY, FENCE, QUANTA, Cells
+from .cells import AT_AN_OPENING, ENTRY_BIT, FENCE, FULL, MOST_DUE, TERMS, Cells
 
 LOOKING_BACK = 256  # cells
-HEAD_START = 10 * QUANTA  # for a path that is followed back, so that wrong notes at its end do not lose it
 
 
 class Match(NamedTuple):
@@ -39,14 +38,14 @@ def traced_back(key: str, cells: Cells, last: int, notes: Sequence[Note], steps:
     # The first cells of any table are a fence, and a path from there enters the next.
     way_back = np.arange(last + FENCE, max(last - LOOKING_BACK, 0), -1).clip(max=len(cells.columns) - 1)
     table = np.ascontiguousarray(cells.table[:, way_back])
-    table[ENTRY] = 0
-    table[ENTRY, FENCE] = HEAD_START
+    table[TERMS] &= MOST_DUE
+    table[TERMS, FENCE] |= AT_AN_OPENING << ENTRY_BIT  # the only way in, with enough to outlast a wrong note or two
     steps = steps[::-1].copy()
     for name in ("stay", "advance"):  # these are of the silence before a note
         steps[name][1:] = steps[name][:-1].copy()
     steps["fade"] = 0
     steps["late"][0] = 0
-    steps["late"][1:] = HEAD_START
+    steps["late"][1:] = FULL
 
     count = int(align_alone(table, np.zeros(len(way_back), np.uint8), steps).argmax()) + 1
     evidence = np.zeros(len(way_back), np.uint8)

@@ -16,7 +16,7 @@ import numpy as np
 from ...models.performance import PLAYED, Note
 from ...models.sheet import Table
 from ..dtw.shifts import SHIFTS, unshifted
-from .alignment import align, align_alone
+from .alignment import align_alone
 from .cells import FENCE, PIANO, QUANTA, ROWS, Cells
 from .index import Index
 from .match import Match, traced_back
@@ -73,7 +73,7 @@ class LibrarySearch:
         self._steps: Table = np.zeros(0, STEP_TABLE)  # one for each of them
         self._unmatched = 0  # of the last of them, those that have not been tried under other shifts
         self._index = index
-        self._evidence = np.zeros(index.table.shape[1], np.uint8)  # for a path that ends in each cell
+        self._evidence = index.no_evidence()  # for a path that ends in each cell
         self._leads = np.zeros(len(index.keys), np.uint8)  # the most of it in each score
         self._beyond_chance = np.zeros(len(index.keys), int)  # for how many notes that has been so
         self._editions: dict[tuple[int, int], bool] = {}  # by score and leader, since the pause
@@ -82,25 +82,14 @@ class LibrarySearch:
         """Search other scores from the next note on. Those that stay keep their evidence."""
         if index is self._index:
             return
-        evidence = np.zeros(index.table.shape[1], np.uint8)
-        if self._notes:
-            for key in index.spans.keys() & self._index.spans.keys():
-                evidence[index.spans[key]] = self._evidence[self._index.spans[key]]
+        evidence = index.no_evidence()
+        for key in index.spans.keys() & self._index.spans.keys():
+            evidence[index.spans[key]] = self._evidence[self._index.spans[key]]
         self._index = index
         self._evidence = evidence
         self._leads = np.zeros(len(index.keys), np.uint8)
         self._beyond_chance = np.zeros(len(index.keys), int)
         self._editions.clear()
-
-    def forget(self) -> None:
-        """What has been heard no longer counts."""
-        if self._notes:
-            self._listener = Listener()
-            self._notes.clear()
-            self._steps = self._steps[:0]
-            self._unmatched = 0
-            self._evidence[:] = 0
-            self._leads[:] = 0
 
     def hear(self, note: Note, open_key: str | None = None) -> Match | None:
         """Take the next note. If the score `open_key` has the music that is found, the match is in that one."""
@@ -115,7 +104,7 @@ class LibrarySearch:
         step = np.array([self._listener.step(note, since_pause, fade)], STEP_TABLE)
         self._notes.append(note)
         self._steps = np.concatenate([self._steps, step])[-KEPT_NOTES:]
-        (self._leads,) = align(self._index.table, self._index.starts, self._evidence, step)
+        self._leads = self._index.align(self._evidence, step)
         self._beyond_chance = (self._beyond_chance + 1) * (self._leads >= BEYOND_CHANCE)
         match = self._match(open_key)
         self._unmatched = 0 if match else self._unmatched + (note.certainty >= PLAYED)
@@ -192,11 +181,8 @@ def _shifted_match(
     index: Index, preferred: Sequence[str], open_key: str | None, notes: list[Note], steps: Table
 ) -> Match | None:
     """Its notes are as they were played. A follower must find the shift for itself, which is a second test."""
-    leads = np.zeros(len(SHIFTS), int)
-    for row, shift in enumerate(SHIFTS.tolist()):
-        evidence = np.zeros(index.table.shape[1], np.uint8)
-        align(index.table, index.starts, evidence, lowered(steps, shift))
-        leads[row] = evidence.max()
+    versions = (lowered(steps, shift) for shift in SHIFTS.tolist())
+    leads = np.array([int(index.align(index.no_evidence(), steps).max()) if len(steps) else 0 for steps in versions])
     runner_up, best = leads.argsort()[-2:]
     shift = int(SHIFTS[best])
     if shift == 0 or leads[best] < leads[runner_up] + CERTAIN_SHIFT:

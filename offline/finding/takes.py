@@ -1,6 +1,6 @@
 """Which scores a take has in it, and when."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from os import PathLike
@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...follower.position import Follower
+from ...follower.search.grip import SLIPPING_NOTES, Grip
 from ...follower.search.index import Index
 from ...follower.search.search import LibrarySearch
-from ...models.performance import PLAYED, Performance
+from ...models.performance import PLAYED, Note, Performance
 from ...models.sheet import Sheet
 from ..scores.cache import content_key
 from ..scores.opening import checked_files
@@ -90,29 +91,44 @@ def _placed_notes(
     performance: Performance, index: Index, preferred: list[str], read: Callable[[str], Sheet]
 ) -> list[Placed]:
     """The search says which score, and that score's follower which page."""
-    search = LibrarySearch(index, preferred)
+    search: LibrarySearch | None = None
+    unsearched: deque[Note] = deque(maxlen=SLIPPING_NOTES)  # another score may have begun among them
     placed: list[Placed] = []
     key = ""
     follower: Follower | None = None
+    grip = Grip()
     for note in performance.notes:
         if follower:
             before = follower.position
             position = follower.hear(note)
+            grip.update(note, position)
             if position.settled and position.evidence >= before.evidence and note.certainty >= PLAYED:
-                placed.append(Placed(key, note.time, int(read(key).point(position.column)["page"])))
-        match = search.hear(note, key)
-        followed = follower is not None and follower.position.settled
-        if match is None and not followed and (attempt := search.other_shifts(key)):
-            match = attempt()
-        if match is None or not (found := match.follower(read(match.key))):
+                placed.append(Placed(key, note.time, _page(read(key), follower)))
+        unsearched.append(note)
+        if grip.firm:
+            search = None
             continue
-        search.forget()
-        if match.key != key or not followed:
-            key, follower = match.key, found
-            page = int(read(key).point(found.position.column)["page"])
-            placed = [one for one in placed if one.time < match.notes[0].time]
-            placed += [Placed(key, one.time, page) for one in match.notes if one.certainty >= PLAYED]
+
+        search = search or LibrarySearch(index, preferred)
+        *_, match = (search.hear(one, key) for one in unsearched)
+        unsearched.clear()
+        if match is None and not grip.holds and (attempt := search.other_shifts(key)):
+            match = attempt()
+        if match is None or (match.key == key and grip.holds):
+            continue
+        if found := match.follower(read(match.key)):
+            key = match.key
+            follower = found
+            grip = Grip()
+            search = None
+            while placed and placed[-1].time >= match.notes[0].time:
+                placed.pop()
+            placed += [Placed(key, one.time, _page(read(key), found)) for one in match.notes if one.certainty >= PLAYED]
     return placed
+
+
+def _page(sheet: Sheet, follower: Follower) -> int:
+    return int(sheet.point(follower.position.column)["page"])
 
 
 def _pages_of(run: list[Placed]) -> tuple[int, ...]:

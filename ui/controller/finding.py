@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...follower.position import Position, warm_up
+from ...follower.search.grip import Grip
 from ...follower.search.index import Index
+from ...follower.search.match import Match
 from ...follower.search.search import Attempt, LibrarySearch, Pauses, warm_up_search
-from ...models.performance import PLAYED, Note
+from ...models.performance import Note
 from ...models.sheet import Sheet
 from ...offline.finding.indexing import index_of
 from ...offline.scores.opening import open_document
@@ -19,9 +21,6 @@ from ...offline.scores.reading import cached_sheet
 from ..library.upkeep.labour import Lane
 from .host import Host
 
-LOSING = 4.0  # nats of evidence. A follower that had much takes many more notes to say that it is unsure
-LOSING_NOTES = 8  # within which they are lost
-FOLLOWED_NOTES = 32  # in a row, after which the open score is taken to be the right one until the next pause
 BARRED_SECONDS = 300.0  # for which a score that the player sent away is not found again
 
 
@@ -40,13 +39,25 @@ class Found(NamedTuple):
     notes: tuple[Note, ...]
 
 
+class Searched(NamedTuple):
+    """What one more note has brought."""
+
+    match: Match | None
+    other_shifts: Attempt | None
+
+
+class Searching(NamedTuple):
+    note: Note
+    result: Future[Searched]
+
+
 class Opening(NamedTuple):
     found: Future[Found | None]
     played_meanwhile: list[Note]
 
 
 class Finding:
-    """It has no clock or thread. The host builds the index, and opens a score once the search has a match in it.
+    """It has no clock or thread. The host indexes, searches and opens, so no size of library delays the cursor.
 
     A score that is open gives way only after a pause, when its follower has lost the player and another is certain.
     """
@@ -57,57 +68,54 @@ class Finding:
         self._index = Index({})
         self._stale = False  # the scores have changed since the newest index was begun
         self._indexing: Future[Index] | None = None
-        self._search = LibrarySearch(self._index)
         self._pauses = Pauses()
-        self._resting = False  # until the next pause
-        self._evidence: deque[float] = deque(maxlen=LOSING_NOTES)  # that the open score's follower has lately had
-        self._followed_notes = 0
+        self._search: LibrarySearch | None = None  # only Lane.SEARCH uses it. None while resting
+        self._searching: deque[Searching] = deque()
         self._openings: dict[Lane, Opening] = {}
+        self._open_key: str | None = None
+        self._grip = Grip()
         self._last_found = ""
         self._last_time = 0.0
         self._barred_until: dict[str, float] = {}
 
     @property
     def busy(self) -> bool:
-        return self._stale or self._indexing is not None or bool(self._openings)
+        return self._stale or self._indexing is not None or bool(self._searching or self._openings)
 
     def set_scores(self, scores: Sequence[Findable]) -> None:
         """All that have been read, the last used first."""
         self._paths = dict(scores)
-        self._search.preferred = list(self._paths)
+        if self._search:
+            self._search.preferred = list(self._paths)
         self._stale = True
 
     def hear(self, note: Note, open_key: str | None, position: Position | None) -> None:
         """`position` is the open score's, after this note. It is None if there is no score, or that is unread."""
         self._last_time = note.time
+        self._open_key = open_key
         if self._pauses.notes_before(note) == 0:
-            self._resting = False
-            self._followed_notes = 0
-        if self._resting:
+            self._grip.pause()
+            self._search = self._search or LibrarySearch(self._index, list(self._paths))
+        if self._search is None:
             return
-        followed = position is not None and self._is_followed(note, position)
-        if (open_key and not position) or self._followed_notes >= FOLLOWED_NOTES:
+        if position:
+            self._grip.update(note, position)
+        if self._grip.firm or (open_key and not position):
             self.rest()
             return
 
         for opening in self._openings.values():
             opening.played_meanwhile.append(note)
-        match = self._search.hear(note, open_key)
-        if match and match.key == open_key:
-            self.rest()
-        elif followed:
-            self._openings.pop(Lane.INDEX, None)  # the open score's follower has found the shift first
-        elif match:
-            self._open(lambda: match, open_key, Lane.ASKED)
-        elif attempt := self._search.other_shifts(open_key):
-            self._open(attempt, open_key, Lane.INDEX)
+        if self._index.keys:
+            work = partial(_searched, self._search, self._index, note, open_key)
+            self._searching.append(Searching(note, self._host.submit(work, Lane.SEARCH)))
 
     def rest(self) -> None:
         """Drop what has been heard and any find under way. Nothing is found until the next pause."""
-        self._resting = True
-        self._evidence.clear()
+        self._search = None
+        self._grip = Grip()
+        self._searching.clear()
         self._openings.clear()
-        self._search.forget()
 
     def take_back(self) -> None:
         """The player does not want the score that was last found, and may well play the same again."""
@@ -116,31 +124,40 @@ class Finding:
     def tick(self) -> Found | None:
         """Take up finished work. Raises what it raised."""
         self._keep_index()
+        try:
+            while self._searching and self._searching[0].result.done():
+                self._take_up(self._searching.popleft().result.result())
+            return self._finished_opening()
+        except Exception:
+            self.rest()  # or every note would raise it again
+            raise
+
+    def _take_up(self, searched: Searched) -> None:
+        match, other_shifts = searched
+        if match and match.key == self._open_key:
+            self.rest()
+        elif match:
+            self._open(lambda: match, Lane.ASKED)
+        elif other_shifts:
+            self._open(other_shifts, Lane.INDEX)
+
+    def _open(self, attempt: Attempt, lane: Lane) -> None:
+        if self._grip.holds or lane in self._openings:
+            return
+        shut_out = {self._open_key, *(key for key, end in self._barred_until.items() if self._last_time < end)}
+        found = self._host.submit(partial(_opened, attempt, self._paths, shut_out), lane)
+        self._openings[lane] = Opening(found, [searching.note for searching in self._searching])
+
+    def _finished_opening(self) -> Found | None:
         for lane, opening in list(self._openings.items()):
             if not opening.found.done():
                 continue
             del self._openings[lane]
-            if opening.found.exception():
-                self.rest()  # or every note would raise it again
-            if found := opening.found.result():
+            if (found := opening.found.result()) and not self._grip.holds:
                 self.rest()
                 self._last_found = found.document.content_key
                 return found._replace(notes=(*found.notes, *opening.played_meanwhile))
         return None
-
-    def _is_followed(self, note: Note, position: Position) -> bool:
-        followed = position.settled and position.evidence > max(self._evidence, default=0) - LOSING
-        if note.certainty >= PLAYED:
-            self._evidence.append(position.evidence)
-            self._followed_notes = self._followed_notes + 1 if followed else 0
-        return followed
-
-    def _open(self, attempt: Attempt, open_key: str | None, lane: Lane) -> None:
-        if lane not in self._openings:
-            shut_out = {open_key, *(key for key, end in self._barred_until.items() if self._last_time < end)}
-            self._openings[lane] = Opening(
-                self._host.submit(partial(_opened, attempt, self._paths, shut_out), lane), []
-            )
 
     def _keep_index(self) -> None:
         if self._stale and not self._indexing:
@@ -149,7 +166,6 @@ class Finding:
         if self._indexing and self._indexing.done():
             indexing, self._indexing = self._indexing, None
             self._index = indexing.result()
-            self._search.use(self._index)
 
 
 def _ready_index(keys: list[str], earlier: Index) -> Index:
@@ -158,6 +174,11 @@ def _ready_index(keys: list[str], earlier: Index) -> Index:
         warm_up_search()
         warm_up()
     return index
+
+
+def _searched(search: LibrarySearch, index: Index, note: Note, open_key: str | None) -> Searched:
+    search.use(index)
+    return Searched(search.hear(note, open_key), search.other_shifts(open_key))
 
 
 def _opened(attempt: Attempt, paths: Mapping[str, tuple[Path, ...]], shut_out: set[str | None]) -> Found | None:

@@ -38,6 +38,8 @@ class Library:
         self._reading: str | None = None  # its key
         self._scanned = -float("inf")  # when the last scan began
         self._scan_wanted = True
+        self._playing = False
+        self._refresh_wanted = False
         self._failure = ""
 
     @property
@@ -60,6 +62,9 @@ class Library:
 
         While someone is `playing`, nothing is begun that would hold Python's lock. The open score reads itself.
         """
+        self._playing = playing
+        if self._refresh_wanted and (not playing or open_key is None):
+            self._refresh()
         try:
             self._finish_work()
             while self._begin_work(now, playing, open_key):
@@ -68,7 +73,13 @@ class Library:
             self.catalogue = self._chores.catalogue
 
     def refresh_soon(self) -> None:
-        """Something that the catalogue shows has been stored by another."""
+        """Something that the catalogue shows has been stored by another. It waits while a score is being played."""
+        self._refresh_wanted = True
+        if not self._playing:
+            self._refresh()
+
+    def _refresh(self) -> None:
+        self._refresh_wanted = False
         self._labour.submit(self._chores.refresh, Lane.WRITING)
         self.catalogue = self._chores.catalogue
 

@@ -20,6 +20,7 @@ class Lane(Enum):
     LOOKING = auto()  # through the library's files
     READING = auto()  # the library's scores
     INDEX = auto()  # for finding a score by what is played
+    SEARCH = auto()  # in that index, at each note
 
 
 LASTING = (Lane.WRITING, Lane.SCORE)  # their work is finished before the program ends
