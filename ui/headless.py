@@ -12,7 +12,7 @@ from .controller.controller import Controller
 from .controller.host import Host
 from .controller.session import Trace
 from .library.settings import Settings
-from .library.store import TransientStore
+from .library.store import Store, TransientStore
 
 SCREEN = "headless"
 SHAPE = Shape(1000, 1400)
@@ -33,7 +33,7 @@ def follow(
 
 
 def follow_library(
-    store: TransientStore, document: Document | None, paths: Sequence[Path], performance: Performance, trace: Trace
+    store: Store, document: Document | None, paths: Sequence[Path], performance: Performance, trace: Trace
 ) -> None:
     """Open whichever of the store's scores is played. It begins at the library, or with `document` on the stand."""
     with Controller(store, Host(), 0.0, trace=trace, name_scores=True, raise_errors=True) as controller:
