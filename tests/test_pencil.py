@@ -35,6 +35,7 @@ from leafturn.ui.controller.pencil.nibs import Nib
 from leafturn.ui.controller.pencil.paper import shape_on
 from leafturn.ui.library.store import Store
 from leafturn.ui.library.tables import database
+from leafturn.ui.library.tables.pencil import pencil_on, placed
 
 LINE = [(200, 300), (250, 310), (300, 300)]
 TALL = Shape(700, 1400)
@@ -320,6 +321,18 @@ def test_a_fingering_stays_with_its_note_when_the_score_is_engraved_with_other_b
     after = open_at_note([40, 41, 42, *range(24)])
     assert abs(after - before).max() > 0.05
     assert marks(pianist)[0].places[0] == pytest.approx((after[0], after[1] - 0.01), abs=0.002)
+
+
+def test_the_marks_of_format_2_open_on_both_versions():
+    (folder := Path("sample")).mkdir()
+    with closing(sqlite3.connect(folder / "leafturn.sqlite")) as connection:
+        connection.executescript((Path(__file__).parent / "format-2.sql").read_text("utf-8"))
+    with Store(folder).database.transaction() as connection:
+        older, newer = ([placed(*found, None) for found in pencil_on(connection, key)] for key in ("abc", "def"))
+    assert [mark and (mark.page, mark.text) for mark in older] == [(0, ""), (1, "Тише"), (1, "3"), None]
+    assert [mark and mark.page for mark in newer] == [1, 2, 2, None]
+    assert newer[0].places == pytest.approx(np.array([(0.25, 0.5), (0.75, 0.5)]), abs=1e-4)
+    assert (newer[0].colour, newer[0].size, newer[2].anchor.bar) == ("#d42a20", 0.002, 4)
 
 
 def test_exporting_from_the_stand_replaces_nothing(pianist, tmp_path, monkeypatch):

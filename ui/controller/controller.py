@@ -111,7 +111,9 @@ class Controller:
 
     def leafing(self, name: str) -> Leafing | None:
         """What a screen would show if it were turned by hand."""
-        return self._scene.leafing(self._session.screens[name])
+        screen = self._session.screens[name]
+        leafing = self._scene.leafing(screen)
+        return self._pencil.leafing(screen, leafing) if leafing else None
 
     def export(self) -> Export | None:
         """What writes a copy of the open score with its pencil marks."""
@@ -238,7 +240,7 @@ class Controller:
         session = self._session
         if (screen.device is not None and not remote.allowed(command)) or self.sharing.handle(screen, command):
             return
-        self._pencil.notice(screen, command)
+        self._pencil.before(screen, command)
         match command:
             case Show():
                 self._show(screen, command)

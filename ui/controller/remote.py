@@ -32,7 +32,7 @@ ALLOWED = (
     *(commands.KeepTake, commands.StartTake, commands.DeleteTake, commands.DeleteTakes, commands.ReviewTake),
     ReviewCommand,
     *(pencil.TakePencil, pencil.PutPencilAway, pencil.TogglePencil, pencil.HoldStill, pencil.Write),
-    *(pencil.Undo, pencil.Redo, pencil.ErasePage, pencil.DownloadMarks),
+    *(pencil.RefuseWrite, pencil.Undo, pencil.Redo, pencil.ErasePage, pencil.DownloadMarks),
 )
 TOPICS = {
     *(Topic.VIEW, Topic.INPUT, Topic.TEACH, Topic.SETTINGS, Topic.FILTER, Topic.ORDER),

@@ -42,3 +42,4 @@ class Allowances:
         self.requests = Allowance(rate=100, burst=1000)
         self.sockets = Allowance(rate=1, burst=30)
         self.uploads = Allowance(rate=0.2, burst=50)
+        self.exports = Allowance(rate=0.05, burst=10)

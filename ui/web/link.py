@@ -14,6 +14,7 @@ from aiohttp import WSMsgType, web
 
 from ...follower.layout.spreading import PageSize
 from ..controller.commands import Command, Turn
+from ..controller.pencil.ink import Ink
 from ..controller.remote import for_device
 from ..controller.snapshot import LibrarySnapshot, Music, Snapshot
 from ..library.devices import Device
@@ -81,6 +82,10 @@ class Link:
     def page_size(self, token: str) -> PageSize | None:
         size = self.wire.offered(token, PageSize) or self._leafing_offers.get(token)
         return size if isinstance(size, PageSize) else None
+
+    def ink(self, token: str) -> Ink | None:
+        ink = self.wire.offered(token, Ink) or self._leafing_offers.get(token)
+        return ink if isinstance(ink, Ink) else None
 
     def leafing(self) -> dict[str, Any]:
         """What the device needs to turn by itself. This is slow, and any thread may call it."""

@@ -10,6 +10,9 @@ from msgspec import Meta
 from ...follower.layout.geometry import Shape
 from ..controller import commands
 from ..controller.commands import Command
+from ..controller.pencil import commands as pencil
+from ..controller.pencil.nibs import Nib
+from ..controller.pencil.paper import Paper
 from ..controller.snapshot import LibrarySnapshot, Snapshot
 from ..screens.keys import command_for
 from ..screens.music import place_under
@@ -102,6 +105,35 @@ class Gesture(Message):
             "stop picking": commands.StopPicking(),
             "leave full screen": commands.ToggleFullScreen() if shown.full_screen else None,
         }[self.name]
+
+
+class Pencil(Message):
+    """Take it out, when a pen touches the music or the network is back."""
+
+    nib: Nib
+
+    def command(self, shown: Snapshot) -> Command:
+        return pencil.TakePencil(*self.nib)
+
+
+class Hold(Message):
+    def command(self, shown: Snapshot) -> Command:
+        return pencil.HoldStill()
+
+
+class Write(Message):
+    """A device sends it until it is acknowledged. So a faulty gesture is refused by itself, and ends no connection."""
+
+    id: Word
+    gesture: str  # JSON: the paper, the nib and the points
+    joins: bool
+
+    def command(self, shown: Snapshot) -> Command:
+        try:
+            gesture = msgspec.json.decode(self.gesture, type=tuple[Paper, Nib, tuple[tuple[float, float], ...]])
+        except msgspec.DecodeError:
+            return pencil.RefuseWrite(self.id)
+        return pencil.Write(self.id, *gesture, self.joins)
 
 
 def parsed(text: str) -> Message:

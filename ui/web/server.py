@@ -25,6 +25,7 @@ from .gate import COOKIE, DEVICE, Gate, set_cookie
 from .limits import Allowances
 from .link import Link
 from .network import listening_socket
+from .pencil import export_response, figures_of
 from .screens import Ask, RemoteScreens
 from .uploads import TooLargeError, Uploads
 
@@ -55,10 +56,12 @@ class Server:
         }
         self._pages = ThreadPoolExecutor(1)  # apart, so that no cover keeps a page waiting
         self._covers = ThreadPoolExecutor(1)
+        self._inks = ThreadPoolExecutor(1)
+        self._exports = ThreadPoolExecutor(1)
 
     def run(self, address: str | None, port: int | None, report: Callable[[str], object], stop: Future[None]) -> None:
         """`report` is told the address as soon as it listens there."""
-        with self._pages, self._covers:
+        with self._pages, self._covers, self._inks, self._exports:
             asyncio.run(self._run(address, port, report, stop))
 
     def application(self, host: str) -> web.Application:
@@ -78,6 +81,8 @@ class Server:
                 web.get("/leafing/{link}", self._leafing),
                 web.get("/pages/{edition}/{token}", self._page),
                 web.get("/pictures/{token}", self._picture),
+                web.get("/ink/{token}", self._ink),
+                web.get("/export.pdf", self._export, allow_head=False),
                 web.post("/scores", self._upload),
             ]
         )
@@ -201,6 +206,17 @@ class Server:
         response = await _picture_response(image, self._covers)
         response.headers.update(KEPT)
         return response
+
+    async def _ink(self, request: web.Request) -> web.Response:
+        ink = next(filter(None, (link.ink(request.match_info["token"]) for link in self._links_of(request))), None)
+        if ink is None:
+            raise web.HTTPNotFound
+        return web.json_response(text=await asyncio.wrap_future(self._inks.submit(figures_of, ink)))
+
+    async def _export(self, request: web.Request) -> web.Response:
+        if not self._allowances(request).exports.grant():
+            raise web.HTTPTooManyRequests(text="That is too many exports at once. Wait a minute.")
+        return await export_response(await asyncio.wrap_future(self._ask(self._controller.export)), self._exports)
 
     async def _upload(self, request: web.Request) -> web.Response:
         """The body is the file. What goes wrong is answered in words for the user."""

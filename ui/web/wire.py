@@ -5,6 +5,7 @@ Commands and pictures go as tokens, so a device can ask only for what it has bee
 """
 
 import hashlib
+import json
 from typing import Any, NamedTuple, TypeGuard, TypeVar
 
 import numpy as np
@@ -12,6 +13,7 @@ import numpy as np
 from ...follower.layout.spreading import PageSize
 from ..controller.commands import Command
 from ..controller.pencil.ink import Ink
+from ..controller.pencil.paper import Paper
 from ..controller.remote import allowed
 from ..controller.snapshot import Picture
 
@@ -41,7 +43,9 @@ def encoded(value: object, offers: Offers) -> Any:
             return {**_fields(value, offers), "token": _offered(value, offers)}
         case Ink():
             offers[value.token] = value
-            return {"kind": "Ink", "token": value.token}
+            return {"kind": "Ink", "token": value.token, "size": token_of(value.size)}
+        case Paper():
+            return {**_fields(value, offers), "whole": json.dumps(value, separators=(",", ":"))}
         case tuple():
             return _fields(value, offers) if _is_record(value) else [encoded(item, offers) for item in value]
         case np.generic():

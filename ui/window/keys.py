@@ -111,4 +111,6 @@ def _key_name(event: pygame.Event) -> str:
     name = pygame.key.name(event.key).replace("enter", "return")
     if not (name and name.isascii()) and pygame.KSCAN_A <= event.scancode <= pygame.KSCAN_Z:
         name = ascii_lowercase[event.scancode - pygame.KSCAN_A]  # a Greek or Cyrillic layout has no such letters
+    if name == "z" and is_commanded(event.mod) and event.mod & pygame.KMOD_SHIFT:  # a Mac's redo
+        name = "y"
     return f"ctrl+{name}" if is_commanded(event.mod) else name

@@ -45,6 +45,12 @@ class Write(PencilCommand):
     text: str | None = None  # which the text tool asks for
 
 
+class RefuseWrite(PencilCommand):
+    """Stands for one that could not be understood."""
+
+    id: str
+
+
 class Undo(PencilCommand):
     pass
 

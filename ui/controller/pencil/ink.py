@@ -1,4 +1,4 @@
-"""A page's marks as SVG, which is what the window and the tablet both draw."""
+"""A page's marks as curves in its picture, which are what the window and the tablet both draw."""
 
 import hashlib
 import math
@@ -18,7 +18,9 @@ TOKEN_BYTES = 12
 
 
 class Figure(NamedTuple):
-    element: str
+    colour: str
+    width: float  # of a stroke, or 0 for what is filled
+    outline: str  # as an SVG path's data
     bounds: tuple[float, float, float, float]  # left, top, right and bottom
 
 
@@ -45,7 +47,7 @@ class Ink:
 
     def bounds(self, *, highlights: bool) -> Box | None:
         """In the page's picture. None if there is nothing to draw."""
-        if not (figures := self._figures[highlights]):
+        if not (figures := self.figures[highlights]):
             return None
         lefts, tops, rights, bottoms = zip(*(figure.bounds for figure in figures))
         left, top = math.floor(max(min(lefts), 0)), math.floor(max(min(tops), 0))
@@ -54,7 +56,7 @@ class Ink:
 
     def svg(self, *, highlights: bool, box: Box) -> str:
         """Of a part of the page's picture. It holds only numbers and colours: a text is there as its outlines."""
-        paths = "".join(figure.element for figure in self._figures[highlights])
+        paths = "".join(map(_path, self.figures[highlights]))
         return (
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{box.width}" height="{box.height}">'
             f'<g transform="translate({-box.left} {-box.top})" fill="none" stroke-linecap="round" '
@@ -62,7 +64,8 @@ class Ink:
         )
 
     @cached_property
-    def _figures(self) -> dict[bool, list[Figure]]:
+    def figures(self) -> dict[bool, list[Figure]]:
+        """By whether they are the highlighter's."""
         figure_of = _kept_figure if self.lasting else _figure
         figures: dict[bool, list[Figure]] = {True: [], False: []}
         for mark in self.marks:
@@ -101,9 +104,14 @@ def _figure(mark: PencilMark, width: int, size: PageSize, night: bool) -> Figure
         ("M%.1f %.1fC" + "%.1f %.1f " * (len(contour) - 1)) % tuple(contour.ravel().tolist())
         for contour in shape.contours
     )
-    paint = f'stroke="{colour}" stroke-width="{shape.width:.2f}"' if shape.width else f'fill="{colour}"'
     (left, top), (right, bottom) = (corner.tolist() for corner in shape.bounds())
-    return Figure(f'<path {paint} d="{outline}"/>', (left, top, right, bottom))
+    return Figure(colour, round(shape.width, 2), outline, (left, top, right, bottom))
+
+
+def _path(figure: Figure) -> str:
+    colour, width, outline, _ = figure
+    paint = f'stroke="{colour}" stroke-width="{width}"' if width else f'fill="{colour}"'
+    return f'<path {paint} d="{outline}"/>'
 
 
 _kept_figure = lru_cache(KEPT_FIGURES)(_figure)

@@ -109,6 +109,17 @@ class Layers:
         return self._spaces[page]
 
 
+class Layering(NamedTuple):
+    """For the views that a screen may turn to by itself."""
+
+    layers: Layers
+    look: Look
+    revision: int  # of the marks
+
+    def over(self, bands: Sequence[ShownBand]) -> tuple[Layer, ...]:
+        return self.layers.over(bands, self.look)
+
+
 def _room(part: ShownBand, bands: Sequence[ShownBand], screen_width: int) -> range:
     """The columns of pixels up to the screen's edge, or halfway to the page beside it."""
     left, right = 0, screen_width

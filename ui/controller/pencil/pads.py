@@ -58,8 +58,13 @@ class Pads:
         self._storing: Future[None] | None = None
         self._next_look = session.now
 
+    def __contains__(self, key: str) -> bool:
+        return key in self._pads
+
     def on(self, key: str, page: int) -> Marks:
-        return self._pads[key].pages.get(page, ()) if key in self._pads else ()
+        """Any thread may ask."""
+        pad = self._pads.get(key)
+        return pad.pages.get(page, ()) if pad else ()
 
     def stored(self, document: Document) -> Future[list[PencilMark]]:
         """All of a score's, with what has just been written."""
@@ -103,7 +108,8 @@ class Pads:
         self.store()
 
     def store(self) -> None:
-        if self._unstored:
+        queued = self._storing is not None and not (self._storing.running() or self._storing.done())
+        if self._unstored and not queued:
             self._storing = self._session.host.submit(self._store_all, Lane.WRITING)
 
     def tick(self) -> None:

@@ -11,12 +11,14 @@ from typing import BinaryIO, NamedTuple
 
 import platformdirs
 
+from ....models.errors import LeafturnError
 from ....offline.files.writing import unused_path
 from ....offline.pencil.marks import PencilMark, Tool
 from ....offline.scores.pages.document import Document
 from ...library.pencil import Change
-from ..commands import Command, Show, Topic, Turn
+from ..commands import AddJump, Command, Show, ToggleLoop, Topic, Turn
 from ..scenes.playing import PlayingScene
+from ..score.leafing import Leafing
 from ..score.pages import Pages
 from ..session import ScreenState, Session
 from ..snapshot import Menu, Music, Prompt, ScoreSnapshot, Snapshot
@@ -24,10 +26,10 @@ from ..stage import Stage
 from . import commands
 from .bar import pencil_bar, pencil_menu
 from .commands import LONGEST_TEXT, PencilCommand, Write
-from .layers import Layers, Look
+from .layers import Layering, Layers, Look
 from .nibs import Nib
 from .pads import Pads
-from .writing import change_by, letters_under, require_sound
+from .writing import change_by, is_sound, letters_under
 
 HOLD_SECONDS = 3.0  # after a pen or a hand was last at a screen
 MOST_UNDONE = 500  # steps
@@ -63,6 +65,7 @@ class Pencil:
         self._scene: PlayingScene | None = None
         self._pages: Pages | None = None
         self._layers: Layers | None = None
+        self._at_rest = 0  # the marks' revision when nobody was last writing
         self._done: deque[Step] = deque(maxlen=MOST_UNDONE)
         self._undone: list[Step] = []
         self._received: deque[str] = deque(maxlen=REMEMBERED_WRITES)
@@ -75,7 +78,8 @@ class Pencil:
             self._writers.pop(name, None)
             self._pads.written.pop(name, None)
         self._go_with_scene()
-        self._hold()
+        if not self._hold():
+            self._at_rest = self._pads.revision
         self._pads.tick()
 
     def on(self, screen: ScreenState, snapshot: Snapshot) -> Snapshot:
@@ -95,6 +99,13 @@ class Pencil:
         )
         music = scene.music._replace(**self._layered(screen, scene.music, snapshot.night))
         return snapshot._replace(scene=scene._replace(music=music, pencil=bar), written=written)
+
+    def leafing(self, screen: ScreenState, leafing: Leafing) -> Leafing:
+        """With the marks on its pages. It is not made anew for every stroke."""
+        if not (self._is_current() and self._layers):
+            return leafing
+        look = Look(screen.shape.width, leafing.geometry.layout, self._session.settings_on(screen).night)
+        return leafing._replace(layering=Layering(self._layers, look, self._at_rest))
 
     def menu(self, screen: ScreenState, show: Show) -> Menu | None:
         if show.topic != Topic.PENCIL or not (self._is_current() and self._pages and self._layers):
@@ -117,8 +128,10 @@ class Pencil:
             return Export(title, partial(_write_annotated, document, marks))
         return None
 
-    def notice(self, screen: ScreenState, command: Command) -> None:
-        """Before any command. Whoever asks for something else has lifted the hand, but may turn a page and write on."""
+    def before(self, screen: ScreenState, command: Command) -> None:
+        """Any command. Whoever asks for something else has lifted the hand, but may turn a page and write on."""
+        if isinstance(command, ToggleLoop | AddJump):  # whose bars are picked by tapping
+            self.cancel(screen)
         if not isinstance(command, PencilCommand | Turn):
             self._writer(screen).held_until = -math.inf
             self._hold()
@@ -127,7 +140,7 @@ class Pencil:
         self._go_with_scene()
         writer = self._writer(screen)
         match command:
-            case Write():
+            case Write() | commands.RefuseWrite():
                 self._receive(screen, command)
             case _ if self._layers is None:
                 return
@@ -176,16 +189,14 @@ class Pencil:
             self._undone.clear()
         self._pads.open(documents)
 
-    def _hold(self) -> None:
+    def _hold(self) -> bool:
+        """Whether any screen is held."""
+        now, screens = self._session.now, self._session.screens
+        writers = ((screens[name], writer) for name, writer in self._writers.items() if name in screens)
+        held = {screen.name for screen, writer in writers if now < writer.held_until or _is_typing(screen)}
         if self._scene:
-            screens = self._session.screens
-            self._scene.hold(
-                {
-                    name
-                    for name, writer in self._writers.items()
-                    if name in screens and (self._session.now < writer.held_until or _is_typing(screens[name]))
-                }
-            )
+            self._scene.hold(held)
+        return bool(held)
 
     def _layered(self, screen: ScreenState, music: Music, night: bool) -> dict:
         """It is worked out only when the view or the marks have changed, and not for a note."""
@@ -209,15 +220,19 @@ class Pencil:
             screen.close_panel()
             writer.nib = self._nibs[tool] = nib
 
-    def _receive(self, screen: ScreenState, write: Write) -> None:
+    def _receive(self, screen: ScreenState, write: Write | commands.RefuseWrite) -> None:
         """One that is refused is acknowledged too, or its screen would send it for ever."""
         try:
             if write.id not in self._received:
                 self._received.append(write.id)
-                require_sound(write)
+                if not (isinstance(write, Write) and is_sound(write) and self._is_known(write.paper.key)):
+                    raise LeafturnError("That was no stroke on a score of the library, so nothing was written.")
                 self._write(screen, write)
         finally:
             self._pads.acknowledge(screen.name, write.id)
+
+    def _is_known(self, key: str) -> bool:
+        return key in self._pads or self._session.library.catalogue.entry(key) is not None
 
     def _write(self, screen: ScreenState, write: Write) -> None:
         writer = self._writer(screen)
@@ -229,6 +244,8 @@ class Pencil:
             _ask_for_text(screen, write, write.text, f"Shorten it to {LONGEST_TEXT} letters")
         elif change := change_by(write, marks):
             self._session.say_trouble()
+            if self._stage.score:
+                self._stage.score.pencilled = True
             self._do(change, writer.step)
         else:
             old = letters_under(write, marks)

@@ -5,18 +5,22 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 
 from ....follower.layout.spreading import PageSize
 from ....models.errors import LeafturnError, printable
 from ....offline.pencil.marks import LETTERS, PencilMark, Tool, packed
+from ....offline.scores.opening import MOST_PAGES
 from ...library.pencil import Change
 from .commands import MOST_POINTS, Write
 from .ink import Ink, Layer
 from .paper import Paper, pixels_of, shape_on
 
 MOST_MARKS = 3000  # on a page
+FAR = 10**6  # pixels, beyond any screen
+LEAST_SPACE = 1e-4  # of a page
 LEAST_STEP = 0.2  # staff spaces between a stroke's points, as are the next three
 SAME_WORD = 3.0  # from the last stroke, within which a stroke goes with the same line
 DRAG = 0.8  # by which a pen may slip and still tap
@@ -24,12 +28,20 @@ BESIDE_LETTERS = 0.25  # where a tap still means them
 LEAST_PIXELS = 2.0  # between a stroke's points, since a mouse moves in whole ones
 
 
-def require_sound(write: Write) -> None:
+def is_sound(write: Write) -> bool:
+    """It may have come from another device."""
     paper = write.paper
     sizes = (paper.width, paper.size.height, paper.size.spread, paper.space, paper.shown.width, paper.shown.height)
-    on_paper = min(sizes) > 0 and paper.page >= 0 and paper.space < paper.size.height and paper.turns in range(4)
-    if not (on_paper and write.nib.exists and 0 < len(write.points) <= MOST_POINTS and np.isfinite(write.points).all()):
-        raise LeafturnError("That was no stroke, so nothing was written.")
+    numbers = chain(sizes, paper.shown, *paper.size.slices, *write.points)
+    return (
+        write.nib.exists
+        and 0 < len(write.points) <= MOST_POINTS
+        and all(abs(number) < FAR for number in numbers)
+        and min(sizes) > 0
+        and LEAST_SPACE < paper.space / paper.size.height < 1
+        and paper.page in range(MOST_PAGES)
+        and paper.turns in range(4)
+    )
 
 
 def change_by(write: Write, marks: Sequence[PencilMark]) -> Change | None:

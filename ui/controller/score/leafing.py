@@ -6,6 +6,8 @@ from ....follower.layout.geometry import Geometry, ShownBand
 from ....follower.layout.view import Layout
 from ...wording import pages_named
 from ..commands import BACK, FORWARD
+from ..pencil.ink import Layer
+from ..pencil.layers import Layering
 
 STRIDE = 8  # leaves by which the player moves before other views are wanted
 LEAVES_BEHIND = 24
@@ -17,6 +19,7 @@ class Opening(NamedTuple):
 
     bands: tuple[ShownBand, ...]
     label: str
+    layers: tuple[Layer, ...]  # of pencil marks
 
 
 class Leafing(NamedTuple):
@@ -24,6 +27,7 @@ class Leafing(NamedTuple):
 
     geometry: Geometry
     around: int  # a leaf
+    layering: Layering | None = None
 
     def views(self) -> tuple[Opening, ...]:
         """In the book's order: all of a score of usual length, and the part of a thick book around the player."""
@@ -33,10 +37,12 @@ class Leafing(NamedTuple):
             start,
             *self._turns(start, FORWARD, LEAVES_AHEAD),
         ]
-        return tuple(
-            Opening(self.geometry.show(layout.view), pages_named(band.page for band in layout.view))
-            for layout in layouts
-        )
+        return tuple(map(self._opening, layouts))
+
+    def _opening(self, layout: Layout) -> Opening:
+        bands = self.geometry.show(layout.view)
+        label = pages_named(band.page for band in layout.view)
+        return Opening(bands, label, self.layering.over(bands) if self.layering else ())
 
     def _turns(self, start: Layout, direction: int, leaves: int) -> list[Layout]:
         screen = self.geometry.screen

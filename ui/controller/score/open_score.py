@@ -56,6 +56,7 @@ class OpenScore:
         self.paths = tuple(path.resolve() for path in paths)
         self.loop_left = False  # the player went elsewhere, so the loop is off, though it is still stored
         self.no_repeats = False
+        self.pencilled = False  # since it was opened
         self._session = session
         self._store = session.store
         self._load(document, reading, at)
@@ -146,7 +147,8 @@ class OpenScore:
 
     def close(self) -> None:
         self._store_place()
-        self._let_go(keep=bool(self.marks) or self._session.instrument.last_note > self._opened_at)
+        played = self._session.instrument.last_note > self._opened_at
+        self._let_go(keep=bool(self.marks) or self.pencilled or played)
 
     def allows(self, column: int) -> bool:
         """Whether following may go there, or is held elsewhere."""

@@ -9,6 +9,8 @@ import { showBar } from "./views/bar.js";
 import { hideLibrary, showLibrary } from "./views/library.js";
 import { showNotice } from "./views/notices.js";
 import { showPanel } from "./views/panel.js";
+import "./pencil/bar.js";
+import "./pencil/pen.js";
 import "./stand/input.js";
 
 const SETTLING = 120; // milliseconds for which a new size must hold
@@ -30,7 +32,7 @@ onState(({ snapshot, edition }, glide) => {
     showMusic(snapshot, scene.music, edition, glide);
   }
   showBar(scene);
-  showNotice("notice" in scene ? scene.notice : "");
+  showNotice("notice" in scene ? scene.notice : ("pencil" in scene && scene.pencil?.notice) || "");
   showPanel(snapshot.panel, night);
   byId("scene").inert = snapshot.panel !== null;
   fitScreen(snapshot);

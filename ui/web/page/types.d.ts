@@ -25,6 +25,8 @@ export type Button = {
   main: boolean;
   warning: boolean;
   useful: boolean;
+  colour: string;
+  dot: number;
 };
 
 export type Row = {
@@ -67,6 +69,24 @@ export type Music = {
   cursor: Cursor | null;
   signs: Sign[];
   loop: Box[];
+  layers: InkLayer[];
+  ink_ahead: Ink[];
+};
+
+/** `whole` is all of it, to be handed back. */
+export type Paper = { key: string; size: PageSize; space: number; shown: Box; whole: string };
+/** `size` is the token of its page's. */
+export type Ink = { token: string; size: string };
+export type InkLayer = { paper: Paper; left: number; top: number; ink: Ink | null };
+export type Nib = { tool: string; colour: number; grade: number; finger: number };
+export type PencilBar = {
+  nib: Nib;
+  colour: string;
+  spaces: number;
+  tools: Button[];
+  options: Button[];
+  others: Button[];
+  notice: string;
 };
 
 export type Cover = {
@@ -117,6 +137,7 @@ export type ScoreSnapshot = {
   buttons: Button[];
   buttons_shown: boolean;
   offer: Button | null;
+  pencil: PencilBar | null;
 };
 
 export type ReviewSnapshot = { kind: "ReviewSnapshot"; music: Music; status: Status; buttons: Button[] };
@@ -129,16 +150,33 @@ export type Snapshot = {
   night: boolean;
   full_screen: boolean;
   awake: boolean;
+  written: string;
 };
 
 // From ui/web/link.py.
 
 export type State = { snapshot: Snapshot; edition: string; link: string; leafing: number };
 export type Glide = { left: number; right: number; drop: number };
-export type Opening = { bands: ShownBand[]; label: string };
+export type Opening = { bands: ShownBand[]; label: string; layers: InkLayer[] };
 export type Leafing = { edition: string; views: Opening[]; keys: Record<string, number> };
 
+// From ui/web/pencil.py. A figure is filled if it has no width.
+
+export type Figure = { colour: string; width: number; outline: string };
+export type Figures = { width: number; height: number; highlights: Figure[]; others: Figure[] };
+
 // The page's own.
+
+/** A gesture with the pencil, and the colour and size at which it shows until the computer has drawn it. */
+export type Written = {
+  id: string;
+  paper: Paper;
+  nib: Nib;
+  points: [number, number][];
+  joins: boolean;
+  colour: string;
+  size: number;
+};
 
 /** One of ui/web/messages.py. */
 export type Message = { kind: string } & Record<string, unknown>;

@@ -5,6 +5,7 @@
 import { byId, fill, icon, labelled, make, whenChanged } from "../dom.js";
 import { onConnection, onState } from "../link.js";
 import { currentView, showMusic } from "../music.js";
+import { keepSpareInk } from "../pencil/ink.js";
 import { keepSpare } from "./pages.js";
 
 export const FORWARD = 1;
@@ -51,7 +52,7 @@ export function turnAlone(direction) {
   if (!next?.bands[0]) return;
   const ahead = sizesIn([1, -1, 2].flatMap((step) => views[index + step] ?? []));
   const music = { ...view.music, bands: next.bands, ahead, seams: [], inset: null, cursor: null, signs: [], loop: [] };
-  showMusic(view.snapshot, music, view.edition);
+  showMusic(view.snapshot, { ...music, layers: next.layers }, view.edition);
   label.textContent = next.label;
   reached = { edition: view.edition, page: next.bands[0].band.page };
 }
@@ -84,7 +85,9 @@ const fetchLeafing = whenChanged(async (/** @type {string} */ link, /** @type {n
   if (view?.edition !== leafing.edition) return;
   const here = startOf(view.music.bands);
   const distance = (/** @type {Opening} */ { bands }) => Math.max(startOf(bands) - here, 2 * (here - startOf(bands)));
-  keepSpare(sizesIn([...leafing.views].sort((one, other) => distance(one) - distance(other))));
+  const nearest = [...leafing.views].sort((one, other) => distance(one) - distance(other));
+  keepSpare(sizesIn(nearest));
+  keepSpareInk(nearest.flatMap(({ layers }) => layers));
 });
 
 onState((/** @type {State} */ { snapshot, link, leafing: revision }) => {

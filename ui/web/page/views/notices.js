@@ -22,7 +22,7 @@ export function showNotice(text) {
 }
 
 /** @param {string} text */
-function say(text) {
+export function say(text) {
   clearTimeout(fading);
   own = text;
   showNotice(fromComputer);
