@@ -201,7 +201,7 @@ def test_the_command_writes_json_and_stores_nothing(leafturn, demo_kern, take):
         (pytest.approx(take[row].time, abs=0.002), take[row].pitch, take[row].pitch - 1) for row in (20, 70)
     ]
     assert [bar["bar"] for bar in found["bars"] if bar["passes"] == 2] == [5, 6, 7, 8]
-    assert (found["pieces"][0]["beat"], found["pieces"][0]["tempo"]) == ("dotted quarter note", pytest.approx(80, 0.08))
+    assert (found["pieces"][0]["beat"], found["pieces"][0]["tempo"]) == ("dotted quarter note", pytest.approx(80, 0.03))
     assert (status, "dotted quarter notes a minute" in output, Path("data").exists()) == (0, True, False)
 
 

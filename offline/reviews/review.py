@@ -13,7 +13,7 @@ from .passages import Passage, passages_of
 from .pitches.wrong_notes import Tally, Verdict, WrongNote, wrong_notes
 from .playing import Playing
 from .timing.course import BREAK, Stop, course_of, stops_of
-from .timing.tempo import Beat, bar_tempos, beat_of, passes_of
+from .timing.tempo import Beat, bar_tempos, beat_of, passes_of, typical
 
 LEAST_NOTES = 8  # that are found in the score
 TROUBLE = 2  # wrong notes that a microphone must hear in a bar, since it mishears single ones,
@@ -27,7 +27,7 @@ class Effort(NamedTuple):
     seconds: float  # without breaks
     notes: int
     slips: int | None  # unknown from a microphone
-    tempo: float  # the median of the bars with the commonest beat, or NaN
+    tempo: float  # that typical of the bars with the commonest beat, or NaN
     beat: Beat
 
 
@@ -113,7 +113,7 @@ def _efforts(sheet: Sheet, playing: Playing, passes: Table, slips: np.ndarray | 
         timed = passes[(piece_of[passes["bar"]] == piece) & ~np.isnan(passes["tempo"])]
         beats = [beat_of(sheet, bar) for bar in timed["bar"].tolist()]
         beat = max(Counter(beats).items(), key=lambda counted: counted[1])[0] if beats else Beat()
-        tempo = float(np.median(timed["tempo"][[other == beat for other in beats]])) if beats else np.nan
+        tempo = typical(timed["tempo"][[other == beat for other in beats]]) if beats else np.nan
         wrong = None if slips is None else int(slips[piece_of == piece].sum())
         efforts.append(Effort(piece, float(seconds[piece]), notes, wrong, tempo, beat))
     efforts.sort(key=lambda effort: -effort.seconds)

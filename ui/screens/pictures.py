@@ -13,6 +13,10 @@ from .theme import NIGHT
 
 PAPER = 200  # the grey from which a picture is taken for print on paper
 NIGHT_LIGHT = 0.75
+LUMA = (0.299, 0.587, 0.114)
+OPPOSITE_HUES = tuple(  # a colour matrix that leaves greys alone
+    weight for own in range(3) for weight in (*(2 * share - (other == own) for other, share in enumerate(LUMA)), 0)
+)
 DIMMED = [  # for each channel in turn, what each value becomes at night
     round(text + (paper - text) * value / 255) for text, paper in zip(NIGHT.text, NIGHT.paper) for value in range(256)
 ]
@@ -28,7 +32,7 @@ def page_picture(document: Document, size: PageSize, *, night: bool) -> tuple[Im
         failure = describe(error)
     if size.slices:
         image = spread_picture(image, size)
-    return image.point(DIMMED) if night else image, failure
+    return _darkened(image) if night else image, failure
 
 
 def small_picture(render: Render, room: tuple[int, int], *, night: bool) -> Image.Image | None:
@@ -40,9 +44,14 @@ def small_picture(render: Render, room: tuple[int, int], *, night: bool) -> Imag
     return None
 
 
+def _darkened(image: Image.Image) -> Image.Image:
+    """Light and dark change places, and red stays red."""
+    return image.convert("RGB", OPPOSITE_HUES).point(DIMMED)
+
+
 def _at_night(image: Image.Image) -> Image.Image:
     """Paper turns dark, as the pages do. A binding keeps its colours, by which it is known."""
     grey = image.convert("L")
     if ImageStat.Stat(grey).median[0] >= PAPER:
-        return ImageOps.autocontrast(grey).convert("RGB").point(DIMMED)
+        return _darkened(ImageOps.autocontrast(image, preserve_tone=True))
     return ImageEnhance.Brightness(image).enhance(NIGHT_LIGHT)

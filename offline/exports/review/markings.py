@@ -16,7 +16,7 @@ from .labels import Area, Paper
 from .style import BOLD, Colour, Run
 
 LAID_OUT = 1600
-LETTERS = (16, 13)  # their size, and that for a crowded place
+LETTERS = (20, 16, 13)  # their size, and those for crowded places
 LETTER_HEIGHT = 0.95  # of their size, above the baseline,
 DESCENT = 0.2  # and below it
 NOTE_REACH = (60, 110)  # across and down, within which a wrong note's name stands

@@ -67,8 +67,14 @@ def bar_tempos(sheet: Sheet, passes: Table) -> tuple[np.ndarray, np.ndarray]:
     kinds = [(int(sheet.bars["piece"][bar]), beat_of(sheet, bar)) for bar in bars]
     for kind in set(kinds):
         alike = bars[[other == kind for other in kinds]]
-        usual[alike] = [np.median(tempo[alike[abs(alike - bar) <= USUAL_BARS]]) for bar in alike]
+        usual[alike] = [typical(tempo[alike[abs(alike - bar) <= USUAL_BARS]]) for bar in alike]
     return tempo, usual
+
+
+def typical(tempos: np.ndarray) -> float:
+    """The mean of the middle half. A median would take one side, where phrases hurry and linger by turns."""
+    quarter = (len(tempos) + 1) // 4
+    return float(np.sort(tempos)[quarter : len(tempos) - quarter].mean())
 
 
 class _Span(NamedTuple):
