@@ -27,7 +27,8 @@ def keep(played, weeks_ago=0):
 def review(pianist, played):
     take = keep(played)
     pianist.do(commands.ReviewTake(take.name))
-    pianist.wait()
+    for _ in range(3):  # for the other takes
+        pianist.wait()
     return take
 
 

@@ -10,6 +10,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from music import performance_of, play, save_midi
+from pianist import CHORDS
 from PIL import Image
 from playwright.sync_api import expect
 from test_devices import bars, plugged_in, send
@@ -193,3 +195,20 @@ def test_a_typed_code_pairs_and_a_removed_device_is_shown_out(browser, computer)
         page.wait_for_selector(".cover")
         computer.do(lambda: computer.sharing.handle(None, RemoveDevice(1)))
         expect(page.locator("h1")).to_have_text("Pair this device")
+
+
+def test_a_review_is_read_downloaded_and_looped(stand, computer):
+    key = computer.do(lambda: computer.controller.document.content_key)
+    played = play(CHORDS, range(41)) + play(CHORDS, range(41, 70), 16)
+    save_midi(computer.store.new_take(key), performance_of(played).notes)
+    press(stand, "Takes")
+    stand.locator(".card li:has(h3) + li .row").first.tap()
+    stand.wait_for_selector(".card .excerpt img")  # the tempo's curve
+    press(stand, "Pages")
+    stand.wait_for_selector("#panel", state="hidden")
+    with stand.expect_download() as download:
+        press(stand, "Export")
+    assert len(open_document(shutil.copy(download.value.path(), "review.pdf"))) == 2
+    press(stand, "Summary")
+    stand.get_by_text("Bars 10–11").tap()
+    expect(stand.locator("#status")).to_contain_text("Loop: bars 10–11")

@@ -15,7 +15,7 @@ from ...models.errors import LeafturnError
 from ...models.sheet import Sheet
 from ..scores.cache import ScoreCache
 from .pitches.wrong_notes import Tally
-from .playing import Take, playing_of
+from .playing import Playing, Take, playing_of
 from .review import Effort, Review, review
 from .timing.tempo import Beat
 
@@ -63,9 +63,15 @@ def sitting_of(key: str, sheet: Sheet, take: Take) -> Sitting:
     if not (tables := cache.load(name)):
         tables = _measured(sheet, take)
         cache.store(name, tables)
-    efforts = [Effort(*fields, Beat(*beat)) for *fields, beat in json.loads(str(tables["efforts"]))]  # pyright: ignore
+    efforts = [Effort._make([*fields, Beat(*beat)]) for *fields, beat in json.loads(str(tables["efforts"]))]
     departed = Counter({(head, pitch): count for head, pitch, count in tables["departed"].tolist()})
     return Sitting(take, efforts, Tally(Counter(dict(tables["faithful"].tolist())), departed))
+
+
+def sitting_from(sheet: Sheet, take: Take, playing: Playing) -> Sitting:
+    """The same, for a take that has been aligned already."""
+    found = review(sheet, playing, microphone=take.microphone)
+    return Sitting(take, found.efforts, found.tally)
 
 
 def others_tally(sittings: Iterable[Sitting], take: Take) -> Tally:
@@ -102,8 +108,7 @@ def _monday(moment: datetime) -> date:
 
 def _measured(sheet: Sheet, take: Take) -> dict[str, np.ndarray]:
     try:
-        found = review(sheet, playing_of(sheet, take.read()), microphone=take.microphone)
-        efforts, tally = found.efforts, found.tally
+        _, efforts, tally = sitting_from(sheet, take, playing_of(sheet, take.read()))
     except LeafturnError:
         efforts, tally = [], Tally.of()
     return {

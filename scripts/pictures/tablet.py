@@ -133,7 +133,7 @@ def score_scenes(page: Page, computer: Computer, demo: Demo) -> Iterator[str]:
     press(page, "Takes")
     yield "takes"
     page.locator(".card li:has(h3) + li .row").first.tap()
-    page.get_by_text("The same wrong note every time").wait_for()
+    page.get_by_text("The same wrong note every time", exact=True).wait_for()
     yield "review-summary"
     press(page, "Progress")
     yield "review-progress"

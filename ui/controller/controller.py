@@ -26,8 +26,8 @@ from .instrument.pedals import Switches, taught_command
 from .menus.general import general_menu
 from .menus.tablet import tablet_menu
 from .pencil.commands import PencilCommand
-from .pencil.pencil import Export, Pencil
-from .scenes.scene import Render, Scene
+from .pencil.pencil import Pencil
+from .scenes.scene import Export, Render, Scene
 from .score.leafing import Leafing
 from .session import ScreenState, Session, Trace
 from .sharing import Sharing
@@ -116,8 +116,8 @@ class Controller:
         return self._pencil.leafing(screen, leafing) if leafing else None
 
     def export(self) -> Export | None:
-        """What writes a copy of the open score with its pencil marks."""
-        return self._pencil.export()
+        """What writes the review that is up, or else a copy of the open score with its pencil marks."""
+        return self._scene.export() or self._pencil.export()
 
     def set_screen(self, name: str, shape: Shape, device: Device | None = None) -> None:
         """Add a screen, or give one another shape. One on a paired `device` may do only what `remote` allows."""

@@ -12,7 +12,7 @@ from .commands import Command, Show, Topic
 from .instrument.pedals import PEDALS
 from .pencil import commands as pencil
 from .pencil.bar import EXPORT
-from .review.commands import ReviewCommand
+from .review.commands import DownloadReview, ReviewCommand
 from .snapshot import Button, LibrarySnapshot, Menu, Row, SceneSnapshot, ScoreSnapshot, Shelf, Snapshot
 
 ALLOWED = (
@@ -49,6 +49,7 @@ SETTINGS = {
 # From where a path begins to its last separator in the text. A folder's name may hold anything, spaces included.
 FOLDERS = re.compile(r"""(?<![^\s'"(])(?:[A-Za-z]:|~|\.\.?)?[/\\](?=\S)(?:.*[/\\])?""")
 UPLOAD = Button("Add a PDF", commands.Upload(), "plus", main=True)
+DOWNLOAD = Button("Export", DownloadReview(), "file-down")
 WELCOME = "Add a PDF from this device, or a whole folder on the computer. Then play a few bars, and its page opens."
 
 Scene = TypeVar("Scene", bound=SceneSnapshot)
@@ -94,7 +95,8 @@ def _shelf(shelf: Shelf) -> Shelf:
 @lru_cache(32)
 def _buttons(buttons: tuple[Button, ...]) -> tuple[Button, ...]:
     """In place of the computer's folders, a device has its own files."""
-    offered = (UPLOAD if button.command == Show(Topic.FOLDER) else button for button in buttons)
+    own = {Show(Topic.FOLDER): UPLOAD, commands.ExportReview(): DOWNLOAD}
+    offered = (own.get(button.command, button) for button in buttons)
     return tuple(button for button in offered if allowed(button.command))
 
 

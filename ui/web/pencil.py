@@ -14,8 +14,8 @@ from aiohttp import hdrs, web
 from ...models.errors import LeafturnError, describe
 from ...offline.files.writing import file_name
 from ..controller.pencil.ink import Figure, Ink
-from ..controller.pencil.pencil import Export
 from ..controller.remote import without_paths
+from ..controller.scenes.scene import Export
 
 JOINED = 50  # marks in one path: a browser is slow both with very many paths, and with a very long one
 

@@ -3,11 +3,10 @@
 import math
 import uuid
 from collections import deque
-from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from functools import partial
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO
 
 import platformdirs
 
@@ -18,6 +17,7 @@ from ....offline.scores.pages.document import Document
 from ...library.pencil import Change
 from ..commands import AddJump, Command, Show, ToggleLoop, Topic, Turn
 from ..scenes.playing import PlayingScene
+from ..scenes.scene import Export
 from ..score.leafing import Leafing
 from ..score.pages import Pages
 from ..session import ScreenState, Session
@@ -46,11 +46,6 @@ class Writer:
     held_until: float = -math.inf
     step: Step = field(default_factory=list)  # that of its last Write
     layered: tuple[object, dict] = (None, {})  # what its layers were made from, and those fields of Music
-
-
-class Export(NamedTuple):
-    title: str
-    write: Callable[[BinaryIO], None]  # it is slow, and any thread may call it
 
 
 class Pencil:

@@ -32,3 +32,7 @@ class SayPitch(ReviewCommand):
     head: int
     pitch: int
     misread: bool
+
+
+class DownloadReview(ReviewCommand):
+    """Stands for ExportReview on a device, which fetches the PDF itself."""

@@ -1,10 +1,12 @@
 """A take's review, painted on the score's pages."""
 
 import secrets
+import tempfile
+from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 import platformdirs
 
@@ -35,7 +37,7 @@ from ..score.pages import Pages
 from ..session import ScreenState, Session
 from ..snapshot import Button, Cursor, Music, Panel, Picture, ReviewSnapshot, Status
 from .playing import MARGIN
-from .scene import Render, Scene, render_part
+from .scene import Export, Render, Scene, render_part
 from .score import ScoreScene
 
 BUTTONS = {  # by whether the take is being listened to
@@ -82,7 +84,7 @@ class ReviewScene(Scene):
         self._score = score_scene.score
         self._take = reviewed.take
         self._performance = reviewed.performance
-        self._history = History(session.host, self._score, reviewed.recent)
+        self._history = History(session.host, self._score, reviewed.recent, reviewed.take, reviewed.review.playing)
         self._revising: Future[Review] | None = None
         self._listening: Listening | None = None
         self._column: int | None = None  # that is being heard
@@ -122,6 +124,9 @@ class ReviewScene(Scene):
         if picture.stage == PROGRESS_CHART:
             return partial(reporting.progress_chart, weeks_of(self._history.sittings, picture.page))
         return partial(render_part, self._painted, picture)
+
+    def export(self) -> Export:
+        return Export(self._export_title, partial(_write_to_file, self._writer()))
 
     def handle(self, screen: ScreenState, command: Command) -> None:
         match command:
@@ -264,12 +269,27 @@ class ReviewScene(Scene):
     def _export(self) -> None:
         folder = platformdirs.user_documents_path()
         folder.mkdir(parents=True, exist_ok=True)
-        path = unused_path(folder, f"{self._score.title} review {take_title(self._take.path)}", ".pdf")
+        path = unused_path(folder, self._export_title, ".pdf")
+        exported = f"Exported to the folder {folder.name}, as {path.name}"
+        self._session.in_background("Exporting", partial(self._writer(), path), lambda _: self._session.say(exported))
+
+    @property
+    def _export_title(self) -> str:
+        return f"{self._score.title} review {take_title(self._take.path)}"
+
+    def _writer(self) -> Callable[[Path], None]:
+        """Of the review as it is now. Any thread may call it."""
         found, painted, title = self._review, self._painted, dotted(self._score.title, self._menus.title)
 
-        def write() -> None:
+        def write(path: Path) -> None:
             sections = reporting.sections_of(found, progress_of(self._history.all_sittings(), found))
             write_report(path, title, [*sections, reporting.key_of(found)], painted)
 
-        exported = f"Exported to the folder {folder.name}, as {path.name}"
-        self._session.in_background("Exporting", write, lambda _: self._session.say(exported))
+        return write
+
+
+def _write_to_file(write: Callable[[Path], None], file: BinaryIO) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "Review.pdf")
+        write(path)
+        file.write(path.read_bytes())

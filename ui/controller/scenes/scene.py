@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from typing import BinaryIO, NamedTuple
 
 from PIL import Image
 
@@ -17,6 +18,11 @@ Render = Callable[[int, int], Image.Image | None]  # given the room's width and 
 OVERSAMPLING = 2  # of a small picture, whose staff lines would else be uneven
 LEAST_PAGE = 700  # pixels. Below that, every hairline is drawn too thick
 TALLEST_PAGE = 3000  # for a picture of a small part of it
+
+
+class Export(NamedTuple):
+    title: str
+    write: Callable[[BinaryIO], None]  # it is slow, and any thread may call it
 
 
 def render_part(document: Document, picture: Picture, width: int, height: int) -> Image.Image:
@@ -60,6 +66,10 @@ class Scene(ABC):
 
     def picture(self, picture: Picture) -> Render:
         return lambda width, height: None
+
+    def export(self) -> Export | None:
+        """A PDF of the scene's own."""
+        return None
 
     def leafing(self, screen: ScreenState) -> Leafing | None:
         return None

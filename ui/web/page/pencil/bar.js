@@ -33,7 +33,7 @@ const showPencil = whenChanged((/** @type {PencilBar | null} */ pencil) => {
 });
 
 async function download() {
-  send({ kind: "gesture", name: "cancel" });
+  if (!byId("panel").hidden) send({ kind: "gesture", name: "cancel" });
   say("Exporting…");
   try {
     const response = await fetch("/export.pdf");
@@ -51,3 +51,4 @@ async function download() {
 
 onState(({ snapshot: { scene } }) => showPencil(scene.kind === "ScoreSnapshot" ? scene.pencil : null));
 carryOut("DownloadMarks", download);
+carryOut("DownloadReview", download);
