@@ -5,13 +5,13 @@
     >>> position = follower.hear(leafturn.Note(time=0.0, pitch=60))
 
 Conventions: times are in seconds, pitches are MIDI numbers, and pages, columns and pieces count from 0. `x` and `y`
-are fractions of the page as a viewer shows it, from its top left. Bad input raises `LeafturnError`.
+are fractions of the upright page, from its top left. Bad input raises `LeafturnError`.
 
 The public names are listed in `__init__.pyi`. Each is imported on first use, so that the command starts at once.
 """
 
 import lazy_loader
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

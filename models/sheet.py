@@ -158,7 +158,7 @@ def gap_of_length(length: np.ndarray) -> np.ndarray:
 class Sheet:
     """A score that has been read: NumPy structured arrays in reading order, which refer to each other by row.
 
-    Places are fractions of the page as a viewer shows it, from its top left. `read_sheet` makes one.
+    Places are fractions of the upright page, from its top left. `read_sheet` makes one.
 
     Attributes:
         leaves: Pages, or halves of those that hold two.
