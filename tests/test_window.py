@@ -65,6 +65,13 @@ def test_moving_lines_apart_tears_no_ink():
     assert np.flatnonzero(np.asarray(picture)[:, 110, 0] == 0).tolist() == list(range(255, 275))
 
 
+def test_a_bold_page_number_is_not_taken_for_the_paper():
+    page = Image.new("RGB", (400, 500), "ivory")
+    ImageDraw.Draw(page).rectangle((0, 5, 15, 14), "black")
+    picture = spread_picture(page, PageSize(0, 500, 600, (Slice(0, 1, 0, 0.5, 20), Slice(0, 1, 0.5, 1, 80))))
+    assert sorted(picture.getcolors()) == [(160, (0, 0, 0)), (400 * 600 - 160, page.getpixel((0, 0)))]
+
+
 def test_night_mode_darkens_the_page(user):
     user.keys("n")
     assert np.median(user.pixels()) < 30

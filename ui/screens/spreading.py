@@ -47,6 +47,8 @@ def _paper(pixels: np.ndarray, rows: np.ndarray) -> Image.Image:
     """One row of pixels: the tone along a cut, with a photograph's shadows and without ink."""
     along = pixels[rows, np.arange(len(rows))]
     tones = [np.median(patch, axis=0) for patch in np.array_split(along, min(PAPER_PATCHES, len(rows)))]
+    padded = np.pad(tones, [(1, 1)] + [(0, 0)] * (along.ndim - 1), "reflect")
+    tones = np.median([padded[:-2], padded[1:-1], padded[2:]], axis=0)  # a bold page number can fill one patch
     return Image.fromarray(np.array([tones], np.uint8)).resize((len(rows), 1), Image.Resampling.BILINEAR)
 
 
