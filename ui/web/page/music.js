@@ -164,9 +164,9 @@ const showCursor = whenChanged(
  * @param {number} ratio
  */
 function place(element, box, ratio) {
-  for (const side of /** @type {const} */ (["left", "top", "width", "height"])) {
-    element.style[side] = `${box[side] / ratio}px`;
-  }
+  element.style.transform = `translate(${box.left / ratio}px, ${box.top / ratio}px)`; // which needs no new layout
+  element.style.width = `${box.width / ratio}px`;
+  element.style.height = `${box.height / ratio}px`;
 }
 
 onPageReady((page) => {
