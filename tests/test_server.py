@@ -5,6 +5,7 @@ import json
 import re
 import socket
 import time
+import tomllib
 from pathlib import Path
 from types import SimpleNamespace
 from urllib.parse import urlencode
@@ -217,6 +218,27 @@ def test_a_silent_device_delays_nobody_and_is_sent_only_the_newest(computer, vis
             computer.do(lambda: None)  # the other screen has been given that frame too
             silent.until(lambda: silent.scene["music"]["cursor"]["bar"] == bars)
             assert len(silent.received) <= link.MOST_UNSEEN + 2
+
+
+def test_a_turn_that_the_network_held_up_is_not_made_twice(visitor):
+    with visitor.screen() as lost:
+        lost.open_book()
+        with visitor.screen(replaces=lost.state["link"], edition=lost.state["edition"], page=1) as found:
+            assert found.pages == [1]
+            with pytest.raises(ConnectionClosed):
+                lost.send("swipe", direction=1)
+                lost.until(lambda: False)
+            found.choose("v", "Night")
+            assert found.pages == [1]
+    with visitor.screen(edition="of another score", page=4) as later:
+        assert later.pages == [1]
+
+
+def test_the_page_is_in_the_wheel():
+    folder = Path(link.__file__).parent
+    settings = tomllib.loads((folder.parent.parent / "pyproject.toml").read_text("utf-8"))["tool"]["setuptools"]
+    shipped = {path for pattern in settings["package-data"]["leafturn.ui.web"] for path in folder.glob(pattern)}
+    assert folder / "page" / "main.js" in shipped >= {*folder.glob("page/**/*.*"), folder / "unpaired.html"}
 
 
 def test_a_device_that_stays_silent_is_let_go(computer, visitor, monkeypatch):

@@ -3,7 +3,7 @@
 import asyncio
 import json
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
@@ -60,9 +60,9 @@ class Link:
         self._due = asyncio.Event()  # there is something to send
         self._ended = asyncio.Event()
 
-    async def run(self) -> None:
-        """Until the device leaves, falls silent or says what it may not, or `end` is called."""
-        tasks = [asyncio.create_task(work) for work in (self._listen(), self._speak(), self._ended.wait())]
+    async def run(self, others: Iterable["Link"]) -> None:
+        """Until the device leaves, falls silent or says what it may not, or `end`. `others` are its other links."""
+        tasks = [asyncio.create_task(work) for work in (self._listen(others), self._speak(), self._ended.wait())]
         try:
             done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
             for task in done:
@@ -71,10 +71,12 @@ class Link:
         finally:
             for task in tasks:
                 task.cancel()
-            self._ask(partial(self._screens.leave, self._screen))
+            self.end()
 
     def end(self) -> None:
+        """From now on, nothing that it says is carried out."""
         self._ended.set()
+        self._ask(partial(self._screens.leave, self._screen))
 
     async def act(self, command: Command) -> None:
         await self._on_controller(partial(self._screens.act, self._screen, command))
@@ -97,10 +99,13 @@ class Link:
 
     # Up
 
-    async def _listen(self) -> None:
+    async def _listen(self, others: Iterable["Link"]) -> None:
         room = await self._receive()
         if not isinstance(room, messages.Room):
             return
+        for other in others:
+            if other.name == room.replaces:
+                other.end()  # or a turn that the network held up would be made a second time
         join = partial(self._screens.join, full_screen=room.full_screen, turned_to=(room.edition, room.page))
         await self._on_controller(partial(join, self._screen, room.shape))
         while message := await self._receive():

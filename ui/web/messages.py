@@ -48,6 +48,7 @@ class Room(Message):
     width: Side
     height: Side
     full_screen: bool = True
+    replaces: Word = ""  # the link that was lost, which the server may still take to be alive
     edition: Word = ""  # of the pages that were turned by hand while the network was down
     page: Annotated[int, Meta(ge=0, le=10**6)] = 0  # the one that was reached
 

@@ -158,7 +158,7 @@ class Server:
         self._links.add(link)
         watch = asyncio.create_task(self._end_if_unpaired(request, link))
         try:
-            await link.run()
+            await link.run(self._links_of(request))
         finally:
             watch.cancel()
             self._links.remove(link)

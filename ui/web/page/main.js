@@ -1,7 +1,7 @@
 /** The page draws what the computer sends, and passes input on. */
 
 import { byId, themed, whenChanged } from "./dom.js";
-import { connect, onConnection, onState, send } from "./link.js";
+import { connect, isConnected, onConnection, onState, send } from "./link.js";
 import { fitRoom, hideMusic, room, showMusic } from "./music.js";
 import { turnedTo } from "./stand/alone.js";
 import { fitScreen, wantsFullScreen } from "./stand/screen.js";
@@ -21,7 +21,10 @@ const showLook = whenChanged((/** @type {string} */ title, /** @type {boolean} *
   document.querySelector("meta[name=theme-color]")?.setAttribute("content", themed("desk"));
 });
 
-onState(({ snapshot, edition }, glide) => {
+let lastLink = "";
+
+onState(({ snapshot, edition, link }, glide) => {
+  lastLink = link;
   const { scene, night } = snapshot;
   showLook(snapshot.title, night);
   if (scene.kind === "LibrarySnapshot") {
@@ -42,6 +45,7 @@ let told = ""; // the size that the computer knows
 let settling = 0;
 
 function tellSize() {
+  if (!isConnected()) return; // the old layout is shrunk to fit meanwhile
   const size = fitRoom();
   if (JSON.stringify(size) !== told && send({ kind: "room", ...size })) told = JSON.stringify(size);
 }
@@ -49,7 +53,7 @@ function tellSize() {
 function greeting() {
   const size = fitRoom();
   told = JSON.stringify(size);
-  return { kind: "room", ...size, full_screen: wantsFullScreen(), ...turnedTo() };
+  return { kind: "room", ...size, full_screen: wantsFullScreen(), replaces: lastLink, ...turnedTo() };
 }
 
 new ResizeObserver(() => {

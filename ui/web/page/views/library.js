@@ -45,6 +45,8 @@ export function showLibrary({ shelf, chosen }, night) {
 }
 
 export function hideLibrary() {
+  if (library.hidden) return;
+  search.blur(); // or it would take what the pedals send
   library.hidden = true;
 }
 
