@@ -118,6 +118,19 @@ def test_taps_swipes_and_pedals_turn_and_a_tap_on_a_bar_points(stand):
     wait_for(lambda: stand.evaluate("awake.currentTime > 0 && !awake.paused && !awake.muted"), "the clip to play")
 
 
+def test_a_loop_is_picked_by_two_taps_and_another_screen_shows_it(stand, browser, computer):
+    line = stand.locator(".cursor").bounding_box()
+    press(stand, "Marks", "Mark a loop…")
+    stand.wait_for_selector("#panel", state="hidden")
+    for x in (300, 450):
+        stand.touchscreen.tap(x, line["y"] + line["height"] / 2)
+    expect(stand.locator("#status")).to_contain_text("Loop: bars 2–3")
+    with tablet(browser, computer.invite(), **SMALL) as other:
+        within = (0.5, (line["y"] + line["height"] / 2) / 1000)
+        wait_for(lambda: 200 < other.evaluate(PIXEL, within)[0] < 250, "the loop's tint")
+        until_showing(other, 0)
+
+
 def test_without_the_network_it_turns_by_hand_and_then_picks_up_there(stand, computer):
     stand.context.set_offline(True)
     for number in range(1, len(TINTS)):

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
+from PIL import Image, ImageDraw
 from playwright.sync_api import Page
 
 from leafturn import open_document, read_sheet
@@ -29,6 +30,8 @@ EVERY = 6  # one in so many of the sample library's scores is enough
 SETLISTS = {"Spring recital": slice(1, None, 4), "Sunday": slice(2, None, 7)}
 SETTLED = "[...document.querySelectorAll('.blank')].every((sheet) => !sheet.parentNode.dataset.address)"
 SETTLING_SECONDS = 0.6
+FOR_THE_MANUAL = ("following-820.png", "library-1180.png")
+BEZEL = 56  # pixels, at a ratio of 2
 
 
 def stock(data: Path) -> None:
@@ -54,6 +57,7 @@ def first_scenes(page: Page) -> Iterator[str]:
 
 
 def library_scenes(page: Page) -> Iterator[str]:
+    page.wait_for_selector("#notice", state="hidden")
     yield "library"
     press(page, "Settings", "Night")
     yield "settings-night"
@@ -90,9 +94,9 @@ def score_scenes(page: Page, computer: Computer, demo: Demo) -> Iterator[str]:
     sheet = read_sheet(demo.score)
     key = open_document(demo.score).content_key
 
-    def play_from_the_start(seconds: float = NEAR_THE_TURN) -> None:
+    def play_from_the_start(seconds: float = NEAR_THE_TURN, column: int = 0) -> None:
         document = open_document(demo.score)
-        computer.do(lambda: computer.controller.show_score(document, [demo.score], place_of(sheet, 0)))
+        computer.do(lambda: computer.controller.show_score(document, [demo.score], place_of(sheet, column)))
         wait_for(lambda: computer.do(lambda: computer.controller.position), "the score")
         for note in demo.performance.notes:
             if note.time < seconds:
@@ -118,7 +122,7 @@ def score_scenes(page: Page, computer: Computer, demo: Demo) -> Iterator[str]:
     yield "inset"
     computer.store.remove_mark(key, computer.store.marks(key)[0])
     computer.store.add_mark(key, MarkKind.LOOP, *(place_of(sheet, column) for column in LOOP_COLUMNS))
-    play_from_the_start(seconds=9)
+    play_from_the_start(seconds=0, column=LOOP_COLUMNS[0] + 2)
     press(page, "View", "Night", "Close")
     yield "loop-night"
     press(page, "View", "Night", "Close")
@@ -151,6 +155,22 @@ def photograph_each(page: Page, scenes: Iterator[str], folder: Path, only: list[
             page.screenshot(path=folder / f"{name}-{page.evaluate('innerWidth')}.png")
 
 
+def side_by_side(screens: list[Image.Image]) -> Image.Image:
+    """Each in a plain frame, on nothing."""
+    height = max(screen.height for screen in screens) + 2 * BEZEL
+    picture = Image.new("RGBA", (sum(screen.width + 4 * BEZEL for screen in screens) - 2 * BEZEL, height))
+    left = 0
+    for screen in screens:
+        top = height - screen.height - 2 * BEZEL
+        frame = (left, top, left + screen.width + 2 * BEZEL - 1, height - 1)
+        ImageDraw.Draw(picture).rounded_rectangle(frame, 1.5 * BEZEL, "#2b2b2e")
+        corners = Image.new("L", screen.size)
+        ImageDraw.Draw(corners).rounded_rectangle((0, 0, *screen.size), BEZEL / 2, "white")
+        picture.paste(screen, (left + BEZEL, top + BEZEL), corners)
+        left += screen.width + 4 * BEZEL
+    return picture.reduce(2)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
@@ -180,6 +200,9 @@ def main() -> None:
                             else first_scenes(page)
                         )
                         photograph_each(page, scenes, options.folder, options.only)
+    chosen = [options.folder / name for name in FOR_THE_MANUAL]
+    if all(path.exists() for path in chosen):
+        side_by_side([Image.open(path) for path in chosen]).save(options.folder / "tablet.png", optimize=True)
 
 
 if __name__ == "__main__":

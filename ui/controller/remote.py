@@ -109,7 +109,9 @@ def _menu(menu: Menu) -> Menu:
 
 
 def _row(row: Row) -> Row:
-    """A row that is only read may tell of an error."""
+    """The way to Input promises no microphone. A row that is only read may tell of an error."""
+    if row.command == Show(Topic.INPUT):
+        row = row._replace(label="Keyboard and pedals")
     if row.command is None:
         row = row._replace(label=without_paths(row.label), detail=without_paths(row.detail))
     return row._replace(buttons=_buttons(row.buttons))

@@ -12,7 +12,22 @@ from ...models.errors import LeafturnError
 USUAL_PORT = 8573
 HOME_NETWORKS = [IPv4Network(text) for text in ("192.168.0.0/16", "10.0.0.0/8", "172.16.0.0/12")]  # likeliest first
 # Parts of the names of adapters that lead to containers, virtual machines and VPNs, where no tablet is.
-VIRTUAL = ("docker", "br-", "bridge", "veth", "virbr", "lxc", "vmnet", "vbox", "virtual", "vmware", "tun", "tap", "wg", "vpn")
+VIRTUAL = (
+    "docker",
+    "br-",
+    "bridge",
+    "veth",
+    "virbr",
+    "lxc",
+    "vmnet",
+    "vbox",
+    "virtual",
+    "vmware",
+    "tun",
+    "tap",
+    "wg",
+    "vpn",
+)
 
 
 def home_address() -> str:

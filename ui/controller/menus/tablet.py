@@ -30,11 +30,8 @@ def _invitation_rows(sharing: Sharing) -> list[Row]:
         return [Row(sharing.failure, icon="triangle-alert") if sharing.failure else Row("Starting…")]
     return [
         Row("", qr=invitation.link),
-        Row(
-            "Point the tablet's camera at this, on the same Wi-Fi.",
-            detail=f"Or open {invitation.address} and type {invitation.typed_code}.",
-            icon="scan-qr-code",
-        ),
+        Row("Point the tablet's camera at this, on the same Wi-Fi.", icon="scan-qr-code"),
+        Row(f"Or open {invitation.address} and type {invitation.typed_code}", icon="keyboard"),
         Row("", detail=UNENCRYPTED, icon="lock-open"),
     ]
 

@@ -41,7 +41,7 @@ class Leafing(NamedTuple):
 
     def _opening(self, layout: Layout) -> Opening:
         bands = self.geometry.show(layout.view)
-        label = pages_named(band.page for band in layout.view)
+        label = f"p. {pages_named(band.page for band in layout.view)}"
         return Opening(bands, label, self.layering.over(bands) if self.layering else ())
 
     def _turns(self, start: Layout, direction: int, leaves: int) -> list[Layout]:

@@ -76,7 +76,7 @@ const showCovers = whenChanged((/** @type {Cover[]} */ all, /** @type {boolean} 
 
 const showEmpty = whenChanged((/** @type {Empty | null} */ empty) => {
   const parts = empty && [
-    icon(empty.icon),
+    make("span", "emblem", icon(empty.icon)),
     make("h2", "", empty.title),
     make("p", "", empty.text),
     make("div", "", ...empty.buttons.map(buttonFor)),
