@@ -19,10 +19,12 @@ from visitor import TINTS, strike, write_tinted_book
 
 from leafturn.offline import open_document
 from leafturn.ui.controller.commands import RemoveDevice
+from leafturn.ui.controller.host import Host
+from leafturn.ui.library.store import Store
 from leafturn.ui.screens.pictures import page_picture
 from scripts.common import servers
 from scripts.common.servers import wait_for
-from scripts.common.tablets import PATIENCE, press, tablet, until_stocked
+from scripts.common.tablets import PATIENCE, Computer, press, tablet, until_stocked
 
 expect.set_options(timeout=1000 * PATIENCE)
 SMALL = {"size": (700, 1048), "ratio": 1}  # quick to draw
@@ -160,10 +162,11 @@ def test_turning_the_tablet_changes_its_layout_and_night_darkens_it(stand):
 
 
 @pytest.mark.parametrize("ratio", [2, 3])
-def test_the_screen_has_the_very_pixels_that_were_rendered(browser, computer, demo, ratio):
+def test_the_screen_has_the_very_pixels_that_were_rendered(browser, demo, demo_sheet, ratio):
     document = open_document(demo.score)
-    computer.do(lambda: computer.controller.show_score(document, [demo.score]))
-    with tablet(browser, computer.invite(), (390, 600), ratio) as page:
+    computer = Computer(Store(), Host(lambda _: demo_sheet))
+    computer.controller.show_score(document, [demo.score])
+    with computer, tablet(browser, computer.invite(), (390, 600), ratio) as page:
         page.wait_for_selector(".cursor")
         until_stocked(page)
         page.evaluate("cursors.hidden = true")

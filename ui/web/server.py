@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 import re
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -38,7 +39,8 @@ CHECK_SECONDS = 2.0  # between looks at whether another leafturn has removed a d
 STALLED_SECONDS = 30.0  # after which an upload is given up
 CLOSING_SECONDS = 0.2
 
-logging.getLogger("aiohttp").addHandler(logging.NullHandler())  # a stranger's bad request is no news for the terminal
+if not os.environ.get("LEAFTURN_DEBUG"):  # a stranger's bad request is no news for the terminal
+    logging.getLogger("aiohttp").addHandler(logging.NullHandler())
 
 
 class Server:

@@ -3,13 +3,14 @@
 /** @import { Leafing, Opening, ShownBand, State } from "../types" */
 
 import { byId, fill, icon, labelled, make, whenChanged } from "../dom.js";
-import { onConnection, onState } from "../link.js";
+import { isConnected, onConnection, onState } from "../link.js";
 import { currentView, showMusic } from "../music.js";
 import { keepSpareInk } from "../pencil/ink.js";
 import { keepSpare } from "./pages.js";
 
 export const FORWARD = 1;
 export const BACK = -1;
+const RETRY = 2000; // milliseconds
 
 const message = make("p", "");
 const label = make("span", "");
@@ -73,13 +74,16 @@ function sizesIn(views) {
 
 let asked = new AbortController();
 
-const fetchLeafing = whenChanged(async (/** @type {string} */ link, /** @type {number} */ _revision) => {
+/** @param {string} link */
+async function fetchLeafing(link) {
   asked.abort();
   asked = new AbortController();
+  const { signal } = asked;
   try {
-    leafing = await (await fetch(`/leafing/${link}`, { signal: asked.signal })).json();
+    leafing = await (await fetch(`/leafing/${link}`, { signal })).json();
   } catch {
-    return; // the connection has gone, and the next one asks again
+    setTimeout(() => signal.aborted || !isConnected() || fetchLeafing(link), RETRY);
+    return;
   }
   const view = currentView();
   if (view?.edition !== leafing.edition) return;
@@ -88,10 +92,12 @@ const fetchLeafing = whenChanged(async (/** @type {string} */ link, /** @type {n
   const nearest = [...leafing.views].sort((one, other) => distance(one) - distance(other));
   keepSpare(sizesIn(nearest));
   keepSpareInk(nearest.flatMap(({ layers }) => layers));
-});
+}
+
+const keepUp = whenChanged((/** @type {string} */ link, /** @type {number} */ _revision) => fetchLeafing(link));
 
 onState((/** @type {State} */ { snapshot, link, leafing: revision }) => {
-  fetchLeafing(link, revision);
+  keepUp(link, revision);
   reached = undefined;
   label.textContent = "page_label" in snapshot.scene ? snapshot.scene.page_label : "";
 });
