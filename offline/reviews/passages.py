@@ -57,6 +57,7 @@ def passages_of(
     )
 
     passages = []
+    costs[passes == 0] = 0
     free = np.ones(len(costs), bool)
     while len(passages) < PASSAGES and (bars := _costliest(costs, pieces, free)):
         bars = _widened(bars, pieces, free & (passes > 0))
