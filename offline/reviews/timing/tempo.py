@@ -24,6 +24,7 @@ USUAL_BARS = 16  # either side of a bar, which show the usual tempo there
 PLAIN_BARS = 0.3  # the quantile of the room between a barline and its first note at which nothing stands there
 REST_ROOM = 1.9  # times that room, from which a rest does
 ACCIDENTAL_ROOM = 0.9  # more
+SAME_ENTRY = 0.2  # the share by which that room may differ between two bars that open alike
 ODD_LENGTH = 1.28  # times the usual bar, or as much less: perhaps a barline or a time signature was misread
 SAME_PACE = 0.4  # the share of that difference within which the pace of its notes shows that it was
 NOTE_NAMES = {1: "whole", 2: "half", 4: "quarter", 8: "eighth", 16: "sixteenth", 32: "32nd", 64: "64th"}
@@ -55,6 +56,8 @@ def passes_of(sheet: Sheet, course: Course) -> Table:
         for span, odd in zip(spans, _is_odd(sheet, passes, spans)):
             if not odd:
                 passes["tempo"][span.first : span.stop] = span.tempo
+    untimed = np.isnan(passes["tempo"])
+    passes["tempo"][untimed] = _from_entries(sheet, course)[untimed]
     return passes
 
 
@@ -162,6 +165,20 @@ def _parted(sheet: Sheet, course: Course, entries: np.ndarray, span: _Span) -> l
         _Span(span.first, span.first + 1, span.began, barline - span.began, beats),
         _Span(span.first + 1, span.stop, barline, end - barline, beats),
     ]
+
+
+def _from_entries(sheet: Sheet, course: Course) -> np.ndarray:
+    """The tempo of each pass that is entered after its downbeat, and just as late as the next. NaN for the others."""
+    entries = course.entries
+    bars = sheet.bars[course.bars[entries]]
+    rooms = sheet.columns["x"][course.columns[entries]] - bars["left"]
+    late = np.isnan(_downbeat_times(sheet, course)) & ~bars["partial"]
+    alike = late[:-1] & late[1:] & (abs(np.diff(rooms)) < SAME_ENTRY * rooms[1:]) & (np.diff(course.bars[entries]) == 1)
+    going_on = np.maximum.reduceat(np.append(course.ways[1:], Way.ON), entries)[:-1] == Way.ON
+    seconds = np.maximum(np.diff(course.times[entries]), SHORTEST_BAR)
+    return np.append(
+        np.where(alike & going_on, MINUTE * _beats(sheet)[course.bars[entries[:-1]]] / seconds, np.nan), np.nan
+    )
 
 
 def _opens_with_rest(sheet: Sheet) -> np.ndarray:
