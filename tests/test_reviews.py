@@ -9,6 +9,7 @@ import mido
 import numpy as np
 import pytest
 from music import PER_BAR, invented_chords, performance_of, play, save_midi, sheet_of
+from PIL import Image
 
 from leafturn.models.notation import TREBLE
 from leafturn.models.sheet import JumpKind
@@ -76,6 +77,11 @@ def test_tempo_with_upbeats_rests_ties_and_changes_of_time(seed):
     piece = invented(seed)
     Path("piece.krn").write_text(piece.kern)
     assert np.mean(errors_of(piece, Path("piece.krn")) <= TOLERANCE) >= 0.95
+
+
+def test_a_hand_that_never_plays_on_the_downbeat_has_a_tempo():
+    offbeats = [chord if column % PER_BAR else [] for column, chord in enumerate(CHORDS)]
+    assert reviewed(play(offbeats, range(100))).tempo[[1, 2, 9, 10]] == pytest.approx(200)
 
 
 def test_a_barline_that_was_missed_makes_no_slow_bar():
@@ -191,7 +197,14 @@ def test_the_command_writes_a_summary_and_the_played_pages(leafturn, demo, take)
     status, output, _ = leafturn("review", demo.score, "take.mid")
     assert (status, len(open_document("take-review.pdf"))) == (0, 2)
     assert "with 2 wrong notes and 1 stop." in output
-    assert leafturn("review", demo.score, "take.mid", "--method", "block", "--output", "block.pdf")[0] == 0
+    assert leafturn("review", demo.score, "take.mid", "--method", "block", "--output", "take-review.pdf")[0] == 0
+
+
+def test_the_command_spares_another_score(leafturn, demo, take):
+    Image.new("L", (70, 100)).save("other.pdf")
+    before = Path("other.pdf").read_bytes()
+    status, _, errors = leafturn("review", demo.score, "take.mid", "--output", "other.pdf")
+    assert (status, "may be a score" in errors, Path("other.pdf").read_bytes()) == (1, True, before)
 
 
 def test_the_command_writes_json_and_stores_nothing(leafturn, demo_kern, take):

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ..models.errors import LeafturnError
+from ..offline.exports.books import is_foreign_pdf
 from ..offline.files.kinds import MIDI, SCORES, SOUNDS
 
 
@@ -18,6 +19,8 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path], writes
             raise LeafturnError(f"{output} holds music, and the output is of another kind. Choose another name.")
         if cause := _obstacle(output):
             raise LeafturnError(f"Cannot write {output}: {cause}. Choose another place.")
+        if os.path.isfile(output) and output.suffix.lower() == ".pdf" and is_foreign_pdf(output):
+            raise LeafturnError(f"{output} is not one of leafturn's outputs, and may be a score. Choose another name.")
 
 
 def check_folder(folder: Path) -> None:

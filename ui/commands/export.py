@@ -18,8 +18,8 @@ def run(options: Namespace) -> None:
     document = open_score(options.score)
     first = options.score[0].resolve()
     output = options.output or unused_path(Path(), f"{first.name if first.is_dir() else first.stem} (marked)", ".pdf")
-    check_outputs([output], document.files, [".pdf"])
     require_free(output)
+    check_outputs([output], document.files, [".pdf"])
     sheet = read_with_progress(document, options.device)
     store = Store()
     key = document.content_key
