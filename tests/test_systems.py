@@ -81,3 +81,17 @@ def test_the_piano_is_found_among_a_band(clefs, piano, heads):
 
 def test_tablature_alone_is_no_piano_music():
     assert Page(TAB, TAB).read() == ([], [], [])
+
+
+def test_tablature_with_no_clef_is_known_by_its_wide_lines():
+    page = Page(TREBLE, BASS, None).join(0, 2).join(0, 1, BARLINES)
+    page.staves["space"][2] = 1.5 * SPACE
+    assert page.read() == ([0, 0, 0], [False, False, True], [6, 6, 0])
+
+
+def test_a_doubtful_clef_on_a_time_signature_is_none():
+    page = Page(BASS)
+    symbols = np.array([*page.symbols, symbol(Kind.METER, 100, GAP), symbol(TREBLE, 100, GAP + SPACE)], SYMBOL)
+    symbols["confidence"][-2:] = 0.5
+    kept, _ = ownership.assign(page.staves, page.ink, symbols)
+    assert kept["kind"].tolist() == symbols["kind"][:-1].tolist()

@@ -10,7 +10,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 DETECTION = 1  # rendering, deskewing and the detector's inference
-SYSTEMS = 2  # finding staves, joining them into systems, and giving each symbol its staff
+SYSTEMS = 3  # finding staves, joining them into systems, and giving each symbol its staff
 ENGRAVING = 3  # what Verovio is given, and its options
 INTERPRETATION = 9  # omr/interpretation, reading an engraving's symbols, and the Sheet's tables
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ....models.detector.symbols import Kind, Symbols, Trait, of_kind
+from ....models.detector.symbols import SPACE, Kind, Symbols, Trait, of_kind
 from ....models.sheet import CONFIDENT, Record, Table
 from ..leaf import alongside, middle_at, steps_above_middle
 from .systems import SEEN, is_unpitched
@@ -29,6 +29,10 @@ NO_LEDGER_COST = 8
 TRILL_BELOW_COST = 3
 SIGN_BELOW_COST = 7
 NO_LEDGER_CONFIDENCE = 0.3  # the share of its confidence that such a head keeps
+
+FAINT_METER = 0.25  # a confidence
+METER_HALF_WIDTH = 1  # staff spaces
+METER_HALF_HEIGHT = 2.5
 
 LEDGER_WINDOW = np.arange(-3, 4)  # pixels, across and down, in which a ledger line is sought
 LEDGER_INK = 0.15
@@ -86,6 +90,7 @@ def assign(staves: Table, ink: np.ndarray, symbols: Symbols) -> tuple[Symbols, n
     """The symbols that belong to a pitched staff, and its row. A head without its ledger lines loses confidence."""
     if not len(staves):
         return symbols[:0], np.zeros(0, int)
+    symbols = _without_meters_as_clefs(symbols)
     steps = np.array([steps_above_middle(staff, symbols) for staff in staves])
     ledgered = np.array([_has_ledgers(staff, ink, symbols["x"], own) for staff, own in zip(staves, steps)])
     beside = np.array([alongside(staff, symbols) for staff in staves])
@@ -99,6 +104,14 @@ def assign(staves: Table, ink: np.ndarray, symbols: Symbols) -> tuple[Symbols, n
     pitched = np.array([not is_unpitched(staff, symbols) for staff in staves])
     owned = np.isfinite(costs[owners, every]) & pitched[owners]
     return symbols[owned], owners[owned]
+
+
+def _without_meters_as_clefs(symbols: Symbols) -> Symbols:
+    """The tall, looped digits of handwritten fonts can pass for a clef, which would change every later pitch."""
+    meters = of_kind(symbols[symbols["confidence"] > FAINT_METER], Kind.METER)
+    doubtful = np.isin(symbols["kind"], (Kind.G_CLEF, Kind.F_CLEF, Kind.C_CLEF)) & (symbols["confidence"] < SURE)
+    across, down = (np.abs(symbols[axis][:, None] - meters[axis]) / SPACE for axis in "xy")
+    return symbols[~(doubtful & ((across < METER_HALF_WIDTH) & (down < METER_HALF_HEIGHT)).any(1))]
 
 
 def _costs(symbols: Symbols, steps: np.ndarray, ledgered: np.ndarray) -> np.ndarray:

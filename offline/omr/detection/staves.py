@@ -37,6 +37,7 @@ WEAKEST_LINE = 0.4  # of the median of a staff's five
 SMOOTHING = 0.8  # slices
 PAPER_PERCENTILE = 25  # of the ink between the lines
 MOST_INK_BETWEEN = 0.17  # of the lines' own
+MOST_MEDIAN_INK = 0.5  # likewise, from end to end. Noise has some paper, but not much
 STILL_INKED = 0.3  # of the lines' usual ink
 LONGEST_BREAK = 2 * SPACE  # pixels, in a staff's lines
 
@@ -129,9 +130,12 @@ def _fit(ink: np.ndarray, profile: np.ndarray, track: Track) -> Record | None:
     usual_darkness = np.median(darkness[tracked])
 
     between_lines = (middle + (TEETH[1:, None] - 0.5) * space).astype(int).clip(0, height - 1)
-    if np.percentile(ink[between_lines, xs][:, tracked], PAPER_PERCENTILE) > MOST_INK_BETWEEN * usual_darkness:
+    between = ink[between_lines, xs]
+    if np.percentile(between[:, tracked], PAPER_PERCENTILE) > MOST_INK_BETWEEN * usual_darkness:
         return None
     left, right = _ends(darkness > STILL_INKED * usual_darkness, track)
+    if left < right and np.median(between[:, left:right]) > MOST_MEDIAN_INK * usual_darkness:
+        return None
     knots = np.interp(np.linspace(left, right, KNOTS), xs, middle)
     return new_staff(left=left, right=right, space=space, middle=knots)
 

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from scipy import ndimage
 
-from ....models.detector.symbols import Kind, Symbols, of_kind
+from ....models.detector.symbols import SPACE, Kind, Symbols, of_kind
 from ....models.notation import OUTER_LINE
 from ....models.sheet import Record, Table
 from ..leaf import alongside, middle_at, steps_above_middle
@@ -18,6 +18,8 @@ WIDE_STAFF = 0.6  # of the widest: these give the page's usual staff
 OSSIA_WIDTH = 0.75  # of the widest, at most
 SMALL_STAFF = 0.86  # of the usual staff
 PIANO_STAVES = 2
+TABLATURE_SPACE = 1.35 * SPACE  # pixels. The page is scaled by its other staves
+SURE_CLEF = 0.7
 
 STROKE_INK = 0.25
 STROKE_SLACK = (3, 5)  # pixels, down and across, over which ink is spread before a stroke is sought
@@ -157,8 +159,10 @@ def _barlines(staff: Record, symbols: Symbols) -> np.ndarray:
 
 
 def is_unpitched(staff: Record, symbols: Symbols) -> bool:
-    """Whether it is tablature or a drum staff."""
+    """Whether it is tablature or a drum staff. Tablature may have no clef, but its lines are wider apart."""
     pitched = _opening_clef(staff, symbols, Kind.G_CLEF, Kind.C_CLEF)
+    if staff["space"] > TABLATURE_SPACE and pitched < SURE_CLEF:
+        return True
     return _opening_clef(staff, symbols, Kind.TAB_CLEF) > max(pitched, SEEN)
 
 
