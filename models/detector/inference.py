@@ -98,8 +98,8 @@ def _basins(energy: np.ndarray, stride: int, kind: Kind) -> Symbols:
 def _symbols(maps: Maps) -> Symbols:
     """Of a batch of one picture: its noteheads, and then its signs."""
     heads = _basins(maps.head_energy[0, 0].sigmoid().numpy(), HEAD_STRIDE, Kind.FILLED)
-    sign_energies = maps.sign_energy[0].contiguous().sigmoid().numpy()
-    signs = [_basins(energy, STRIDE, Kind(kind)) for kind, energy in enumerate(sign_energies, HEAD_KINDS)]
+    sign_energies = enumerate(maps.sign_energy[0].contiguous().sigmoid().numpy(), HEAD_KINDS)
+    signs = [_basins(energy, STRIDE, Kind(kind)) for kind, energy in sign_energies if energy.max() > CUT_LEVEL]
     found = np.concatenate([heads, *signs])
     if not len(found):
         return found

@@ -50,8 +50,8 @@ class Network(Stored):
         self.from_coarse = nn.Conv2d(96, 64, 1)
         self.middle = _layer(64, 64)
         self.from_middle = nn.Conv2d(64, 32, 1)
-        self.fine = _layer(32, 48)
-        self.output = nn.Conv2d(48, sum(CHANNELS.values()), 1)
+        self.fine = _layer(32, 64)
+        self.output = nn.Conv2d(64, sum(CHANNELS.values()), 1)
 
     def forward(self, ink: Tensor) -> Maps:
         fine = self.to_fine(ink)

@@ -41,10 +41,10 @@ class Kind(IntEnum):
     TWO_BAR_REPEAT = 27
     TREMOLO = 28  # the centre of the strokes through a stem, beside a whole note, or between two notes
     CLEF_OCTAVE = 29  # the small 8 above or below a clef
-    TAB_CLEF = 30
+    TAB_CLEF = 30  # or a percussion clef: its staff has no pitches
     COMMON_TIME = 31  # this and the rest spell out a METER
     CUT_TIME = 32
-    DIGIT_0 = 33
+    DIGIT_0 = 33  # digits also count the bars of a long rest
     DIGIT_1 = 34
     DIGIT_2 = 35
     DIGIT_3 = 36
@@ -68,7 +68,7 @@ class Trait(IntEnum):
 
 
 HEAD_KINDS = 3
-SIGN_KINDS = Kind.FINE + 1 - HEAD_KINDS  # those that the network finds
+SIGN_KINDS = len(Kind) - HEAD_KINDS
 
 # x and y are the centre in pixels, but the y of an accidental or a clef is that of the line or space it names.
 SYMBOL = np.dtype(

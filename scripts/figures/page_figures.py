@@ -1,15 +1,13 @@
-"""The figures of alignment to pages: each method, with and without fine-tuning, on scanned and engraved pages."""
+"""The figures of alignment to pages: each method, on scanned and engraved pages."""
 
 import argparse
 import json
-import os
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from leafturn.models.detector.symbols import WEIGHTS
 from leafturn.models.sheet import Sheet, Table
 from leafturn.offline import LeafturnError, open_document
 from leafturn.offline.evaluation.cases import Case, read_cases
@@ -23,12 +21,10 @@ from ..common.report import table
 from ..training.train_detector import HELD_OUT
 
 METHODS = ("columns", "live", "block", "block-pixels", "linear")
-READ_NO_HEADS = ("block-pixels", "linear")  # so fine-tuning cannot change them
 HEADINGS = {
     "pages": "Pages",
     "cases": "Cases",
     "method": "Method",
-    "tuning": "Fine-tuned",
     "failed": "Failed",
     "within_100ms": "100 ms",
     "within_500ms": "500 ms",
@@ -86,32 +82,26 @@ def beats_of(sheet: Sheet, notes: Table, starts: np.ndarray) -> list[dict[str, A
     ]
 
 
-def summed_up(results: list[Result], pages: str, tuning: str) -> list[dict[str, Any]]:
-    return [row | {"pages": pages, "tuning": tuning} for row in summary(results)]
+def summed_up(results: list[Result], pages: str) -> list[dict[str, Any]]:
+    return [row | {"pages": pages} for row in summary(results)]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("work", type=Path, help="a folder for the cases, the caches and the curves")
+    parser.add_argument("work", type=Path, help="a folder for the cases and the curves")
     parser.add_argument("--bench", type=Path, required=True, help="the benchmark's folder")
     parser.add_argument("--scores", type=Path, required=True, help="the kern scores that train_detector was given")
-    parser.add_argument("--untuned", type=Path, help="engraved.npz from train_detector, to compare with")
     parser.add_argument("--keep-out", nargs="*", default=[], metavar="PATTERN", help="as given to train_detector")
     options = parser.parse_args()
     scans = read_cases(options.bench / "cases" / "scans", options.bench)
     kept_out = {case.name for case in scans if any(fnmatch(case.name, pattern) for pattern in options.keep_out)}
     engraved = engraved_cases(options.scores, options.work / "engraved")
     rows = []
-    detectors = {"yes": WEIGHTS, "no": options.untuned} if options.untuned else {"yes": WEIGHTS}
-    for tuning, weights in detectors.items():
-        if weights != WEIGHTS:  # a cache keeps one reading of each score
-            os.environ["LEAFTURN_CACHE"] = str(options.work / "untuned-cache")
-        methods = [method for method in METHODS if weights == WEIGHTS or method not in READ_NO_HEADS]
-        for pages, cases in (("scans", scans), ("engraved", engraved)):
-            results = evaluate(cases, methods, jobs=2, weights=weights)
-            plot_errors(options.work / f"{pages}-tuned-{tuning}.png", errors_by_method(results), by_case=False)
-            rows += summed_up(results, pages, tuning)
-            rows += summed_up([result for result in results if result.case in kept_out], "scans kept out", tuning)
+    for pages, cases in (("scans", scans), ("engraved", engraved)):
+        results = evaluate(cases, METHODS, jobs=2)
+        plot_errors(options.work / f"{pages}.png", errors_by_method(results), by_case=False)
+        rows += summed_up(results, pages)
+        rows += summed_up([result for result in results if result.case in kept_out], "scans kept out")
     rows.sort(key=lambda row: (row["pages"], METHODS.index(row["method"])))
     table(list(HEADINGS.values()), ([row[key] for key in HEADINGS] for row in rows))
 

@@ -232,10 +232,10 @@ def _read_notes(group: etree._Element, system: DrawnSystem, notation: Notation, 
         if notation.is_tremolo(name):
             system.add(symbol(Kind.TREMOLO, head["x"], head["y"]), home=home)
     for (home, _, _), heads in chords.items():
-        _mark_set_aside(heads, system.staves[home].space)
+        mark_set_aside(heads, system.staves[home].space)
 
 
-def _mark_set_aside(chord: list[np.void], space: float) -> None:
+def mark_set_aside(chord: list[np.void], space: float) -> None:
     leftmost = min(head["x"] for head in chord)
     for head in chord:
         head["traits"][Trait.JOINS_LEFT] = LEAST_ASIDE < (head["x"] - leftmost) / space < MOST_ASIDE
@@ -261,13 +261,13 @@ def _read_barlines(group: etree._Element, system: DrawnSystem) -> None:
     strokes = sorted(_stroke(path) for barline in drawn for path in barline.iter(SVG + "path"))
     dots = [_placement(use) for barline in drawn for use in barline.iter(SVG + "use")]
     for staff in system.staves.values():
-        for barline in _barlines_across(staff, strokes):
-            system.add(symbol(_barline_kind(barline, staff.space), (barline[0].x + barline[-1].x) / 2, staff.middle))
+        for barline in barlines_across(staff, strokes):
+            system.add(symbol(barline_kind(barline, staff.space), (barline[0].x + barline[-1].x) / 2, staff.middle))
         for x in {dot.x for dot in dots if abs(dot.y - staff.middle) < staff.space}:
             system.add(symbol(Kind.REPEAT_DOTS, x + DOT_CENTRE * staff.space, staff.middle))
 
 
-def _barlines_across(staff: DrawnStaff, strokes: list[Stroke]) -> list[list[Stroke]]:
+def barlines_across(staff: DrawnStaff, strokes: list[Stroke]) -> list[list[Stroke]]:
     """The strokes, which run from left to right, that cross a staff, in a list for each barline."""
     barlines: list[list[Stroke]] = []
     for stroke in strokes:
@@ -279,7 +279,7 @@ def _barlines_across(staff: DrawnStaff, strokes: list[Stroke]) -> list[list[Stro
     return barlines
 
 
-def _barline_kind(strokes: list[Stroke], space: float) -> Kind:
+def barline_kind(strokes: list[Stroke], space: float) -> Kind:
     if any(stroke.width > HEAVY_STROKE * space for stroke in strokes):
         return Kind.HEAVY_BARLINE
     return Kind.DOUBLE_BARLINE if strokes[-1].x > strokes[0].x else Kind.BARLINE

@@ -8,15 +8,21 @@ import numpy as np
 from leafturn.models.detector.network import HEAD_STRIDE, STRIDE
 from leafturn.models.detector.symbols import HEAD_KINDS, SIGN_KINDS, SPACE, Kind, Symbols
 
-from .store import OVERSAMPLING, WHITE, LabelledPage, ink_in
+from .store import DECOY, MISTAKE, OVERSAMPLING, WHITE, LabelledPage, ink_in
 from .wear import degrade
 
-HEIGHT = 160  # in the detector's pixels
-WIDTH = 208
+HEIGHT = 128  # in the detector's pixels
+WIDTH = 192
 USUAL_STAFF_CHANCE = 0.93  # the other crops are zoomed out, like a small staff
 
 # How often a crop is centred on each kind. Filled heads come along with everything else.
 FOCUS = dict.fromkeys(Kind, 1.0) | {
+    **dict.fromkeys(range(Kind.DIGIT_0, Kind.DIGIT_9 + 1), 0.8),
+    DECOY: 7,
+    MISTAKE: 20,
+    Kind.TREMOLO: 3,
+    Kind.BAR_REPEAT: 1.5,
+    Kind.CLEF_OCTAVE: 2,
     Kind.FILLED: 14,
     Kind.HALF: 6,
     Kind.WHOLE: 4,
@@ -28,7 +34,7 @@ FOCUS = dict.fromkeys(Kind, 1.0) | {
     Kind.OCTAVE_LINE: 0.3,
     Kind.DA_CAPO: 1.5,
 }
-FEWEST_LABELS = 400  # a kind with fewer is drawn less often in proportion
+FEWEST_LABELS = 150  # a kind with fewer is drawn less often in proportion
 
 # Distances from a crop's edge.
 WHOLE_SYMBOL = SPACE / 2  # a label that is nearer, on either side, is blanked out
@@ -52,6 +58,7 @@ SIGN_SPREAD = (
     dict.fromkeys(Kind, Spread(0.4, 0.4))
     | dict.fromkeys((Kind.DA_CAPO, Kind.DAL_SEGNO, Kind.FINE), Spread(1.1, 0.6))
     | dict.fromkeys((Kind.METER, Kind.SEGNO, Kind.CODA, Kind.TRILL), Spread(0.6, 0.6))
+    | dict.fromkeys((Kind.BAR_REPEAT, Kind.TWO_BAR_REPEAT, Kind.TREMOLO, Kind.TAB_CLEF), Spread(0.6, 0.6))
 )
 
 
@@ -68,9 +75,9 @@ class Cropper:
         self.wear = wear
         self.labels = np.concatenate([page.symbols for page in pages])
         self.page_of_label = np.repeat(np.arange(len(pages)), [len(page.symbols) for page in pages])
-        counts = np.bincount(self.labels["kind"], minlength=len(Kind))
-        kind_weights = np.array(list(FOCUS.values())) / np.maximum(counts, FEWEST_LABELS)
-        weights = kind_weights[self.labels["kind"]] * self.labels["confidence"]
+        kinds, kind_of_label, counts = np.unique(self.labels["kind"], return_inverse=True, return_counts=True)
+        kind_weights = np.array([FOCUS[kind] for kind in kinds]) / np.maximum(counts, FEWEST_LABELS)
+        weights = kind_weights[kind_of_label] * self.labels["confidence"]
         self.cumulative = np.cumsum(weights / weights.sum())
 
     def example(self, rng: np.random.Generator) -> Example:
@@ -84,9 +91,9 @@ class Cropper:
         # OpenCV counts from the centre of the first pixel, and the labels from its corner.
         matrix = np.column_stack([warp, shift + warp @ (0.5, 0.5) - 0.5])
         grey = cv2.warpAffine(page.grey, matrix, size.tolist(), borderValue=WHITE)
-        ink = degrade(ink_in(grey), rng, self.wear)
+        ink = degrade(ink_in(grey), rng, 0 if page.has_pale_heads else self.wear)
 
-        labels = _labels_in_crop(page.symbols, warp, shift)
+        labels = _labels_in_crop(page.symbols[page.symbols["kind"] < len(Kind)], warp, shift)
         head_energy, sign_energy = _energies(labels)
         return Example(ink[None], head_energy, sign_energy, labels[labels["confidence"] > 0])
 
@@ -101,7 +108,6 @@ def _random_warp(rng: np.random.Generator) -> np.ndarray:
 
 
 def _labels_in_crop(labels: Symbols, warp: np.ndarray, shift: np.ndarray) -> Symbols:
-    labels = labels.copy()
     labels["x"], labels["y"] = (warp @ (labels["x"], labels["y"]) + shift[:, None]) / OVERSAMPLING
     zoom_across, zoom_down = np.diag(warp)
     labels["width"] *= zoom_across / OVERSAMPLING

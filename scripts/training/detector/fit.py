@@ -8,24 +8,24 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from leafturn.models.detector.network import CHANNELS, Network, sample
+from leafturn.models.detector.network import CHANNELS, Maps, Network, sample
 from leafturn.models.detector.symbols import HEAD_KINDS, SPACE, SYMBOL, Kind, Trait
 
-from ..loop import train
+from ..loop import DEVICE, WORKERS, train
 from .crops import Cropper
 
-BATCH = 10
+FROZEN_LAYERS = 2  # they see only strokes, and are the dearest to train
 JITTER = 0.5  # pixels, on the points at which classes, boxes and traits are read
 SIGN_WEIGHT = 2  # of the signs' energy, against every other part of the loss
 BOX_BETA = 0.3  # staff spaces, where the boxes' loss turns from square to linear
-LOSS_DIVISOR = 20 * BATCH
-EMPTY_LOGIT = -5  # with which the energies start, because nearly every cell is empty
+LOSS_DIVISOR = 200
+EMPTY_LOGIT = -5  # with which new energies start, because nearly every cell is empty
 
 
 def draw(croppers: list[Cropper], rng: np.random.Generator) -> dict[str, np.ndarray]:
-    """A batch, from the croppers in turn."""
-    batch = [croppers[index % len(croppers)].example(rng) for index in range(BATCH)]
-    labels = np.zeros((BATCH, max(len(example.symbols) for example in batch) + 1), SYMBOL)
+    """A batch, of one example from each cropper."""
+    batch = [cropper.example(rng) for cropper in croppers]
+    labels = np.zeros((len(batch), max(len(example.symbols) for example in batch) + 1), SYMBOL)
     for row, example in zip(labels, batch):
         row[: len(example.symbols)] = example.symbols
     points = np.stack([labels["x"], labels["y"]], -1)
@@ -54,7 +54,9 @@ def energy_loss(logits: Tensor, target: Tensor) -> Tensor:
 
 
 def losses(network: Network, batch: dict[str, Tensor]) -> Tensor:
-    maps = network(batch["ink"].to(memory_format=torch.channels_last))
+    with torch.autocast(DEVICE.type, torch.bfloat16):
+        maps = network(batch["ink"].to(memory_format=torch.channels_last))
+    maps = Maps(*(part.float() for part in maps))
     classes = sample(maps.head_class, batch["points"])
     boxes = sample(maps.box, batch["points"])
     traits = sample(maps.traits, batch["points"])
@@ -62,7 +64,7 @@ def losses(network: Network, batch: dict[str, Tensor]) -> Tensor:
     box_losses = functional.smooth_l1_loss(boxes, batch["sizes"], beta=BOX_BETA, reduction="none").sum(2)
     parts = [
         energy_loss(maps.head_energy, batch["head_energy"]),
-        SIGN_WEIGHT * energy_loss(maps.sign_energy, batch["sign_energy"]),
+        SIGN_WEIGHT * energy_loss(maps.sign_energy.contiguous(), batch["sign_energy"]),
         (class_losses * batch["is_head"]).sum(),
         (box_losses * batch["is_head"]).sum(),
         functional.binary_cross_entropy_with_logits(traits, batch["traits"], batch["known"], reduction="sum"),
@@ -70,12 +72,29 @@ def losses(network: Network, batch: dict[str, Tensor]) -> Tensor:
     return torch.stack(parts) / LOSS_DIVISOR
 
 
-def new_network(seed: int) -> Network:
+def grown_network(start: Path, seed: int) -> Network:
+    """A network that answers as the weights in `start` do, which may have fewer channels and fewer kinds of sign."""
     torch.manual_seed(seed)
     network = Network()
-    network.output.bias.data[: CHANNELS["head_energy"] + CHANNELS["sign_energy"]] = EMPTY_LOGIT
+    network.output.weight.data.zero_()
+    network.output.bias.data.fill_(EMPTY_LOGIT)
+    energies = CHANNELS["head_energy"] + CHANNELS["sign_energy"]
+    others = sum(CHANNELS.values()) - energies
+    with np.load(start) as arrays:
+        for name, value in network.state_dict().items():
+            known = torch.from_numpy(arrays[name])
+            if name.startswith("output"):  # the new kinds come between the known ones and the other maps
+                _fill_corner(value[energies:], known[-others:])
+                known = known[:-others]
+            _fill_corner(value, known)
     return network
 
 
+def _fill_corner(tensor: Tensor, part: Tensor) -> None:
+    tensor[tuple(slice(size) for size in part.shape)] = part
+
+
 def fit(network: Network, croppers: list[Cropper], steps: int, rate: float, seed: int, checkpoint: Path) -> None:
-    train(network, partial(draw, croppers), losses, steps, rate, seed, checkpoint)
+    network.to_fine[:FROZEN_LAYERS].requires_grad_(False)
+    # On two cores, a process that draws batches would leave the machine nothing.
+    train(network, partial(draw, croppers), losses, steps, rate, seed, checkpoint, workers=WORKERS - 1)

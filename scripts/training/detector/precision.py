@@ -10,7 +10,7 @@ from leafturn.models.detector.symbols import SPACE, Kind, Symbols, of_kind
 from leafturn.models.sheet import CONFIDENT
 
 from .store import OVERSAMPLING, LabelledPage, ink_in
-from .wear import ENGRAVED_WEAR, degrade
+from .wear import degrade
 
 KINDS = [kind for kind in Kind if kind != Kind.OCTAVE_LINE]  # a line is not a countable object
 # How far a detection may be from its label, in staff spaces.
@@ -26,27 +26,32 @@ class Guess(NamedTuple):
     hit: bool
 
 
-def report(weights: Path, pages: list[LabelledPage]) -> None:
+def report(weights: Path, pages: list[LabelledPage], wear: float) -> None:
     detector = Detector(weights=weights)
     rng = np.random.default_rng(0)
     guesses: dict[Kind, list[Guess]] = {kind: [] for kind in KINDS}
     counts = dict.fromkeys(KINDS, 0)
     for page in pages:
-        height, width = page.grey.shape
-        grey = page.grey[: height - height % OVERSAMPLING, : width - width % OVERSAMPLING]
-        (found,) = detector.detect([degrade(ink_in(grey), rng, ENGRAVED_WEAR)])
+        found = found_on(page, detector, wear, rng)
         for kind in KINDS:
-            centres = np.unique(_centres(of_kind(page.symbols, kind))) / OVERSAMPLING  # a unison is printed once
+            centres = np.unique(centres_of(of_kind(page.symbols, kind))) / OVERSAMPLING  # a unison is printed once
             counts[kind] += len(centres)
             guesses[kind] += _judged(of_kind(found, kind), centres, REACH[kind] * SPACE)
 
     print("| Class | Count | Precision | Recall | AP |\n|---|---|---|---|---|")
-    for kind in KINDS:
+    for kind in filter(counts.get, KINDS):
         shares = " | ".join(f"{100 * share:.1f}" for share in _measures(guesses[kind], counts[kind]))
         print(f"| {kind.name.lower().replace('_', ' ')} | {counts[kind]} | {shares} |")
 
 
-def _centres(symbols: Symbols) -> np.ndarray:
+def found_on(page: LabelledPage, detector: Detector, wear: float, rng: np.random.Generator) -> Symbols:
+    """Once the page is degraded, in the detector's pixels."""
+    height, width = page.grey.shape
+    grey = page.grey[: height - height % OVERSAMPLING, : width - width % OVERSAMPLING]
+    return detector.detect([degrade(ink_in(grey), rng, 0 if page.has_pale_heads else wear)])[0]
+
+
+def centres_of(symbols: Symbols) -> np.ndarray:
     """As complex numbers."""
     return symbols["x"] + 1j * symbols["y"]
 
@@ -55,7 +60,7 @@ def _judged(found: Symbols, unfound: np.ndarray, reach: float) -> list[Guess]:
     """From the surest down, each detection takes the nearest label that is left, if that is in reach."""
     guesses = []
     for detection in np.sort(found, order="confidence")[::-1]:
-        distances = np.abs(unfound - _centres(detection))
+        distances = np.abs(unfound - centres_of(detection))
         hit = bool(distances.min(initial=np.inf) <= reach)
         if hit:
             unfound = np.delete(unfound, distances.argmin())

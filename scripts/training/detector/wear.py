@@ -6,6 +6,8 @@ import numpy as np
 from .store import OVERSAMPLING
 
 ENGRAVED_WEAR = 0.8
+SONG_WEAR = 0.4  # most songs come straight from a notation program
+MUSESCORE_WEAR = 0.25
 SCANNED_WEAR = 0.45
 
 # The chance of each, as a share of a crop's `wear`.

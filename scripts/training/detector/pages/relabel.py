@@ -25,10 +25,10 @@ from leafturn.offline.performances.reading import read_performance
 from leafturn.offline.scores.opening import open_document
 from leafturn.offline.scores.symbolic.layout import DrawnStaff
 
+from ..store import OVERSAMPLING, STORED_SPACE, WHITE, LabelledPage
 from .clutter import add_side_fingerings
 from .lettering import Letterer
 from .signs import add_signs, add_tall_endings
-from .store import OVERSAMPLING, STORED_SPACE, WHITE, LabelledPage
 
 SURE_PATH = 0.8  # the confidence from which an aligned note is believed
 UNPLAYED = 99  # the error of a head that no note was taken for
@@ -55,6 +55,7 @@ FARTHEST_ACCIDENTAL = 4
 ACCIDENTAL_RISE = 0.4
 HEAD_BLANKS = (-1, 0, 1, 2, 3)  # after the column of a note that no head explains
 ACCIDENTAL_BLANKS = (1.4, 2.6)  # before a head that was played a semitone out
+METER_BLANKS = ((-0.6, -1), (0.6, -1), (0, 0), (-0.6, 1), (0.6, 1))  # across and down from a meter's centre
 
 STEPS = np.arange(-13, 14)  # on which an unseen head may stand
 SIGNS_PLENTY = 0.5  # against an engraved page
@@ -185,9 +186,9 @@ class PageLabeller:
             return 0
         return DOUBTED if is_double else sign["confidence"]
 
-    def blanks(self) -> Symbols:
-        """Where the playing suggests a head or an accidental that was not seen."""
-        labels = np.array([*self._unseen_heads(), *self._unseen_accidentals()], SYMBOL)
+    def blanks(self, seen: Symbols) -> Symbols:
+        """Where the playing suggests a head or an accidental that was not seen, and where a meter is spelt out."""
+        labels = np.array([*self._unseen_heads(), *self._unseen_accidentals(), *_meter_signs(seen)], SYMBOL)
         labels["confidence"] = 0
         return labels
 
@@ -217,6 +218,14 @@ class PageLabeller:
                     yield symbol(kind, x - offset * STORED_SPACE, y)
 
 
+def _meter_signs(seen: Symbols) -> Iterator[np.void]:
+    """Every sign that a time signature might hold. The playing does not say which it does."""
+    for meter in of_kind(seen, Kind.METER):
+        for kind in range(Kind.COMMON_TIME, Kind.DIGIT_9 + 1):
+            for across, down in np.array(METER_BLANKS) * STORED_SPACE:
+                yield symbol(Kind(kind), meter["x"] + across, meter["y"] + down)
+
+
 def relabel(score: Path, played: Path, weights: Path, folder: Path) -> None:
     """Store each page of a scan that has music, with its labels."""
     document = open_document(score)
@@ -237,7 +246,7 @@ def _labelled_page(
 ) -> LabelledPage:
     seen = np.concatenate([labeller.seen_on(leaf) for leaf in leaves])
     heads = labeller.head_labels(seen)
-    labels = np.concatenate([heads, labeller.sign_labels(seen), labeller.blanks()])
+    labels = np.concatenate([heads, labeller.sign_labels(seen), labeller.blanks(seen)])
 
     # Real pages with no endings or da capos would teach the net that real pages have none.
     evenly_lit = (WHITE - WHITE * ink_of(np.asarray(grey))).astype(np.uint8)

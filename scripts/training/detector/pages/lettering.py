@@ -1,36 +1,26 @@
-"""Drawing on a training page in many old styles: fonts, and finding room among what is printed."""
+"""Drawing on a training page in many styles: fonts, and finding room among what is printed."""
 
 import random
 from collections.abc import Sequence
-from functools import cache
-from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from leafturn.models.detector.symbols import SYMBOL, Symbols
+from leafturn.models.detector.symbols import SYMBOL, Symbols, symbol
 from leafturn.offline.scores.symbolic.layout import DrawnStaff
 
-from .store import STORED_SPACE as SPACE
-from .store import LabelledPage
-
-FONT_FOLDER = Path("/usr/share/fonts")  # Debian: fonts-urw-base35 fonts-cmu fonts-oldstandard
-ITALIC = (
-    "C059-Italic.otf",
-    "C059-BdIta.otf",
-    "NimbusRoman-BoldItalic.otf",
-    "NimbusRoman-Italic.otf",
-    "cmunbi.ttf",
-    "cmunti.ttf",
-    "OldStandard-Italic.ttf",
-)
-UPRIGHT = (
-    "C059-Bold.otf",
-    "C059-Roman.otf",
-    "NimbusRoman-Bold.otf",
-    "cmunbx.ttf",
-    "OldStandard-Bold.ttf",
-    "NimbusSans-Bold.otf",
+from ..store import DECOY, LabelledPage
+from ..store import STORED_SPACE as SPACE
+from .fonts import (
+    BRAVURA,
+    HANDWRITING,
+    HANDWRITTEN_MUSIC,
+    ITALIC,
+    KEPT_OUT_MUSIC,
+    PLAIN,
+    UPRIGHT,
+    font_file,
+    has_character,
 )
 
 BLACK = 0
@@ -45,17 +35,17 @@ FARTHEST_ROOM = 10
 ROOM_STEP = 0.5
 
 
-@cache
-def font_file(name: str) -> Path:
-    return next(FONT_FOLDER.rglob(name))
-
-
 class Letterer:
     """A grey page that is being drawn on, and the labels of what has been added to it."""
 
-    def __init__(self, page: Image.Image, rng: random.Random) -> None:
+    def __init__(self, page: Image.Image, rng: random.Random, music_font: str | None = None) -> None:
+        """The text is in old styles, or in those that go with a `music_font`."""
         self.page = page
         self.rng = rng
+        self.music_font = music_font
+        is_handwritten = music_font in (*HANDWRITTEN_MUSIC, KEPT_OUT_MUSIC)
+        self.upright = HANDWRITING if is_handwritten else PLAIN if music_font else UPRIGHT
+        self.italic = HANDWRITING + ITALIC if is_handwritten else ITALIC
         self.pen = ImageDraw.Draw(page)
         self.added: list[np.void] = []
 
@@ -64,11 +54,19 @@ class Letterer:
         file = font_file(self.rng.choice(names))
         return ImageFont.truetype(file, self.rng.uniform(smallest, largest) * SPACE)
 
+    def font_for(self, sign: str, smallest: float, largest: float) -> ImageFont.FreeTypeFont:
+        """The music font, or Bravura if that lacks the sign."""
+        name = self.music_font
+        return self.font([name if name and has_character(name, sign) else BRAVURA], smallest, largest)
+
     def write(self, x: float, y: float, text: str, font: ImageFont.FreeTypeFont, anchor: str) -> None:
         self.pen.text((x, y), text, BLACK, font, anchor)
 
+    def decoy(self, x: float, y: float, weight: int) -> None:
+        self.added += [symbol(DECOY, x, y)] * weight  # pyright: ignore[reportArgumentType]
+
     def is_clear(self, left: float, top: float, right: float, bottom: float, allowed: float = STRAY_INK) -> bool:
-        inside = left >= 0 and top >= 0 and right < self.page.width and bottom < self.page.height
+        inside = left >= 0 and top >= 0 and left + 1 < right < self.page.width and bottom < self.page.height
         return inside and (np.asarray(self.page.crop((left, top, right, bottom))) < DARK).mean() <= allowed
 
     def free_height(self, staff: DrawnStaff, left: float, right: float, side: int, half: float) -> float | None:

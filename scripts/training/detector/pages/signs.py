@@ -8,14 +8,18 @@ from PIL.ImageFont import FreeTypeFont
 from leafturn.models.detector.symbols import Kind, Symbols, of_kind, symbol
 from leafturn.offline.scores.symbolic.layout import DrawnStaff
 
-from .lettering import ABOVE, BELOW, BLACK, ITALIC, UPRIGHT, Letterer
-from .store import STORED_SPACE as SPACE
+from ..store import STORED_SPACE as SPACE
+from .fonts import LILYPOND_MUSIC
+from .lettering import ABOVE, BELOW, BLACK, Letterer
 
 # The chance of each, on a staff.
 OCTAVE_CHANCE = 0.35
 ENDINGS_CHANCE = 0.3
 JUMP_WORDS_CHANCE = 0.35
+OCTAVE_GLYPH_CHANCE = 0.5  # of an octave line: that its sign is the music font's
 OPEN_BRACKET_CHANCE = 0.5  # of a second ending
+
+OTTAVA, OTTAVA_ALTA, OTTAVA_BASSA = "\ue510\ue511\ue51c"  # 8, 8va and 8vb
 
 FIRST_BAR = 8 * SPACE  # from a staff's left end
 OCTAVE_LINE_STEP = SPACE / 4  # between its labels
@@ -75,30 +79,45 @@ def _octave(letterer: Letterer, staff: DrawnStaff) -> None:
     rng = letterer.rng
     left = rng.uniform(staff.left, staff.right - 8 * SPACE)
     right = min(left + rng.uniform(7, 45) * SPACE, staff.right)
-    side = rng.choice([ABOVE, ABOVE, ABOVE, BELOW])
+    side = rng.choice([ABOVE, ABOVE, ABOVE, BELOW, BELOW])
     y = letterer.free_height(staff, left - SPACE, right, side, half=0.6 * SPACE)
     if y is None:
         return
-    font = letterer.font(rng.choice([ITALIC, ITALIC, ITALIC, UPRIGHT]), 1.8, 2.8)
-    letterer.write(left, y + DIGIT_BASELINE * font.size, "8", font, "ms")
     letterer.added.append(symbol(Kind.OCTAVE, left, y))
+    sign = rng.choice([OTTAVA, OTTAVA_ALTA if side == ABOVE else OTTAVA_BASSA])
+    if letterer.music_font and rng.random() < OCTAVE_GLYPH_CHANCE:
+        line_start = _octave_glyph(letterer, sign, left, y)
+    else:
+        line_start = _octave_text(letterer, left, y, side)
+    _octave_line(letterer, line_start, right, y + rng.uniform(-0.7, 0.7) * SPACE, side)
 
+
+def _octave_glyph(letterer: Letterer, sign: str, x: float, y: float) -> float:
+    """With its 8 at x and y. Returns where it ends."""
+    font = letterer.font_for(sign, 3, 4.2)
+    _, top, width, _ = font.getbbox(OTTAVA, anchor="ls")
+    letterer.write(x - width / 2, y - top / 2, sign, font, "ls")
+    return x - width / 2 + font.getlength(sign) + SPACE / 4
+
+
+def _octave_text(letterer: Letterer, left: float, y: float, side: int) -> float:
+    """Returns where it ends."""
+    rng = letterer.rng
+    font = letterer.font(rng.choice([letterer.italic] * 3 + [letterer.upright]), 1.8, 2.8)
+    letterer.write(left, y + DIGIT_BASELINE * font.size, "8", font, "ms")
     suffix = rng.choice(["", "", "", "va", "a", "va" if side == ABOVE else "vb"])
     suffix_font = font.font_variant(size=0.7 * font.size)
     suffix_baseline = y + rng.choice([0, WORD_BASELINE]) * font.size
     letterer.write(left + 0.27 * font.size, suffix_baseline, suffix, suffix_font, "ls")
-
-    line_start = left + 0.4 * font.size + suffix_font.getlength(suffix)
-    line_y = y + rng.uniform(-0.6, 0.5) * SPACE
-    _octave_line(letterer, line_start, right, line_y, side)
+    return left + 0.4 * font.size + suffix_font.getlength(suffix)
 
 
 def _octave_line(letterer: Letterer, left: float, right: float, y: float, side: int) -> None:
-    """Dashes, and a hook towards the staff, which may be solid, dotted or absent."""
+    """Dots or dashes, and a hook towards the staff, which may be solid, dotted or absent."""
     rng = letterer.rng
-    dash = rng.choice([0.12, 0.15, 0.2, 0.3, 0.5, 0.8]) * SPACE
+    dash = rng.choice([0.04, 0.08, 0.12, 0.15, 0.2, 0.3, 0.5, 0.8, 1.1]) * SPACE
     thickness = rng.choice([1, 2, 2, 3])
-    gap = rng.uniform(0.25, 0.6) * SPACE
+    gap = rng.uniform(0.12, rng.choice([0.3, 0.6, 1])) * SPACE
     for x in np.arange(left, right, dash + gap):
         letterer.pen.rectangle((x, y - thickness / 2, x + dash, y + thickness / 2), BLACK)
     hook = rng.choice([0, 1, 1.3]) * SPACE
@@ -125,17 +144,19 @@ class _EndingStyle(NamedTuple):
 def _ending_style(letterer: Letterer, *, tall: bool) -> _EndingStyle:
     rng = letterer.rng
     style = _EndingStyle(
-        font=letterer.font(UPRIGHT, 1.6, 2.5),
+        font=letterer.font(letterer.upright, 1.6, 2.5),
         suffix=rng.choice([".", ".", ".", "", "ma"]),
         drop=rng.uniform(1.6, 3.2) * SPACE,
         thickness=rng.choice([1, 2, 2, 3]),
         indent=rng.uniform(0.8, 2.2) * SPACE,
         gap=rng.uniform(0, 0.4) * SPACE,
     )
+    if letterer.music_font in LILYPOND_MUSIC:  # it has digits for this
+        return style._replace(font=letterer.font([letterer.music_font], 2.2, 3), suffix=".")
     if not tall:
         return style
     return style._replace(
-        font=letterer.font(UPRIGHT, 2.1, 3.0),
+        font=letterer.font(letterer.upright, 2.1, 3.0),
         suffix=rng.choice(["a", "a", "o", "ma"]),
         suffix_size=0.75,
         suffix_rise=rng.uniform(0.1, 0.3),
@@ -190,7 +211,7 @@ def _jump_words(letterer: Letterer, staff: DrawnStaff, barline: float) -> None:
     words = rng.choice(JUMP_WORDS[kind].words)
     after = rng.choice(JUMP_WORDS[kind].after)
     text = before + words + after
-    font = letterer.font(rng.choice([ITALIC, ITALIC, UPRIGHT]), 1.8, 2.8)
+    font = letterer.font(rng.choice([letterer.italic, letterer.italic, letterer.upright]), 1.8, 2.8)
     left = barline - font.getlength(text)
     side = rng.choice([ABOVE, BELOW, BELOW])
     y = letterer.free_height(staff, left, barline, side, half=0.8 * SPACE)

@@ -5,8 +5,8 @@ import numpy as np
 from leafturn.models.detector.symbols import Symbols
 from leafturn.offline.scores.symbolic.layout import DrawnStaff
 
-from .lettering import ABOVE, BELOW, BLACK, ITALIC, UPRIGHT, Letterer
-from .store import STORED_SPACE as SPACE
+from ..store import STORED_SPACE as SPACE
+from .lettering import ABOVE, BELOW, BLACK, Letterer
 
 PLAIN_WORDS = (
     "cresc.|dim.|dolce|poco a poco|legato|rit.|a tempo|sempre|espressivo|Allegro|Andante|Adagio|Trio.|ten.|"
@@ -25,7 +25,7 @@ INK_UNDER_SIDE_FINGERING = 0.2
 def add_words(letterer: Letterer, staff: DrawnStaff) -> None:
     rng = letterer.rng
     words = rng.choice(PLAIN_WORDS.split("|"))
-    font = letterer.font(rng.choice([ITALIC, UPRIGHT]), 1.6, 3.2)
+    font = letterer.font(rng.choice([letterer.italic, letterer.upright]), 1.6, 3.2)
     left = rng.uniform(staff.left, staff.right - 10 * SPACE)
     right = left + font.getlength(words)
     y = letterer.free_height(staff, left, right, rng.choice([ABOVE, BELOW]), half=0.6 * SPACE)
@@ -42,7 +42,7 @@ def add_fingerings(letterer: Letterer, heads: Symbols) -> None:
     """Above or below some of the heads."""
     rng = letterer.rng
     share = rng.choice([0, 0.1, 0.3, 0.5])
-    font = letterer.font(UPRIGHT, 1.3, 1.9)
+    font = letterer.font(letterer.upright, 1.3, 1.9)
     for head in heads:
         side = rng.choice([ABOVE, ABOVE, BELOW])
         x = head["x"]
@@ -55,7 +55,7 @@ def add_side_fingerings(letterer: Letterer, heads: Symbols) -> None:
     """Where an accidental would stand."""
     rng = letterer.rng
     share = rng.choice([0.02, 0.06, 0.15])
-    font = letterer.font(UPRIGHT, 1.2, 1.8)
+    font = letterer.font(letterer.upright, 1.2, 1.8)
     for head in heads:
         x = head["x"] - rng.uniform(1.15, 1.5) * SPACE
         y = head["y"] + rng.uniform(-3, 3)

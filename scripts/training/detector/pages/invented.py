@@ -11,8 +11,9 @@ class Clef(NamedTuple):
     middle: int  # the position of the middle line
 
 
-CLEFS = {"G": Clef(2, TREBLE), "F": Clef(4, BASS), "C": Clef(3, MIDDLE_C)}
-METERS = [(2, 2), (2, 4), (3, 4), (4, 4), (3, 8), (6, 8), (9, 8), (12, 8), (6, 4)]
+CLEFS = {"G": Clef(2, TREBLE), "F": Clef(4, BASS), "C": Clef(3, MIDDLE_C), "perc": Clef(3, TREBLE)}
+METER_COUNTS = (2, 2, 3, 3, 3, 4, 4, 5, 6, 6, 7, 9, 10, 12)
+METER_UNITS = (2, 4, 4, 4, 8, 8, 16)
 DURATIONS = [(1, 1, 2, 2), (1, 2, 2, 4), (1, 2, 4, 8), (2, 4, 8, 16), (2, 2, 4, 4, 8)]  # as MEI has them: 1 is a whole
 HALF = 2
 QUARTER = 4
@@ -31,7 +32,9 @@ HIGHEST = 12
 CLEF_WEIGHTS = {"G": 8, "F": 8, "C": 1}
 BARLINE_WEIGHTS = {"single": 16, "dbl": 2, "end": 1, "rptend": 2, "rptboth": 1}
 ACCIDENTAL_WEIGHTS = {"s": 6, "f": 6, "n": 6, "x": 1, "ff": 1}
-CHANGE_WEIGHTS = (20, 2, 1)  # none, of key, and of time signature
+CHANGE_WEIGHTS = (20, 2, 5)  # none, of key, and of time signature
+SONG_STAVES = {"G": 8, "G F": 8, "G G F": 2, "G perc": 1}  # by their clefs
+FILLING_WEIGHTS = {"": 60, "<mRpt/>": 3, "<mRpt2/>": 1, "<mRest/>": 2, "slashes": 2}  # of a bar, in place of notes
 
 # The chance of each, where it can stand.
 REPEAT_START = 0.08
@@ -48,6 +51,10 @@ SLUR = 0.25
 ORNAMENT = 0.05
 ARPEGGIO = 0.08
 ACCENT = 0.12
+TREMOLO = 0.035
+ALTERNATION = 0.05  # a tremolo between two chords
+CROSS = 0.5  # as the head of a drum's note
+LONE_NOTE = 0.9  # in place of a chord, in a tune
 
 Chord = dict[int, str]  # each note's MEI id, by its position
 
@@ -55,11 +62,13 @@ Chord = dict[int, str]  # each note's MEI id, by its position
 class Inventor:
     """Each method returns a piece of MEI."""
 
-    def __init__(self, rng: random.Random) -> None:
+    def __init__(self, rng: random.Random, *, song: bool = False) -> None:
         self.rng = rng
         self.durations = rng.choice(DURATIONS)
         self.accidental_chance = rng.choice([0.08, 0.2, 0.35])
-        self.clefs = {1: "G", 2: "F"}  # by staff
+        self.clefs = dict(enumerate((self._weighted(SONG_STAVES) if song else "G F").split(), 1))  # by staff
+        self.is_tune = len(self.clefs) == 1
+        self.barred_through = not song or self._happens(0.6)
         self.note_count = 0
         self.links: list[str] = []  # the ties, slurs and signs of the bar that is being written
         self.last_chords: dict[tuple[int, int], Chord] = {}  # by staff and voice
@@ -69,10 +78,12 @@ class Inventor:
             f'<staffDef n="{staff}" lines="5" clef.shape="{clef}" clef.line="{CLEFS[clef].line}"/>'
             for staff, clef in self.clefs.items()
         )
+        brace = "" if self.is_tune else 'symbol="brace"'
+        through = str(self.barred_through).lower()
         return (
             '<mei xmlns="http://www.music-encoding.org/ns/mei" meiversion="5.0"><music><body><mdiv><score>'
-            f'<scoreDef {self.key()} {self.meter()}><staffGrp symbol="brace" bar.thru="true">{staves}</staffGrp>'
-            f"</scoreDef><section>{''.join(self.bar() for _ in range(bars))}</section></score></mdiv></body>"
+            f'<scoreDef {self.key()} {self.meter()}><staffGrp {brace} bar.thru="{through}">{staves}'
+            f"</staffGrp></scoreDef><section>{''.join(self.bar() for _ in range(bars))}</section></score></mdiv></body>"
             "</music></mei>"
         )
 
@@ -80,8 +91,8 @@ class Inventor:
         return f'keysig="{self.rng.randint(1, MOST_FIFTHS)}{self.rng.choice("sf")}"'
 
     def meter(self) -> str:
-        count, unit = self.rng.choice(METERS)
-        sign = self.rng.choice(["", "", "", 'meter.sym="common"', 'meter.sym="cut"'])
+        count, unit = self.rng.choice(METER_COUNTS), self.rng.choice(METER_UNITS)
+        sign = self.rng.choice(["", "", "", "", "", 'meter.sym="common"', 'meter.sym="cut"'])
         return f'meter.count="{count}" meter.unit="{unit}" {sign}'
 
     def bar(self) -> str:
@@ -89,7 +100,7 @@ class Inventor:
         (change,) = self.rng.choices(["", self.key(), self.meter()], CHANGE_WEIGHTS)
         right = self._weighted(BARLINE_WEIGHTS)
         left = 'left="rptstart"' if self._happens(REPEAT_START) else ""
-        staves = "".join(self.staff(staff) for staff in (1, 2))
+        staves = "".join(self.staff(staff) for staff in self.clefs)
         if self._happens(SEGNO_OR_CODA):
             sign = self.rng.choice(["segno", "coda"])
             self.links.append(f'<repeatMark func="{sign}" staff="1" tstamp="{self.rng.choice([0, 1, 5])}"/>')
@@ -97,11 +108,22 @@ class Inventor:
         return f"<scoreDef {change}/>{measure}" if change else measure
 
     def staff(self, staff: int) -> str:
-        voices = self.rng.choice([1, 1, 2])
-        if voices == 1:
+        filling = self._weighted(FILLING_WEIGHTS)
+        voices = 1 if self.is_tune else self.rng.choice([1, 1, 2])
+        if voices == 1 or filling:
             self.last_chords.pop((staff, 2), None)
+        if filling:
+            self.last_chords.pop((staff, 1), None)
+            filling = self.slashes(staff) if filling == "slashes" else filling
+            return f'<staff n="{staff}"><layer n="1">{filling}</layer></staff>'
         layers = [self.layer(staff, voice, alone=voices == 1) for voice in range(1, voices + 1)]
         return f'<staff n="{staff}">{"".join(layers)}</staff>'
+
+    def slashes(self, staff: int) -> str:
+        stems = self.rng.choice(["true", "false"])
+        attributes = f'dur="4" head.shape="slash" stem.visible="{stems}"'
+        middle = CLEFS[self.clefs[staff]].middle
+        return "".join(self.note(self._new_name(), middle, attributes, plain=True) for _ in range(BAR // BEAT))
 
     def layer(self, staff: int, voice: int, *, alone: bool) -> str:
         events = []
@@ -109,7 +131,7 @@ class Inventor:
         while remaining:
             fitting = [duration for duration in self.durations if _sixteenths(duration) <= remaining]
             duration = self.rng.choice(fitting or [QUARTER])
-            if alone and self._happens(CLEF_CHANGE):
+            if alone and self.clefs[staff] != "perc" and self._happens(CLEF_CHANGE / (1 + 4 * self.is_tune)):
                 events.append(self.clef_change(staff))
             centre = CLEFS[self.clefs[staff]].middle + (0 if alone else VOICE_OFFSETS[voice])
             if self._happens(GRACE_NOTES):
@@ -117,9 +139,17 @@ class Inventor:
             dotted = duration == HALF and remaining >= DOTTED_HALF and self._happens(DOT)
             count = max(duration // QUARTER, 1)  # short notes fill a beat
             chords = "".join(self.chord(staff, voice, centre, duration, dotted) for _ in range(count))
+            if duration <= HALF and self._happens(ALTERNATION):
+                chords = self.alternation(chords + self.chord(staff, voice, centre, duration, dotted))
             events.append(f"<beam>{chords}</beam>" if count > 1 and self._happens(BEAM) else chords)
             remaining -= DOTTED_HALF if dotted else _sixteenths(duration)
         return f'<layer n="{voice}">{"".join(events)}</layer>'
+
+    def alternation(self, chords: str) -> str:
+        if chords.count("<chord") != 2 or "<bTrem" in chords:
+            return chords
+        beams = self.rng.choice([2, 3, 3])
+        return f'<fTrem beams="{beams}" beams.float="{self.rng.choice([0, beams - 1, beams, beams])}">{chords}</fTrem>'
 
     def clef_change(self, staff: int) -> str:
         clef = self._weighted(CLEF_WEIGHTS)
@@ -148,7 +178,8 @@ class Inventor:
         kept = [position for position in before if self._happens(SAME_NOTE)] if self._happens(SAME_CHORD) else []
         tied = self._happens(TIE)
         chord = {position: self._new_name() for position in self._positions(centre, kept)}
-        notes = "".join(self.note(name, position, plain=position in kept) for position, name in chord.items())
+        head = 'head.shape="x"' if self.clefs[staff] == "perc" and self._happens(CROSS) else ""
+        notes = "".join(self.note(name, position, head, plain=position in kept) for position, name in chord.items())
         self.last_chords[staff, voice] = chord
 
         if tied:
@@ -159,6 +190,9 @@ class Inventor:
         accent = ""
         if self._happens(ACCENT):
             accent = f'artic="{self.rng.choice(["stacc", "stacc", "acc", "ten", "stacciss"])}"'
+        if duration <= QUARTER and self._happens(TREMOLO):
+            strokes = self.rng.choice([1, 2, 2, 3, 3, 3])
+            return f'<bTrem><chord {length} stem.mod="{strokes}slash">{notes}</chord></bTrem>'
         return f"<chord {length} {accent}>{notes}</chord>"
 
     def _positions(self, centre: int, kept: list[int]) -> list[int]:
@@ -167,6 +201,8 @@ class Inventor:
         if not kept:
             step = max(LOWEST, min(HIGHEST, self.rng.gauss(-1, 4.5)))
             positions.append(centre + round(step))
+        if self.is_tune and self._happens(LONE_NOTE):
+            return positions
         for _ in range(self.rng.choice([0, 0, 1] if kept else [0, 0, 1, 2, 3])):
             positions.append(positions[-1] + self.rng.choice([1, 2, 2, 2, 3, 4, 5, 7]))
         return positions

@@ -1,0 +1,1 @@
+"""Labelled pages to train on: engraved ones, and real scans."""
