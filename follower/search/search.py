@@ -28,7 +28,7 @@ PATIENCE = 24 * QUANTA  # over it, up to which the edition that is preferred is 
 CERTAIN_SHIFT = 16 * QUANTA  # over any other shift
 LEAST_CHANCE_LEVEL = 10 * QUANTA
 FRESH_LEVEL = 12 * QUANTA  # to which a pause brings that down: a few notes at some piece's opening
-BEYOND_CHANCE = 40 * QUANTA
+BEYOND_CHANCE = 40 * QUANTA  # no other music gets so much
 
 MOST_EDITIONS = 12
 EDITION_NOTES = 20  # in a row beyond chance, which make a score an edition however badly it was read
@@ -181,8 +181,8 @@ def _shifted_match(
     index: Index, preferred: Sequence[str], open_key: str | None, notes: list[Note], steps: Table
 ) -> Match | None:
     """Its notes are as they were played. A follower must find the shift for itself, which is a second test."""
-    versions = (lowered(steps, shift) for shift in SHIFTS.tolist())
-    leads = np.array([int(index.align(index.no_evidence(), steps).max()) if len(steps) else 0 for steps in versions])
+    shifted = (lowered(steps, shift) for shift in SHIFTS.tolist())
+    leads = np.array([int(index.align(index.no_evidence(), own).max()) if len(own) else 0 for own in shifted])
     runner_up, best = leads.argsort()[-2:]
     shift = int(SHIFTS[best])
     if shift == 0 or leads[best] < leads[runner_up] + CERTAIN_SHIFT:

@@ -13,8 +13,8 @@ from ...models.sheet import Table
 from .cells import FIRST_HEAD, FULL, FURTHER_HEAD, PIANO, place_of_key, quanta
 from .surprise import Past
 
-# A printed note gains its surprise, in nats, less this:
-PRINTED = 0.7
+# A printed note gains its surprise, in nats
+DISCOUNT = 0.7  # less this, since players slip and pieces resemble each other
 MOST_GAIN = 4.5
 SEMITONE_OUT = 3.4  # less again, for a slip or a misread accidental
 SCALE = 4  # steps in one direction, from which a note gains nothing, whatever scale it is
@@ -78,7 +78,7 @@ def _gain(note: Note, past: Past) -> float:
     if (run := past.run(note.pitch)) >= SCALE:
         return -LONG_SCALE * (run - SCALE)
     any_order = math.log(1 + past.chord_size(note.time))  # a page does not say which of a chord's keys comes next
-    return min(max(past.surprise(note) - PRINTED - any_order, 0), MOST_GAIN)
+    return min(max(past.surprise(note) - DISCOUNT - any_order, 0), MOST_GAIN)
 
 
 def lowered(steps: Table, semitones: int) -> Table:

@@ -15,7 +15,7 @@ from ...models.performance import PLAYED, Note, Performance
 from ...models.sheet import Sheet
 from ..scores.cache import content_key
 from ..scores.opening import checked_files
-from ..scores.reading import cached_sheet, is_read, read_sheet
+from ..scores.reading import cached_sheet, read_sheet
 from .indexing import index_of
 
 LONGEST_BREAK = 20.0  # seconds within one passage
@@ -62,10 +62,8 @@ def find(scores: Iterable[str | PathLike[str]], performance: Performance) -> lis
     """
     paths: dict[str, Path] = {}
     for score in [scores] if isinstance(scores, str | PathLike) else scores:
-        key = content_key(checked_files(score))
-        if not is_read(key):
-            read_sheet(score)
-        paths.setdefault(key, Path(score))
+        read_sheet(score)  # into the cache, where the index is made from
+        paths.setdefault(content_key(checked_files(score)), Path(score))
     return passages_among(paths, performance)
 
 

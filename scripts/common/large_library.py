@@ -1,6 +1,7 @@
 """A made-up library of 500 scores that counts as read, though no page of it ever was.
 
 Its music is real: pieces in kern, each in several keys, bound into books. Every page looks like one page of a scan.
+A piece that repeats a passage in another key can share it with one of its own copies, and either may then be found.
 """
 
 import random
