@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from printed import Page, pitches_by_bar, read
 
-from leafturn.models.detector.symbols import Kind, Trait
+from leafturn.models.detector.symbols import SPACE, Kind, Trait
 from leafturn.models.notation import natural_pitch
 
 F5 = "4"  # the top line of the treble staff
@@ -130,3 +130,13 @@ def test_an_octave_line_between_two_lines_goes_with_the_nearer_notes():
 
 def test_a_faint_8_with_faint_dashes_moves_nothing():
     assert pitches_by_bar(read(with_octave_line(Page().line(), 1, -9, 0.4).bar(F5, F3))) == [NATURAL]
+
+
+@pytest.mark.parametrize("spacing", [1, 1.15])
+def test_ledger_lines_may_be_wider_apart_than_the_staffs(spacing):
+    steps = [6, 7, 8, 9, 10, 9, 8, 6]
+    page = Page().line().bar(" ".join(map(str, steps)))
+    for head, step in zip([symbol for symbol in page.symbols if symbol["kind"] == Kind.FILLED], steps):
+        head["y"] -= (step - 4) * (spacing - 1) * SPACE / 2
+        head["traits"][Trait.ON_LINE] = 0.5 if step % 2 else 1  # in a space, the detector is often in doubt
+    assert read(page).heads["step"].tolist() == steps

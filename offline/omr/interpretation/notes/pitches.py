@@ -15,6 +15,8 @@ from .octaves import OctaveLine, octave_shifts
 
 STEP_SPREAD = 0.17  # steps: the standard deviation of a head's measured height, on the staff
 LEDGER_SPREAD = 0.045  # more for each step beyond it
+LEDGER_SPACINGS = np.linspace(1, 1.2, 9)  # that are tried, in staff spaces
+SPACING_SPREAD = 0.08
 PARITY_FLOOR = 0.01  # added to the detector's chance that a head is on a line, or in a space
 
 ALTERATIONS = {Kind.SHARP: 1, Kind.FLAT: -1, Kind.NATURAL: 0, Kind.DOUBLE_SHARP: 2, Kind.DOUBLE_FLAT: -2}
@@ -96,24 +98,30 @@ def _natural_heads(line: Line, symbols: Symbols, owners: np.ndarray, clefs: list
         heads[name] = symbols[name]
     heads["staff"] = owners
     heads["small"] = symbols["traits"][:, Trait.SMALL]
+    heights = np.zeros(len(heads))
     for staff in range(len(line.staves)):
         rows = np.flatnonzero(owners == staff)
         heads["hand"][rows] = hand_of(line, staff)
-        heads["step"][rows] = _steps(line.staves[staff], symbols[rows])
+        heights[rows] = steps_above_middle(line.staves[staff], symbols[rows])
         heads["clef"][rows] = clefs[staff].at(heads["x"][rows])
+    heads["step"] = _steps(heights, symbols["traits"][:, Trait.ON_LINE])
     heads["pitch"] = natural_pitch(heads["step"] + heads["clef"])
     return heads
 
 
-def _steps(staff: Record, heads: Symbols) -> np.ndarray:
-    """The likeliest step of each head, by its height and by whether the detector sees a line through it."""
-    measured = steps_above_middle(staff, heads)[:, None]
-    candidates = np.rint(measured) + np.array([-1, 0, 1])
-    spread = STEP_SPREAD + LEDGER_SPREAD * np.maximum(np.abs(measured) - OUTER_LINE, 0)
-    on_line = heads["traits"][:, Trait.ON_LINE, None]
-    parity = np.where(candidates % 2 == 0, on_line, 1 - on_line)
+def _steps(heights: np.ndarray, on_line: np.ndarray) -> np.ndarray:
+    """The likeliest step of each head of a line, by its height and by the chance that a line runs through it.
+
+    Some editions set their ledger lines wider apart than the staff's, so that spacing is fitted too.
+    """
+    beyond = np.maximum(np.abs(heights) - OUTER_LINE, 0)
+    measured = (heights - np.sign(heights) * beyond * (1 - 1 / LEDGER_SPACINGS[:, None]))[..., None]
+    candidates = np.rint(measured) + np.array([-1, 0, 1])  # (spacings, heads, 3)
+    spread = (STEP_SPREAD + LEDGER_SPREAD * beyond)[:, None]
+    parity = np.where(candidates % 2 == 0, on_line[:, None], 1 - on_line[:, None])
     costs = (candidates - measured) ** 2 / (2 * spread**2) - np.log(parity + PARITY_FLOOR)
-    return candidates[np.arange(len(heads)), costs.argmin(1)]
+    spacing = (costs.min(2).sum(1) + (LEDGER_SPACINGS - 1) ** 2 / (2 * SPACING_SPREAD**2)).argmin()
+    return candidates[spacing, np.arange(len(heights)), costs[spacing].argmin(1)]
 
 
 def _alter(line: Line, heads: Table, barlines: np.ndarray) -> None:
