@@ -14,7 +14,9 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import partial
-from itertools import groupby
+from itertools import groupby, pairwise
+from multiprocessing import get_context
+from multiprocessing.managers import BaseManager
 from pathlib import Path
 from unittest import mock
 
@@ -37,6 +39,7 @@ SCREENS = (((820, 1180), 2), ((1180, 820), 2), ((390, 844), 3))  # each one's si
 PARTS = 6  # of the afternoon, each with a row in the table
 CHORD_SECONDS = 0.08  # between two chords at least. Slower playing would turn too few pages to measure
 LATEST = 0.6  # seconds, after which a chord is taken to have moved nothing
+SLOWING = 3  # of the generated playing, to three or four notes a second
 STRETCH = 50  # chords that are simulated between two looks at the tablets' messages
 
 # Notes each change of the cursor or the pages: when its frame had been painted with all its pictures.
@@ -113,38 +116,64 @@ class Clock:
         return self()
 
 
-def afternoon(browser: Browser, score: Path, sheet: Sheet, minutes: int) -> Iterator[tuple]:
+class Simulation:
+    """The computer, in a process of its own, so that the browser's driver adds nothing to its memory."""
+
+    def __init__(self, score: Path, minutes: int) -> None:
+        played, _ = practice_with_rests(read_sheet(score), round(minutes / SLOWING))
+        self._chords = chords_of([note._replace(time=SLOWING * note.time) for note in played.notes])
+        self._stack = ExitStack()
+        self._clock = self._stack.enter_context(mock.patch("time.perf_counter", Clock()))
+        self._start = 0.0  # of the afternoon, on that clock
+        computer = Computer(Store())
+        computer.controller.show_score(open_document(score), [score])
+        self._computer = self._stack.enter_context(computer)
+
+    def invite(self) -> str:
+        return self._computer.invite()
+
+    def play(self, start: float, end: float) -> tuple[float, int]:
+        """Between these seconds. Returns its megabytes then, and the screens that are connected."""
+        chords = [chord for chord in self._chords if start <= chord[0].time < end]
+        self._start = self._clock() - start
+        for first in range(0, len(chords), STRETCH):
+            self._computer.do(partial(self._hear, chords[first : first + STRETCH]))
+        gc.collect()
+        return megabytes(os.getpid()), len(self._computer.do(lambda: self._computer.sharing.connected))
+
+    def close(self) -> None:
+        self._stack.close()
+
+    def _hear(self, chords: list[list[Note]]) -> None:
+        for chord in chords:
+            now = self._clock.skip_to(self._start + chord[0].time)
+            self._computer.loop.tick(now)
+            for note in chord:
+                message = mido.Message("note_on", note=min(note.pitch, HIGHEST_KEY))
+                self._computer.controller.hear(Heard(now, note._replace(time=now), message), now)
+
+
+class Apart(BaseManager):
+    pass
+
+
+Apart.register("Simulation", Simulation)
+
+
+def afternoon(browser: Browser, score: Path, minutes: int) -> Iterator[tuple]:
     """Yields the table's rows."""
-    chords = chords_of(practice_with_rests(sheet, minutes)[0].notes)
-    document = open_document(score)
     with ExitStack() as stack:
-        clock = stack.enter_context(mock.patch("time.perf_counter", Clock()))
-        computer = stack.enter_context(Computer(Store()))
-        computer.do(lambda: computer.controller.show_score(document, [score]))
-        pages = [stack.enter_context(tablet(browser, computer.invite(), *screen)) for screen in SCREENS]
+        simulation = stack.enter_context(Apart(ctx=get_context("spawn"))).Simulation(score, minutes)
+        stack.callback(simulation.close)
+        pages = [stack.enter_context(tablet(browser, simulation.invite(), *screen)) for screen in SCREENS]
         for page in pages:
             page.wait_for_selector(".cursor")
             until_stocked(page)
             page.evaluate(COUNTER)
-        start = clock()
-
-        def play(stretch: list[list[Note]]) -> None:
-            for chord in stretch:
-                now = clock.skip_to(start + chord[0].time)
-                computer.loop.tick(now)
-                for note in chord:
-                    message = mido.Message("note_on", note=min(note.pitch, HIGHEST_KEY))
-                    computer.controller.hear(Heard(now, note._replace(time=now), message), now)
-
-        for number, part in groupby(chords, key=lambda chord: int(chord[0].time * PARTS / (60 * minutes)) + 1):
-            waiting = list(part)
-            for first in range(0, len(waiting), STRETCH):
-                computer.do(partial(play, waiting[first : first + STRETCH]))
-            gc.collect()
+        for start, end in pairwise(np.linspace(0, 60 * minutes, PARTS + 1).tolist()):
+            memory, connected = simulation.play(start, end)
             heaps, nodes, states = np.sum([page_measures(page) for page in pages], axis=0).tolist()
-            connected = len(computer.do(lambda: computer.sharing.connected))
-            memories = (megabytes(os.getpid()), browser_megabytes(browser), heaps)
-            yield round(number * minutes / PARTS), *memories, round(nodes), round(states), connected
+            yield round(end / 60), memory, browser_megabytes(browser), heaps, round(nodes), round(states), connected
 
 
 def page_measures(page: Page) -> tuple[float, int, int]:
@@ -167,7 +196,7 @@ def browser_megabytes(browser: Browser) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("score", type=Path, nargs="?", help="default: the demo")
-    parser.add_argument("--seconds", type=float, default=40, help="of playing, for the delay")
+    parser.add_argument("--seconds", type=float, default=45, help="of playing, for the delay")
     parser.add_argument("--minutes", type=int, default=120, help="that are simulated")
     options = parser.parse_args()
     score = options.score or prepare_demo().score
@@ -179,7 +208,7 @@ def main() -> None:
         if options.minutes:
             os.environ["LEAFTURN_DATA"] = f"{data}/afternoon"
             heading = ("Until minute", "Computer (MB)", "Browser (MB)", "Scripts (MB)", "Nodes", "Drawn", "Screens")
-            table(heading, afternoon(browser, score, sheet, options.minutes))
+            table(heading, afternoon(browser, score, options.minutes))
 
 
 if __name__ == "__main__":
