@@ -110,6 +110,12 @@ def test_ornaments_are_never_wrong(sign):
     assert reviewed(play(slipping(51), range(100)), with_heads(SHEET, 51, **{sign: 1})).wrong == []
 
 
+def test_nor_is_a_turn_whose_sign_was_not_read():
+    played = play(slipping(51), range(100))
+    played[51] += [Note(15.3 + 0.07 * count, CHORDS[51][-1] + step) for count, step in enumerate((2, 1, -1), 1)]
+    assert reviewed(played).wrong == []
+
+
 def test_the_reader_is_doubted_where_it_was_unsure_or_the_piece_bears_the_player_out():
     phrase = CHORDS[:40]
     scan = with_heads(sheet_of(slipping(60, chords=phrase * 2 + CHORDS[40:])), confidence=0.95)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...models.sheet import Sheet
+from ...models.sheet import JumpKind, Sheet
 from .timing.course import Stop, running_median
 from .timing.tempo import USUAL_BARS
 
@@ -23,7 +23,7 @@ MOST_SLIPS = 3  # that count in one pass through a bar
 SLOWING = 6.0  # times the share of the usual tempo that is lost,
 RUBATO = 0.15  # beyond this,
 MOST_LOST = 0.3  # and up to this: more is a pause or another tempo
-CLOSING_BARS = 2  # of a piece, which may slow down as they like
+CLOSING_BARS = 2  # of a piece or before a repeat sign, which may slow down as they like
 LEAST_COST = 1.4  # of a passage that is worth naming
 MINOR = 0.25  # of a passage's worst bar: one that costs less is left off its ends
 
@@ -42,6 +42,8 @@ def passages_of(
     bar_of = sheet.columns["bar"]
     pieces = sheet.bars["piece"]
     closing = pieces != np.append(pieces, [-1] * CLOSING_BARS)[CLOSING_BARS:]
+    for end in bar_of[sheet.jumps["source"][sheet.jumps["kind"] != JumpKind.LOOP]].tolist():
+        closing[max(end + 1 - CLOSING_BARS, 0) : end + 1] = True
     speed = np.where(np.isnan(speed) | closing | (speed > 1 - RUBATO), 1, speed)
     faults = SLIP * np.minimum(slips, MOST_SLIPS * passes)
     stopped = np.zeros(len(passes), int)

@@ -19,7 +19,7 @@ from .playing import Playing, Take, playing_of
 from .review import Effort, Review, review
 from .timing.tempo import Beat
 
-VERSION = 2  # of what is cached. Raise it with any change to a review's efforts or tally
+VERSION = 3  # of what is cached. Raise it with any change to a review's efforts or tally
 WEEKS = 12
 PER_NOTES = 100
 

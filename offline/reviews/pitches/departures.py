@@ -19,12 +19,14 @@ DEPARTURE = np.dtype([("note", "i4"), ("head", "i4"), ("pitch", "i4")])
 WIDEST = 4  # semitones: a line or a space too far
 REACH = 14  # notes either side that may belong to the same column, or to its neighbours
 NEAR_COLUMNS = 2
+FLOURISH_NOTES = 2  # unprinted ones, which show an ornament
 CROWD = 8  # notes either side,
 MOST_UNEXPLAINED = 6  # of which so many may be neither printed nor excused,
 MOST_ADDED_TO_A_TUNE = 1  # and so many may accompany a tune. More, and any of them may have taken its head
 
 # In seconds.
 TOGETHER = 0.07  # within which a wrong key belongs to a chord
+FLOURISH = 0.35  # within which the notes of an ornament lie
 SECOND_TRY = (0.25, 2.5)  # after which the right key mends a wrong one. Sooner, that was a grace note
 HESITANT = 1.6  # times the usual wait between chords, which a second try takes and an unread note does not
 
@@ -82,7 +84,7 @@ class _Pairing:
         rows = range(max(note - REACH, 0), min(note + REACH + 1, len(self._times)))
         near = [row for row in rows if row != note and abs(self._steps[row] - self._steps[note]) <= NEAR_COLUMNS]
         column = self._column_of(note, near)
-        if self._is_printed(note, column, near) or self._is_ornament(note, column):
+        if self._is_printed(note, column, near) or self._is_ornament(note, column, near):
             return
         for head in self._candidates(note, column, near):
             own_key = self._own_key(head, note, column, near)
@@ -120,7 +122,11 @@ class _Pairing:
         same = (head for head in self._heads_in(column - 1, column + 1) if not self._interval(note, head))
         return any(head in own or (self._due[head] and head not in played) for head in same)
 
-    def _is_ornament(self, note: int, column: int) -> bool:
+    def _is_ornament(self, note: int, column: int, near: list[int]) -> bool:
+        """By its sign; or where that was not read, by the quick unprinted notes beside it."""
+        added = (row for row in near if self._taken[row] < 0 and TOGETHER / 2 < self._apart(note, row) < FLOURISH)
+        if sum(abs(self._pitches[row] - self._pitches[note]) <= WIDEST for row in added) >= FLOURISH_NOTES:
+            return True
         heads = self._heads_in(column - 1, column)
         return any(self._ornamented[head] and self._interval(note, head) <= WIDEST for head in heads)
 
