@@ -138,6 +138,13 @@ def test_a_passage_that_is_printed_in_two_keys_is_no_shift():
     assert follower.position.shift == 0
 
 
+def test_a_beginner_who_ignores_an_octave_line_is_not_taken_for_its_echo_below():
+    phrase = [[74], [76], [72], [69], [71], [67], [74], [77]]
+    sheet = sheet_of(phrase * 2 + CHORDS[:20])
+    sheet.heads["pitch"][: len(phrase)] += 12
+    assert cursor(sheet, play(phrase * 2, range(16))) == list(range(16))
+
+
 def test_slow_tremolos_by_turns_are_followed_bar_by_bar():
     chords = [[40 + column * 7 % 30] for column in range(40)]
     sheet = sheet_of(chords)

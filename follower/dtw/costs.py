@@ -20,7 +20,9 @@ class Costs(NamedTuple):
     misread_clef: float = 5.0  # or a missed octave line
     in_misread_clef: float = 0.4
     clef_restored: float = 1.0
-    learning_evidence: float = 12.0  # from which that is remembered for later passes
+    other_octave: float = 2.0  # in place of `misread_clef`: a tune is played an octave up, or an octave line is ignored
+    in_other_octave: float = 0.1
+    learning_evidence: float = 12.0  # from which a misread clef is remembered for later passes
     misread_key: float = 3.2
     in_misread_key: float = 0.4
     key_refined: float = 1.5  # it is out by one more accidental than it seemed
@@ -43,8 +45,6 @@ class Costs(NamedTuple):
     tune_overdue: float = 2.0  # more, for each printed length that the tune's next note is late
     refund: float = 0.5  # the share of those three that is given back if the tune comes on top in the same chord
     covered_tune: float = 3.5  # the tune is not the top of its chord
-    tune_in_other_octave: float = 2.0  # in place of `misread_clef` and `clef_restored`,
-    in_other_octave: float = 0.1  # and of `in_misread_clef`
     tune_weight: float = 3.0  # how much more a head is missed, since any accompaniment might stand in for the next
     tune_leap: float = 5.0  # a bonus for a leap, since so few of the notes can speak for it
     accompanied: float = 0.07  # the evidence that a note of the accompaniment takes away,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...models.compiling import kernel
-from ...models.notation import LETTERS, OCTAVE
+from ...models.notation import OCTAVE
 from ...models.sheet import Record, Table
 from .beam import NONE, Candidates, extend
 from .costs import IMPOSSIBLE
@@ -187,9 +187,8 @@ def _land(child: Record, reference: Reference, note: Record, toll: float) -> Non
     child.played = 0
     for rank in range(target.heads):
         head = reference.heads[target.first_head + rank]
-        octave_higher = head.tune and head.pitch + OCTAVE == note.pitch
-        if head.pitch == note.pitch or octave_higher:
-            child.clef_error[0] = LETTERS * octave_higher
+        if head.pitch == note.pitch or head.pitch + OCTAVE * np.sign(head.other_octave) == note.pitch:
+            child.clef_error[head.hand] = 0 if head.pitch == note.pitch else head.other_octave
             child.played = 1 << rank
             child.head = target.first_head + rank
 

@@ -56,7 +56,7 @@ def _explain(head: Record, hypothesis: Record, note: Record, costs: Record) -> t
     key = hypothesis.key if hypothesis.key_as_read == head.key else head.key
 
     if _sounds(note, head, head.position + clef_error, key):
-        cost = _in_misread_clef(head, costs) if clef_error else 0.0
+        cost = _in_misread_clef(head, clef_error, costs) if clef_error else 0.0
         if key != head.key and not _sounds(note, head, head.position + clef_error, head.key):
             cost += costs.in_misread_key
         return cost, clef_error, key
@@ -80,8 +80,8 @@ def _explain(head: Record, hypothesis: Record, note: Record, costs: Record) -> t
                 return key_cost, clef_error, other_key
         return cost, clef_error, key
 
-    if head.tune and _sounds(note, head, head.position + LETTERS, key):
-        return costs.tune_in_other_octave, LETTERS, key
+    if head.other_octave and _sounds(note, head, head.position + head.other_octave, key):
+        return costs.other_octave, head.other_octave, key
     for other_error in (LETTERS, -LETTERS, head.other_clef):
         if _sounds(note, head, head.position + other_error, key):
             return costs.misread_clef, other_error, key
@@ -89,13 +89,13 @@ def _explain(head: Record, hypothesis: Record, note: Record, costs: Record) -> t
 
 
 @kernel
-def _in_misread_clef(head: Record, costs: Record) -> float:
-    return costs.in_other_octave if head.tune else costs.in_misread_clef
+def _in_misread_clef(head: Record, clef_error: int, costs: Record) -> float:
+    return costs.in_other_octave if clef_error == head.other_octave else costs.in_misread_clef
 
 
 @kernel
 def _clef_restored(head: Record, costs: Record) -> float:
-    return costs.tune_in_other_octave if head.tune else costs.clef_restored
+    return costs.other_octave if head.tune else costs.clef_restored
 
 
 @kernel

@@ -42,6 +42,7 @@ REFERENCE_HEAD = np.dtype(
         ("hand", "i4"),
         ("position", "i4"),  # on the grand staff, by the clef and the octave line as read
         ("other_clef", "i8"),  # how far that would move if treble and bass had been confused
+        ("other_octave", "i8"),  # how far a player may well move it: a tune up, or an octave line left out. Else 0
         ("known_error", "i8"),  # how far it has been found to be out, on an earlier pass
         ("key", "i4"),
         ("accidental", "i4"),  # as read, from the key or from a sign in its bar
@@ -111,6 +112,8 @@ def _heads(printed: Table, rows: np.ndarray, tune: np.ndarray, costs: Costs) -> 
     heads["pitch"] = printed["pitch"].clip(0, PITCHES - 1)
     heads["position"] = _positions(printed)
     heads["other_clef"] = np.where(printed["clef"] > MIDDLE_C, BASS - TREBLE, TREBLE - BASS)
+    octave_line = heads["position"] - printed["clef"] - printed["step"]
+    heads["other_octave"] = np.where(np.abs(octave_line) == LETTERS, -octave_line, LETTERS * tune)
     heads["key"] = printed["key"]
     heads["accidental"] = printed["pitch"] - natural_pitch(heads["position"])
     by_key = KEY_ACCIDENTALS[printed["key"] + MOST_FIFTHS, heads["position"] % LETTERS]
@@ -165,9 +168,11 @@ def _columns(sheet: Sheet, printed: Table, jumps: Table, costs: Costs) -> Table:
 
 
 def _index(heads: Table, columns: np.ndarray, within: range) -> tuple[np.ndarray, np.ndarray]:
-    """A tune is also listed an octave higher, where pianists often play it."""
-    pitches = np.append(heads["pitch"], heads["pitch"][heads["tune"]] + OCTAVE).astype(np.int64)
-    columns = np.append(columns, columns[heads["tune"]])
+    """A head is also listed in its other octave."""
+    moved = np.flatnonzero(heads["other_octave"])
+    other_pitches = heads["pitch"][moved] + OCTAVE * np.sign(heads["other_octave"][moved])
+    pitches = np.append(heads["pitch"], other_pitches.clip(0, PITCHES - 1)).astype(np.int64)
+    columns = np.append(columns, columns[moved])
     inside = (columns >= within.start) & (columns < within.stop)
     pairs = np.sort(pitches[inside] * within.stop + columns[inside])
     pairs = pairs[np.diff(pairs, prepend=-1) != 0]  # several times as fast as np.unique
