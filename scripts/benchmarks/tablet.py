@@ -198,6 +198,7 @@ def main() -> None:
     parser.add_argument("score", type=Path, nargs="?", help="default: the demo")
     parser.add_argument("--seconds", type=float, default=45, help="of playing, for the delay")
     parser.add_argument("--minutes", type=int, default=120, help="that are simulated")
+    parser.add_argument("--no-takes", action="store_true", help="a take grows with the sitting, and is saved whole")
     options = parser.parse_args()
     score = options.score or prepare_demo().score
     sheet = read_sheet(score)
@@ -207,6 +208,7 @@ def main() -> None:
             report_delays(list(delays(browser, score, sheet, options.seconds)))
         if options.minutes:
             os.environ["LEAFTURN_DATA"] = f"{data}/afternoon"
+            Store().set("keep_takes", not options.no_takes)
             heading = ("Until minute", "Computer (MB)", "Browser (MB)", "Scripts (MB)", "Nodes", "Drawn", "Screens")
             table(heading, afternoon(browser, score, options.minutes))
 
