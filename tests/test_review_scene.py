@@ -28,7 +28,7 @@ def review(pianist, played):
     take = keep(played)
     pianist.do(commands.ReviewTake(take.name))
     for _ in range(3):  # for the other takes
-        pianist.wait()
+        pianist.wait(0.5)
     return take
 
 

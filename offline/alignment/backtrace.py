@@ -71,9 +71,7 @@ def _forward(
     best = np.zeros(len(notes), BEST)
     for index, note in enumerate(notes):
         step(note)
-        hypotheses = beam()
-        lattice.append(_links(hypotheses))
-        best[index] = (hypotheses["evidence"][0], twin_share(hypotheses, 0))
+        lattice.append(_links(beam(), best, index))
     return lattice, best
 
 
@@ -103,7 +101,10 @@ def _around(values: np.ndarray) -> np.ndarray:
 
 
 @compiled()
-def _links(beam: Table) -> Table:
+def _links(beam: Table, best: Table, index: int) -> Table:
+    """It fills in that row of `best` too, which takes Python as long as a step."""
+    best[index].evidence = beam[0].evidence
+    best[index].twin_share = twin_share(beam, 0)
     links: Table = np.empty(len(beam), LINK)
     for link, hypothesis in zip(links, beam):
         link.column = hypothesis.column

@@ -52,6 +52,7 @@ BUTTONS = {  # by whether the take is being listened to
     )
     for listening in (False, True)
 }
+SETTLING_SECONDS = 0.5  # in which the first page is drawn, and other takes must wait
 HINT = "Tap a bar to hear it, or to correct a note"
 
 
@@ -59,6 +60,7 @@ class Reviewed(NamedTuple):
     take: Take
     performance: Performance
     review: Review
+    painted: Painted
     recent: list[Take]  # of the score
 
 
@@ -67,7 +69,9 @@ def review_take(score: OpenScore, path: Path) -> Reviewed:
     take = described(path)
     performance = take.read()
     found = _review(score, take, playing_of(score.sheet, performance), Tally.of())
-    return Reviewed(take, performance, found, recent(map(described, score.takes())))
+    painted = Painted(score.document, found)
+    painted.markings(painted.played_pages[0])  # now, and not while the summary's chart is being drawn
+    return Reviewed(take, performance, found, painted, recent(map(described, score.takes())))
 
 
 def _review(score: OpenScore, take: Take, playing: Playing, others: Tally) -> Review:
@@ -85,10 +89,11 @@ class ReviewScene(Scene):
         self._take = reviewed.take
         self._performance = reviewed.performance
         self._history = History(session.host, self._score, reviewed.recent, reviewed.take, reviewed.review.playing)
+        self._settled = session.now + SETTLING_SECONDS
         self._revising: Future[Review] | None = None
         self._listening: Listening | None = None
         self._column: int | None = None  # that is being heard
-        self._take_up(reviewed.review)
+        self._take_up(reviewed.review, reviewed.painted)
         self._pages = Pages(session, self._score.key, self._score.sheet)
         self._pages.open_page(self._painted.played_pages[0])
 
@@ -164,7 +169,7 @@ class ReviewScene(Scene):
             self._pages.stand.turn(command.direction, self._session.now, screen)
 
     def tick(self) -> None:
-        if self._history.tick():
+        if self._session.now >= self._settled and self._history.tick():
             self._remake_menus(Topic.PROGRESS)
             if self._history.complete:
                 self._revise()
@@ -175,7 +180,7 @@ class ReviewScene(Scene):
                 self._review.wrong,
                 self._review.sheet.heads.tobytes(),
             ):
-                self._take_up(revised)
+                self._take_up(revised, Painted(self._score.document, revised))
                 self._remake_menus(Topic.REVIEW, Topic.REVIEW_BAR, Topic.RECURRING, Topic.WRONG_NOTE)
         if self._listening:
             self._follow(self._listening)
@@ -200,9 +205,9 @@ class ReviewScene(Scene):
         self._stop_listening()
         self.score_scene.close()
 
-    def _take_up(self, found: Review) -> None:
+    def _take_up(self, found: Review, painted: Painted) -> None:
         self._review = found
-        self._painted = Painted(self._score.document, found)
+        self._painted = painted
         confirmed = confirmed_heads(found.sheet, self._score.marks)
         edition = f"{self._score.key} {secrets.token_hex(8)}"  # a tablet keeps the pictures of each for good
         self._menus = Menus(self._session, take_named(self._take.path), edition, found, self._history, confirmed)
