@@ -1,6 +1,7 @@
 """How long a review takes to come on screen, for invented practice at a score. Run it on an idle machine."""
 
 import argparse
+import gc
 import os
 import tempfile
 import time
@@ -9,6 +10,7 @@ from pathlib import Path
 
 from leafturn import open_document, read_sheet
 from leafturn.offline.exports.midi import write_notes
+from leafturn.ui.cli import OBJECTS_BETWEEN_SWEEPS
 from leafturn.ui.controller.commands import ReviewTake
 from leafturn.ui.controller.snapshot import ReviewSnapshot
 from leafturn.ui.library.store import Store
@@ -27,6 +29,14 @@ def until(app: App, condition: Callable[[], object]) -> None:
         app.step()
 
 
+def shows_review(app: App) -> bool:
+    scene = app.painter.snapshot.scene if app.painter.snapshot else None
+    music = app.painter.music
+    if not (isinstance(scene, ReviewSnapshot) and music):
+        return False
+    return all(music.pages.get(part.size) for part in scene.music.bands)
+
+
 def timed(score: Path, minutes: int) -> Iterator[object]:
     """From the tap on the take until its summary and its first page are drawn."""
     document = open_document(score)
@@ -38,9 +48,7 @@ def timed(score: Path, minutes: int) -> Iterator[object]:
         write_notes(take, [(note.time, end, note.pitch, 64) for note, end in zip(played.notes, played.releases)])
         began, cpu_began = time.perf_counter(), time.process_time()
         app.send(ReviewTake(take.name))
-        until(app, lambda: app.painter.snapshot and isinstance(app.painter.snapshot.scene, ReviewSnapshot))
-        assert app.painter.music
-        app.painter.music.pages.wait()
+        until(app, lambda: shows_review(app))
         app.step()
         yield from (minutes, len(played.notes), time.perf_counter() - began, time.process_time() - cpu_began)
 
@@ -48,6 +56,7 @@ def timed(score: Path, minutes: int) -> Iterator[object]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scores", type=Path, nargs="+")
+    gc.set_threshold(OBJECTS_BETWEEN_SWEEPS)  # as the program does
     os.environ["SDL_VIDEODRIVER"] = "dummy"
     rows = ((score.name, *timed(score, minutes)) for score in parser.parse_args().scores for minutes in MINUTES)
     table(["Score", "Minutes", "Notes", "Seconds", "CPU seconds"], rows)
