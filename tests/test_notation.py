@@ -48,6 +48,11 @@ def test_octave_clefs_hold_until_the_next_clef():
     assert pitches_by_bar(read(page)) == [[[41, 89]], [[41, 89]], NATURAL]
 
 
+def test_a_bar_number_that_looks_a_little_like_an_8_leaves_the_clef_alone():
+    page = Page().line().sign(Kind.CLEF_OCTAVE, 0, across=-2, step=8, confidence=0.6).bar(F5, F3)
+    assert pitches_by_bar(read(page)) == [NATURAL]
+
+
 def test_the_note_of_a_metronome_mark_is_no_note():
     page = Page().line().sign(Kind.FILLED, across=1, step=11).text("= 60", left=6.5).bar(F5, F3)
     assert pitches_by_bar(read(page)) == [NATURAL]

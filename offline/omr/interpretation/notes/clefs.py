@@ -15,7 +15,7 @@ LEAST_C_CLEF_CONFIDENCE = 0.8
 FARTHEST_CLEF = 5  # steps from the middle line
 SAME_CLEF = 1.5  # staff spaces within which only the surest clef counts
 OPENING_CLEF = 6  # staff spaces from a line's start
-LEAST_OCTAVE_CONFIDENCE = 0.4  # in the 8 of an octave clef
+LEAST_OCTAVE_CONFIDENCE = 0.7  # in the 8 of an octave clef. A bar number over a clef can look a little like one
 OCTAVE_STEPS = (3, 12)  # from the middle line, between which that 8 stands
 
 
