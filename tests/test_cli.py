@@ -40,7 +40,7 @@ def test_a_headless_trace(leafturn, demo, demo_midi, tmp_path):
 def test_align_says_what_shift_it_found(leafturn, demo, demo_midi, to_notes):
     write_notes(Path("low.mid"), [(note.time, note.time + 0.1, note.pitch - 12, 64) for note in demo.performance.notes])
     result = leafturn("align", demo_midi if to_notes else demo.score, "low.mid", "--output", "a.json")
-    assert result == (0, "Against the score, the piano is an octave down.\n", "")
+    assert result == (0, "Against the score, the playing is an octave down.\n", "")
     assert json.loads(Path("a.json").read_text())["shift"] == -12
 
 

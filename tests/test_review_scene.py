@@ -36,6 +36,14 @@ def labels(pianist):
     return [row.label for row in pianist.panel().rows]
 
 
+@pytest.mark.parametrize("topic", [Topic.REVIEW, Topic.REVIEW_BAR, Topic.PROGRESS, Topic.LISTEN_THROUGH])
+def test_a_reviews_snapshots_are_immutable_values(pianist, topic):
+    review(pianist, play(MISPLAYED, range(60)))
+    pianist.do(Cancel(), Show(topic, "7"))
+    snapshot = pianist.controller.snapshot("portrait")
+    assert snapshot.panel.title and hash(snapshot) == hash(pianist.controller.snapshot("portrait"))
+
+
 def test_a_take_is_reviewed_exported_and_deleted(pianist, tmp_path, monkeypatch):
     monkeypatch.setattr("platformdirs.user_documents_path", lambda: tmp_path / "Documents")
     year = time.strftime("%Y")
