@@ -9,7 +9,8 @@ from scipy import signal
 
 from leafturn.follower import Follower, replay
 from leafturn.models.performance import PLAYED
-from leafturn.models.transcriber.evidence import CONTEXT, PATCH, RATIOS
+from leafturn.models.transcriber.evidence import RATIOS
+from leafturn.models.transcriber.hindsight import SIZES
 from leafturn.models.transcriber.layers import load_weights
 from leafturn.models.transcriber.network import Proposer, Verifier
 from leafturn.models.transcriber.proposer import SOUNDING
@@ -156,8 +157,9 @@ def test_the_proposer_that_is_trained_is_the_one_that_listens(demo):
     assert np.sum(np.concatenate(sounding) != trained) < 0.05 * trained.sum()
 
 
-def test_the_verifier_that_is_trained_is_the_one_that_listens():
+@pytest.mark.parametrize(("name", "shape"), [("verifier.npz", Shape()), ("arbiter.npz", Shape(*SIZES))])
+def test_the_verifier_and_arbiter_that_are_trained_are_the_ones_that_listen(name, shape):
     rng = np.random.default_rng(0)
-    evidence = [rng.standard_normal(shape, "f4") for shape in ((5, len(RATIOS), PATCH), (5, CONTEXT))]
-    trained = Verifier(Shape()).load(WEIGHTS / "verifier.npz")(*map(torch.from_numpy, evidence)).detach().numpy()
-    assert np.allclose(verify(load_weights(WEIGHTS / "verifier.npz"), *evidence), trained, rtol=1e-3, atol=1e-3)
+    evidence = [rng.standard_normal(size, "f4") for size in ((5, len(RATIOS), shape.patch), (5, shape.context))]
+    trained = Verifier(shape).load(WEIGHTS / name)(*map(torch.from_numpy, evidence)).detach().numpy()
+    assert np.allclose(verify(load_weights(WEIGHTS / name), *evidence), trained, rtol=1e-3, atol=1e-3)

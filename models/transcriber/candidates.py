@@ -6,7 +6,7 @@ from scipy.special import logit
 from .proposer import ONSET, frame_time
 from .spectra import vertex
 
-LEAST_PROPOSAL = 0.04  # the proposer's chance from which a peak is a candidate
+LEAST_PROPOSAL = 0.05  # the proposer's chance from which a peak is a candidate
 WAIT = 3  # frames after a peak before it is judged; no higher peak lies this near to it
 PAST = 40  # frames before a peak of which the verifier sees the spectra and proposals
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiling import compiled
+from ..compiling import compiled, kernel
 from .candidates import PAST, WAIT
 from .proposer import DELAY, ONSET, SOUNDING, VELOCITY
 from .spectra import FINE, KEYS, LONG, MEDIUM, NOVELTY, RANGE, SHORT, STEPS_IN_A_NAT
@@ -58,19 +58,40 @@ def in_bytes(proposals: np.ndarray) -> np.ndarray:
 
 
 def gather_evidence(
-    fine: np.ndarray, proposals: np.ndarray, frames: np.ndarray, keys: np.ndarray, beginnings: np.ndarray
+    fine: np.ndarray,
+    proposals: np.ndarray,
+    frames: np.ndarray,
+    keys: np.ndarray,
+    beginnings: np.ndarray,
+    sizes: tuple[int, int] = (PATCH, CONTEXT),
 ) -> Evidence:
-    """`fine` spectra and `proposals` in bytes are for the same frames. A candidate's sound starts at its beginning."""
-    patches = np.zeros((len(frames), len(RATIOS), PATCH), np.float32)
-    context = np.zeros((len(frames), CONTEXT), np.float32)
-    for index, (frame, key, beginning) in enumerate(zip(frames.tolist(), keys.tolist(), beginnings.tolist())):
-        _fill_pictures(patches[index], fine, frame, key)
-        _fill_context(context[index], proposals[frame - PAST : frame + WAIT + 1], key)
-        _fill_comparisons(patches[index], context[index], fine, proposals, frame, key, beginning)
+    """`fine` spectra and `proposals` in bytes are for the same frames. A candidate's sound starts at its beginning.
+
+    Larger `sizes` leave zeros at the end of each patch and context.
+    """
+    patches = np.zeros((len(frames), len(RATIOS), sizes[0]), np.float32)
+    context = np.zeros((len(frames), sizes[1]), np.float32)
+    _fill(patches, context, fine, proposals, frames, keys, beginnings)
     return Evidence(patches, context)
 
 
 @compiled(fastmath=True)
+def _fill(
+    patches: np.ndarray,
+    context: np.ndarray,
+    fine: np.ndarray,
+    proposals: np.ndarray,
+    frames: np.ndarray,
+    keys: np.ndarray,
+    beginnings: np.ndarray,
+) -> None:
+    for index, (frame, key, beginning) in enumerate(zip(frames, keys, beginnings)):
+        _fill_pictures(patches[index], fine, frame, key)
+        _fill_context(context[index], proposals[frame - PAST : frame + WAIT + 1], key)
+        _fill_comparisons(patches[index], context[index], fine, proposals, frame, key, beginning)
+
+
+@kernel
 def _fill_pictures(patches: np.ndarray, fine: np.ndarray, frame: int, key: int) -> None:
     """Each is in nats about its own mean, since a room makes any partial louder or softer."""
     size = len(ROWS) * SPAN
@@ -80,13 +101,14 @@ def _fill_pictures(patches: np.ndarray, fine: np.ndarray, frame: int, key: int) 
         patch = patches[partial]
         if first < 0 or first + SPAN > bands:
             continue
-        total = 0
         for row in range(len(ROWS)):
+            spectrum = fine[frame + ROWS[row, 1], ROWS[row, 0], first:]
             for band in range(SPAN):
-                value = fine[frame + ROWS[row, 1], ROWS[row, 0], np.uint32(first + band)]
-                patch[row * SPAN + band] = value
-                total += value
-        mean = np.float32(total / size)
+                patch[row * SPAN + band] = spectrum[band]
+        mean = np.float32(0)
+        for index in range(size):
+            mean += patch[index]
+        mean /= np.float32(size)
         for index in range(size):
             patch[index] = (patch[index] - mean) * np.float32(1 / STEPS_IN_A_NAT)
         patch[size] = mean / STEPS_IN_A_NAT - RANGE / 2
@@ -96,7 +118,7 @@ def _fill_pictures(patches: np.ndarray, fine: np.ndarray, frame: int, key: int) 
         patches[partial, size + 1] = patches[partial, size] - loudest
 
 
-@compiled(fastmath=True)
+@kernel
 def _fill_context(context: np.ndarray, recent: np.ndarray, key: int) -> None:
     """`recent` has the proposer's logits, in bytes, from PAST frames before the peak on."""
     at = 0
@@ -116,7 +138,7 @@ def _fill_context(context: np.ndarray, recent: np.ndarray, key: int) -> None:
         context[at + register] = max(1 - abs(key / (KEYS - 1) * (REGISTERS - 1) - register), 0)
 
 
-@compiled(fastmath=True)
+@kernel
 def _fill_comparisons(
     patches: np.ndarray,
     context: np.ndarray,
@@ -126,7 +148,6 @@ def _fill_comparisons(
     key: int,
     beginning: int,
 ) -> None:
-    """For each example, how much louder it was at each of the candidate's frequencies."""
     earliest = max(frame - MEMORY, beginning + PAST)
     for example, interval in enumerate(EXAMPLES):
         then = _best_example(proposals, earliest, frame - NEWEST, key + interval, key)
@@ -134,34 +155,39 @@ def _fill_comparisons(
             continue
         context[CONTEXT - 2 * example - 1] = 1
         context[CONTEXT - 2 * example - 2] = proposals[then, key, ONSET] / (3 * STEPS_IN_A_LOGIT)
-        comparison = patches[:, PICTURE + example * COMPARISON :]
-        for row, (channel, step) in enumerate(COMPARED):
-            for partial, offset in enumerate(OFFSETS):
-                first = FINE * key + offset
-                if 0 <= first <= fine.shape[2] - FINE:
-                    earlier = 0
-                    now = 0
-                    for band in range(first, first + FINE):
-                        earlier = max(earlier, int(fine[then + step, channel, band]))
-                        now = max(now, int(fine[frame + step, channel, band]))
-                    comparison[partial, row] = (float(earlier) - float(now)) / STEPS_IN_A_NAT
-                    comparison[partial, COMPARISON - 1] = 1
-            louder = 0.0
-            for anchor in ANCHORS[example]:
-                louder += comparison[anchor, row] / ANCHORS.shape[1]
-            for partial in range(len(OFFSETS)):
-                if comparison[partial, COMPARISON - 1]:
-                    comparison[partial, len(COMPARED) + row] = comparison[partial, row] - louder
+        compare(patches[:, PICTURE + example * COMPARISON :], fine, then, frame, key, example)
 
 
-@compiled()
+@kernel
+def compare(comparison: np.ndarray, fine: np.ndarray, then: int, frame: int, key: int, anchors: int) -> None:
+    """How much louder each of the key's frequencies was `then`, and that against one row of ANCHORS."""
+    for row, (channel, step) in enumerate(COMPARED):
+        for partial, offset in enumerate(OFFSETS):
+            first = FINE * key + offset
+            if 0 <= first <= fine.shape[2] - FINE:
+                earlier = 0
+                now = 0
+                for band in range(first, first + FINE):
+                    earlier = max(earlier, int(fine[then + step, channel, band]))
+                    now = max(now, int(fine[frame + step, channel, band]))
+                comparison[partial, row] = (float(earlier) - float(now)) / STEPS_IN_A_NAT
+                comparison[partial, COMPARISON - 1] = 1
+        louder = 0.0
+        for anchor in ANCHORS[anchors]:
+            louder += comparison[anchor, row] / ANCHORS.shape[1]
+        for partial in range(len(OFFSETS)):
+            if comparison[partial, COMPARISON - 1]:
+                comparison[partial, len(COMPARED) + row] = comparison[partial, row] - louder
+
+
+@kernel
 def _best_example(proposals: np.ndarray, earliest: int, latest: int, key: int, candidate: int) -> int:
     """The frame of the clearest strike of `key`, or -1. Another key than the candidate's should have been alone."""
     best = -1
     clearest = 0
     for frame in range(earliest, latest if key >= 0 else earliest):
         clarity = int(proposals[frame, key, ONSET])
-        if key != candidate:
+        if clarity > clearest and key != candidate:
             clarity = min(clarity, CLEAR) - max(proposals[frame, candidate, ONSET] - ABSENT, 0) // 2
         if clarity > clearest:
             best = frame

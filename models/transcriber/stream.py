@@ -10,13 +10,14 @@ from threadpoolctl import threadpool_limits
 from ..performance import Note
 from .candidates import PAST, WAIT, find_peaks, peak_times
 from .evidence import LOWEST_LOGIT, MEMORY, gather_evidence, in_bytes
+from .hindsight import LEAST_VERDICT, Verdicts, gather_hindsight
 from .layers import load_weights
 from .proposer import DELAY, SOUNDING, VELOCITY, Memory, propose
 from .spectra import CHANNELS, FINE, FRAME_SECONDS, HOP, KEYS, LOWEST_KEY, SEMITONES, Analyser
 from .tuning import Tuner
 from .verifier import verify
 
-WEIGHTS = Path(__file__).parent  # the folder of proposer.npz and verifier.npz
+WEIGHTS = Path(__file__).parent  # the folder of proposer.npz, verifier.npz and arbiter.npz
 LATENCY = DELAY + WAIT  # frames from an onset to its note
 KEPT = PAST + WAIT  # frames of the past that a new frame's candidates need
 REMEMBERED = MEMORY + KEPT  # and that their evidence needs
@@ -41,6 +42,7 @@ class StreamingTranscriber:
         self.tuner = tuner or Tuner()
         self._proposer = load_weights(weights / "proposer.npz")
         self._verifier = load_weights(weights / "verifier.npz")
+        self._arbiter = load_weights(weights / "arbiter.npz")
         self._analyser = Analyser()
         self._memory: Memory = {}
         self._waiting = np.zeros(0, np.float32)
@@ -48,8 +50,10 @@ class StreamingTranscriber:
         self._fine = np.zeros((REMEMBERED, CHANNELS, FINE * SEMITONES), np.uint8)
         self._proposals = np.full((KEPT, KEYS, 3), LOWEST_LOGIT, np.float32)
         self._proposal_bytes = in_bytes(np.full((REMEMBERED, KEYS, 3), LOWEST_LOGIT))
-        # This loads the compiled code, which would else make the first note late.
-        self._chances(np.array([0]), np.array([0]))
+        # The verdicts' frames count from REMEMBERED before the sound. Judging a first one, whose chance is nil,
+        # loads the compiled code that would else make the first note late.
+        self._verdicts = Verdicts(np.array([PAST]), np.array([0]), np.zeros(1, np.float32))
+        self._arbitrated(np.array([0]))
 
     def feed(self, samples: np.ndarray, sounding: list[np.ndarray] | None = None) -> list[tuple[float, Note]]:
         """New notes, each with the time at which it became known. `sounding` collects which keys sound.
@@ -75,9 +79,11 @@ class StreamingTranscriber:
         self._proposals = np.concatenate([self._proposals[-KEPT:], proposals])
         self._proposal_bytes = np.concatenate([self._proposal_bytes[-REMEMBERED:], in_bytes(proposals)])
         frames, keys = find_peaks(self._proposals)
+        if len(frames):
+            frames, keys = self._verified(frames, keys)
         if not len(frames):
             return []
-        chances = self._chances(frames, keys)
+        chances = self._arbitrated(np.arange(-len(frames), 0) + len(self._verdicts.frames))
         times = peak_times(self._proposals, frames, keys) + (self._frames - KEPT) * FRAME_SECONDS
         velocities = 127 * expit(self._proposals[frames, keys, VELOCITY])
         heard = []
@@ -93,6 +99,18 @@ class StreamingTranscriber:
             heard.append(((self._frames + hop + 1) * FRAME_SECONDS, note))
         return heard
 
-    def _chances(self, frames: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    def _verified(self, frames: np.ndarray, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The candidates that the verifier does not dismiss. Its verdicts on them are remembered."""
         evidence = gather_evidence(self._fine, self._proposal_bytes, frames + MEMORY, keys, np.zeros_like(frames))
-        return expit(verify(self._verifier, *evidence))
+        chances = expit(verify(self._verifier, *evidence))
+        kept = chances >= LEAST_VERDICT
+        new = (frames[kept] + MEMORY + self._frames, keys[kept], chances[kept])
+        first = np.searchsorted(self._verdicts.frames, self._frames)
+        self._verdicts = Verdicts(*(np.append(old[first:], more) for old, more in zip(self._verdicts, new)))
+        return frames[kept], keys[kept]
+
+    def _arbitrated(self, rows: np.ndarray) -> np.ndarray:
+        """The final chances for these rows of the verdicts."""
+        verdicts = self._verdicts._replace(frames=self._verdicts.frames - self._frames)
+        evidence = gather_hindsight(self._fine, self._proposal_bytes, verdicts, rows, np.zeros_like(rows))
+        return expit(verify(self._arbiter, *evidence))

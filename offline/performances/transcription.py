@@ -17,28 +17,24 @@ MOST_FOR_TUNING = 20 * RATE  # samples
 
 
 def _feed_file(
-    transcriber: StreamingTranscriber, path: Path, sounding: list[np.ndarray] | None = None
+    transcriber: StreamingTranscriber, path: Path, sounding: list[np.ndarray] | None = None, until_tuned: bool = False
 ) -> tuple[list[tuple[float, Note]], float]:
-    """What is heard in a recording, and its length in seconds."""
+    """What is heard in a recording, and for how many seconds it was heard."""
     heard = []
     count = 0
     with one_thread():
         for samples in sound_blocks(path):
             heard += transcriber.feed(samples, sounding)
             count += len(samples)
+            if until_tuned and (transcriber.tuner.settled or count > MOST_FOR_TUNING):
+                break
     return heard, count / RATE
 
 
 def _tuned_to(path: Path, weights: Path) -> Tuner:
     """A file can be heard twice, so that its first notes too are heard in the piano's own tuning."""
     transcriber = StreamingTranscriber(weights)
-    count = 0
-    with one_thread():
-        for samples in sound_blocks(path):
-            transcriber.feed(samples)
-            count += len(samples)
-            if transcriber.tuner.settled or count > MOST_FOR_TUNING:
-                break
+    _feed_file(transcriber, path, until_tuned=True)
     return transcriber.tuner
 
 

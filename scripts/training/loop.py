@@ -47,14 +47,15 @@ def train(
     seed: int,
     checkpoint: Path,
     workers: int = WORKERS,
+    precision: torch.dtype = torch.float32,
 ) -> None:
     """Train in place. `losses` gives the parts of a batch's loss. The weights so far lie beside the checkpoint.
 
-    `workers` are the processes that draw batches. With none, this one does.
+    `workers` are the processes that draw batches. With none, this one does. `precision` is that of Muon's steps.
     """
     network.to(DEVICE, memory_format=torch.channels_last).train()
     layers = [layer for layer in network.modules() if isinstance(layer, torch.nn.Conv2d | torch.nn.Linear)]
-    steppers = optimisers([layer.weight for layer in layers[1:-1]], network, rate)
+    steppers = optimisers([layer.weight for layer in layers[1:-1]], network, rate, precision)
     first = 0
     if checkpoint.exists():
         first, *states = torch.load(checkpoint, DEVICE, weights_only=True)

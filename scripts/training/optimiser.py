@@ -1,4 +1,4 @@
-"""Muon for convolutions. torch's own takes matrices only, and works in bfloat16, which few CPUs do quickly."""
+"""Muon for convolutions. torch's own takes matrices only, and always works in bfloat16, which few CPUs do quickly."""
 
 import torch
 from torch import Tensor, nn
@@ -7,8 +7,9 @@ from torch import Tensor, nn
 class Muon(torch.optim.Optimizer):
     """Momentum with each update made orthogonal (Jordan et al. 2024), which small nets learn much faster from."""
 
-    def __init__(self, parameters: list[nn.Parameter], lr: float, weight_decay: float) -> None:
+    def __init__(self, parameters: list[nn.Parameter], lr: float, weight_decay: float, precision: torch.dtype) -> None:
         super().__init__(parameters, {"lr": lr, "weight_decay": weight_decay})
+        self.precision = precision
 
     @torch.no_grad()
     def step(self) -> None:
@@ -18,7 +19,7 @@ class Muon(torch.optim.Optimizer):
                     continue
                 momentum = self.state[weight].setdefault("momentum", torch.zeros_like(weight))
                 momentum.lerp_(weight.grad, 0.08)
-                update = orthogonalised(weight.grad.lerp(momentum, 0.92).flatten(1))
+                update = orthogonalised(weight.grad.lerp(momentum, 0.92).flatten(1).to(self.precision))
                 weight.mul_(1 - group["lr"] * group["weight_decay"])
                 weight.add_(update.view(weight.shape), alpha=-group["lr"])
 
@@ -32,7 +33,9 @@ def orthogonalised(matrix: Tensor) -> Tensor:
     return matrix
 
 
-def optimisers(hidden: list[nn.Parameter], network: nn.Module, rate: float) -> list[torch.optim.Optimizer]:
+def optimisers(
+    hidden: list[nn.Parameter], network: nn.Module, rate: float, precision: torch.dtype
+) -> list[torch.optim.Optimizer]:
     """Muon for the `hidden` weights and Adam for the rest."""
     rest = [weight for weight in network.parameters() if all(weight is not other for other in hidden)]
-    return [Muon(hidden, rate, 0.02), torch.optim.Adam(rest, rate / 3, (0.9, 0.99))]
+    return [Muon(hidden, rate, 0.02, precision), torch.optim.Adam(rest, rate / 3, (0.9, 0.99))]

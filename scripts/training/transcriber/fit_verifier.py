@@ -1,8 +1,8 @@
-"""The verifier's examples, which are kept in shards on disk, and its loss."""
+"""The batches, loss and calibration of the verifier, and of the arbiter, which is a net of its form."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -11,97 +11,76 @@ from scipy.special import log_expit
 from torch import Tensor
 from torch.nn import functional
 
-from leafturn.models.transcriber.evidence import Evidence, gather_evidence, in_bytes
-from leafturn.models.transcriber.layers import Weights
+from leafturn.models.transcriber.hindsight import SIZES
 from leafturn.models.transcriber.network import Verifier
-from leafturn.models.transcriber.spectra import HOP, LOWEST_KEY
 from leafturn.models.transcriber.verifier import Shape
 
-from ..loop import train
-from .clips import Clip
-from .fit_proposer import DrawClip
-from .proposals import judged, run_proposer
+from ..loop import Draw, train
+from .shards import Shard, logits_of
 
-CLIP_FRAMES = 512
-CLIPS_IN_A_SHARD = 110  # a quarter of an hour
-BATCH = 1536
 SHARDS_IN_A_BATCH = 12
-LEAST_IMPORTANCE = 0.3  # how often a candidate that the proposer is sure of is drawn, against one that it doubts
+FROM_A_SHARD = 128  # candidates
 
 
-class Shard(NamedTuple):
-    """Clips end to end, and their candidates."""
+def batches_from(shards: Sequence[Shard]) -> Draw:
+    """Important candidates are drawn more often and weigh that much less, so the chances stay calibrated."""
+    importances = [shard.importance() for shard in shards]
+    totals = [np.cumsum(importance, dtype=float) for importance in importances]
 
-    fine: np.ndarray
-    proposals: np.ndarray
-    frames: np.ndarray
-    keys: np.ndarray
-    importance: np.ndarray
-    real: np.ndarray
+    def draw(rng: np.random.Generator) -> dict[str, np.ndarray]:
+        batch = {}
+        for part, index in enumerate(rng.integers(len(shards), size=SHARDS_IN_A_BATCH)):
+            total = totals[index]
+            rows = np.searchsorted(total, np.sort(rng.uniform(0, total[-1], FROM_A_SHARD)))
+            batch[f"patches{part}"], batch[f"context{part}"] = shards[index].evidence(rows)
+            batch[f"real{part}"] = shards[index].real[rows]
+            batch[f"weights{part}"] = total[-1] / len(total) / importances[index][rows]
+        return batch
 
-    def evidence(self, rows: np.ndarray) -> Evidence:
-        frames = self.frames[rows]
-        return gather_evidence(self.fine, self.proposals, frames, self.keys[rows], frames - frames % CLIP_FRAMES)
-
-
-def examples_in(clip: Clip, proposer: Weights, first_frame: int) -> Shard:
-    proposed = run_proposer(proposer, clip.sound)
-    real, known = judged(proposed.times(), proposed.keys + LOWEST_KEY, clip)
-    chances = proposed.chances()
-    importance = np.maximum(2 * np.sqrt(chances * (1 - chances)), LEAST_IMPORTANCE)
-    candidates = (first_frame + proposed.frames, proposed.keys, importance, real)
-    return Shard(proposed.fine, in_bytes(proposed.proposals), *(column[known] for column in candidates))
+    return draw
 
 
-def make_shard(folder: Path, draw_clip: DrawClip, proposer: Weights, seed: int, number: int) -> Shard:
-    """Make it unless it is there, and map it into memory."""
-    paths = [folder / f"{number:04}" / f"{field}.npy" for field in Shard._fields]
-    if not paths[-1].exists():
-        rng = np.random.default_rng([seed, number])
-        starts = CLIP_FRAMES * np.arange(CLIPS_IN_A_SHARD)
-        parts = [examples_in(draw_clip(CLIP_FRAMES * HOP, rng), proposer, start) for start in starts]
-        paths[0].parent.mkdir(parents=True, exist_ok=True)
-        for path, column in zip(paths, zip(*parts)):
-            np.save(path, np.concatenate(column))
-    return Shard(*(np.asarray(np.load(path, mmap_mode="r")) for path in paths))
+def losses(network: Verifier, batch: dict[str, Tensor], dropout: float) -> Tensor:
+    def joined(name: str, kind: torch.dtype) -> Tensor:
+        return torch.cat([batch[f"{name}{part}"].to(kind) for part in range(SHARDS_IN_A_BATCH)])
 
-
-def draw_batch(shards: list[Shard], rng: np.random.Generator) -> dict[str, np.ndarray]:
-    """Doubtful candidates are drawn more often and weigh that much less, so the chances stay calibrated."""
-    parts = []
-    for index in rng.integers(len(shards), size=SHARDS_IN_A_BATCH):
-        shard = shards[index]
-        rows = rng.choice(len(shard.real), BATCH // SHARDS_IN_A_BATCH, p=shard.importance / shard.importance.sum())
-        parts.append((*shard.evidence(rows), shard.real[rows], shard.importance.mean() / shard.importance[rows]))
-    return {name: np.concatenate(part) for name, part in zip((*Evidence._fields, "real", "weights"), zip(*parts))}
-
-
-def losses(network: Verifier, batch: dict[str, Tensor]) -> Tensor:
-    logits = network(batch["patches"], batch["context"])
-    return functional.binary_cross_entropy_with_logits(logits, batch["real"], batch["weights"])[None]
-
-
-def new_verifier(shape: Shape, seed: int) -> Verifier:
-    torch.manual_seed(seed)
-    return Verifier(shape)
+    logits = network(joined("patches", torch.bfloat16), joined("context", torch.bfloat16), dropout).float()
+    return functional.binary_cross_entropy_with_logits(
+        logits, joined("real", torch.float), joined("weights", torch.float)
+    )[None]
 
 
 def fit_verifier(
-    network: Verifier, shards: list[Shard], steps: int, rate: float, seed: int, checkpoint: Path, workers: int
+    network: Verifier, shards: Sequence[Shard], steps: int, rate: float, seed: int, checkpoint: Path, dropout: float = 0
 ) -> None:
-    train(network, partial(draw_batch, shards), losses, steps, rate, seed, checkpoint, workers)
+    torch.manual_seed(seed)
+    train(
+        network,
+        batches_from(shards),
+        partial(losses, dropout=dropout),
+        steps,
+        rate,
+        seed,
+        checkpoint,
+        workers=0,
+        precision=torch.bfloat16,
+    )
 
 
 @torch.no_grad()
-def calibrate(network: Verifier, shards: list[Shard]) -> None:
+def new_arbiter(verifier: Verifier) -> Verifier:
+    """It starts as the verifier, with no weight on what only it is shown."""
+    arbiter = Verifier(Shape(*SIZES))
+    for wide, narrow in zip(arbiter.parameters(), verifier.parameters()):
+        wide.zero_()[..., : narrow.shape[-1]] = narrow
+    return arbiter
+
+
+@torch.no_grad()
+def calibrate(network: Verifier, shards: Sequence[Shard]) -> None:
     """Platt scaling, folded into the last layer. A net is too sure of itself on a piano that it never heard."""
-    network.cpu()
-    parts = []
-    for shard in shards:
-        for rows in np.array_split(np.arange(len(shard.real)), len(shard.real) // BATCH):
-            parts.append(network(*map(torch.from_numpy, shard.evidence(rows))).numpy())
-    logits = np.concatenate(parts).astype(float)
-    signs = np.where(np.concatenate([shard.real for shard in shards]), 1, -1)
+    logits = np.concatenate([logits_of(network, shard)[shard.known] for shard in shards]).astype(float)
+    signs = np.where(np.concatenate([shard.real[shard.known] for shard in shards]), 1, -1)
     scale, shift = optimize.minimize(lambda line: -log_expit(signs * (line[0] * logits + line[1])).mean(), (1, 0)).x
     print(f"calibration: logits times {scale:.3f}, plus {shift:.3f}")
     network.output.weight.mul_(scale)

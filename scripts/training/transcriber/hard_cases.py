@@ -1,4 +1,4 @@
-"""Material against the verifier's commonest errors: octaves on pianos that it never heard, and things that ring."""
+"""Material against the commonest errors: octaves on unheard pianos, keys struck again, and things that ring."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -7,11 +7,12 @@ import numpy as np
 
 from leafturn.models.transcriber.spectra import RATE
 
-from .clips import NO_NOTES, Clip
+from .clips import NO_NOTES, Clip, on_a_piano, residual_cents
+from .figuration import draw_hard_notes
 from .material import KEPT_OUT_PIANO, Material, load_material, pianos_in
 from .noises import add_at, clatter, metronome, normalised, stretch_of
 from .pianos import SOUND_FONTS, load_piano, make_more_pianos, struck_alone
-from .rooms import in_a_room
+from .rooms import in_a_room, through_a_loudspeaker
 
 DRUM_CHANNEL = 9
 DRUM_KEYS = range(27, 88)
@@ -35,7 +36,7 @@ def household_noise(sound_font: str, rng: np.random.Generator) -> np.ndarray:
 
 
 def hard_material(work: Path, versilian: Path, seed: int) -> Material:
-    """The training material with other pianos and more noises, which are made unless `work` has them."""
+    """The training material with more pianos and more noises, which are made unless `work` has them."""
     folders = [path for path in sorted((work / "pianos").glob("recorded-*")) if path.name != KEPT_OUT_PIANO]
     make_more_pianos(
         work / "more-pianos", {path.name.split("-")[1]: load_piano(path) for path in folders}, versilian, seed
@@ -44,7 +45,7 @@ def hard_material(work: Path, versilian: Path, seed: int) -> Material:
         rng = np.random.default_rng(seed)
         np.savez(work / "more-noises.npz", *(household_noise(sound_font, rng) for sound_font in SOUND_FONTS))
     material = load_material(work, kept_out=False)
-    pianos, shares = pianos_in(sorted((work / "more-pianos").iterdir()))
+    pianos, shares = pianos_in(sorted(path for path in work.glob("*pianos/*") if path.name != KEPT_OUT_PIANO))
     noises = [*material.noises, *np.load(work / "more-noises.npz").values()]
     return replace(material, pianos=pianos, piano_shares=shares, noises=noises)
 
@@ -61,3 +62,12 @@ def clip_without_piano(material: Material, length: int, rng: np.random.Generator
     else:
         sound = metronome(length, rng)
     return Clip(in_a_room(normalised(sound), material, rng), NO_NOTES)
+
+
+def figured_clip(material: Material, length: int, rng: np.random.Generator) -> Clip:
+    """Playing that is hard to hear, at times on a digital piano."""
+    notes = draw_hard_notes(material.scores, length / RATE, rng)
+    sound = on_a_piano(notes, length, residual_cents(rng), material, rng)
+    if rng.random() < 0.4:
+        sound = through_a_loudspeaker(sound, rng)
+    return Clip(in_a_room(sound, material, rng), notes)

@@ -19,7 +19,6 @@ TOLERANCE = 0.05  # seconds within which a candidate is a note
 
 
 class Proposed(NamedTuple):
-    fine: np.ndarray
     proposals: np.ndarray
     frames: np.ndarray
     keys: np.ndarray
@@ -38,15 +37,13 @@ class Proposed(NamedTuple):
 def run_proposer(weights: Weights, sound: np.ndarray) -> Proposed:
     analyser = Analyser()
     memory = {}
-    fine = []
     proposals = []
     sound = sound[: len(sound) // HOP * HOP]
     for start in range(0, len(sound), AT_ONCE):
         spectra = analyser.feed(sound[start : start + AT_ONCE])
-        fine.append(spectra.fine)
         proposals.append(propose(np, weights, spectra.coarse[None], memory)[0])
     proposals = np.concatenate(proposals)
-    return Proposed(np.concatenate(fine), proposals, *find_peaks(proposals))
+    return Proposed(proposals, *find_peaks(proposals))
 
 
 def judged(times: np.ndarray, pitches: np.ndarray, clip: Clip) -> tuple[np.ndarray, np.ndarray]:

@@ -49,6 +49,14 @@ def varied_room(rooms: list[np.ndarray], rng: np.random.Generator) -> np.ndarray
     return room
 
 
+def with_modes(room: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """A small room or a cabinet booms at a few low frequencies, and so makes a bass note's partial seem a note."""
+    for hertz in np.exp(rng.uniform(np.log(60), np.log(600), rng.integers(2, 9))):
+        resonance = signal.iirpeak(hertz, rng.uniform(4, 25), RATE)
+        room = room + rng.uniform(-0.9, 2.5) * signal.lfilter(*resonance, room)
+    return room
+
+
 def varied_microphone(hertz: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """The response of a sounding board or a loudspeaker, and of a microphone."""
     response = colouring(hertz, rng.uniform(1, 5), rng) * colouring(hertz, rng.uniform(0, 4), rng, knots=60)
@@ -101,9 +109,19 @@ def filtered(sound: np.ndarray, room: np.ndarray, rng: np.random.Generator) -> n
     return normalised(signal.fftconvolve(sound, response)[: len(sound)])
 
 
+def through_a_loudspeaker(sound: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """A small one has little bass, and its cone does not move evenly, which adds overtones and difference tones."""
+    sound = normalised(sound)
+    cone = signal.lfilter(*signal.butter(1, rng.uniform(150, 1500), fs=RATE), sound)
+    sound = sound + cone * cone * (decibels(rng, -45, -22) - decibels(rng, -55, -34) * cone)
+    return normalised(signal.lfilter(*signal.butter(2, rng.uniform(50, 220), "highpass", fs=RATE), sound))
+
+
 def in_a_room(piano: np.ndarray, material: Material, rng: np.random.Generator) -> np.ndarray:
     """Anything from a studio to a noisy hall heard by a webcam."""
     room = varied_room(material.rooms, rng) if rng.random() < 0.92 else np.ones(1)
+    if len(room) > 1 and rng.random() < 0.4:
+        room = with_modes(room, rng)
     sound = filtered(with_company(piano, material, rng), room, rng)
     sound += hiss(len(sound), rng) * decibels(rng, *((-50, -14) if rng.random() < 0.85 else (-90, -50)))
     if rng.random() < 0.25:
