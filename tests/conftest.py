@@ -41,10 +41,16 @@ def demo_sheet(demo):
 
 
 @pytest.fixture(scope="session")
-def page(demo):
+def first_page(demo):
     from leafturn import open_document
 
     return open_document(demo.score).render(0, 1800).convert("L")
+
+
+@pytest.fixture
+def page(first_page):
+    """A copy, because saving it as a GIF gives it a palette."""
+    return first_page.copy()
 
 
 @pytest.fixture(scope="session")

@@ -15,6 +15,7 @@ from leafturn import open_document, read_sheet
 from leafturn.offline.scores.cache import content_key
 from leafturn.ui.controller import commands
 from leafturn.ui.controller.host import Reading
+from leafturn.ui.controller.session import QUIET_SECONDS
 from leafturn.ui.library.identity import Page, Print, match
 from leafturn.ui.library.marks import MarkKind, Place, place_of
 from leafturn.ui.library.upkeep.study import study_of
@@ -43,6 +44,7 @@ def mark(reader, path="sonata.pdf", pages=PAGES):
 def kept(reader, path):
     """The page of each mark, the number of takes, the zoom, the title and the tags."""
     reader.open(path)
+    reader.wait(QUIET_SECONDS)  # the catalogue is not made again while someone plays
     score = reader.score
     entry = reader.library.catalogue.entry(score.key)
     marks = {mark.kind: mark.places[0].page for mark in score.marks}

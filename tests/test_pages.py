@@ -25,9 +25,9 @@ PROSE = "The pedal is to be changed with each harmony, and the melody should sin
 
 
 @pytest.fixture(scope="module")
-def top(page, demo_sheet):
+def top(first_page, demo_sheet):
     """The first two lines, which are read sooner than a page."""
-    return page.crop((0, 0, page.width, int(demo_sheet.strips["below"][1] * page.height)))
+    return first_page.crop((0, 0, first_page.width, int(demo_sheet.strips["below"][1] * first_page.height)))
 
 
 @pytest.fixture(autouse=True)

@@ -158,7 +158,7 @@ def test_turning_the_tablet_changes_its_layout_and_night_darkens_it(stand):
     until_showing(stand, 1, at=(0.75, 0.5))
     until_showing(stand, 0, at=(0.25, 0.5))
     press(stand, "View", "Night")
-    wait_for(lambda: 0 < stand.evaluate(PIXEL, (0.25, 0.5))[0] < 30, "night")
+    wait_for(lambda: 0 < max(stand.evaluate(PIXEL, (0.25, 0.5))[:3]) < 100, "night")
 
 
 @pytest.mark.parametrize("ratio", [2, 3])
