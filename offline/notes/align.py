@@ -1,55 +1,31 @@
 """When each note of a symbolic score was played, and which were left out or added."""
 
 from collections import Counter
-from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from ...models.errors import LeafturnError
 from ...models.performance import PLAYED, Performance
-from ...models.sheet import Sheet, Table
+from ...models.sheet import Table
 from ..alignment.align import WrongPieceError
 from ..alignment.backtrace import back_trace
 from .matching import Matching, match, shift_from
 from .recording import Recording
-from .score import read_score_notes
+from .results import NoteAlignment, Row, keystrokes_besides, plain
+from .score import ScoreNotes, read_score_notes
 from .unfolding import passes, unfold
 from .unheard import inferred_times, unheard_rows
 
 METHODS = ("matcher", "eife", "tafe", "seba")
 LEAST_SHARE = 0.5  # of the played notes that are in the score, if it is the same piece
 LEAST_FIT = 0.3  # the same, for SEBA: other pieces reach 0.28, and the right one about 0.6
-DIGITS = 6  # of a time: a microsecond
-
-Row = dict[str, Any]
-
-
-@dataclass(frozen=True)
-class NoteAlignment:
-    """A performance against a score's notes, as `align_notes` returns it. Times are in seconds.
-
-    Attributes:
-        method: The one that was used.
-        notes: The score's notes in playing order, with repeats written out. Each has `id`, `pass`, `pitch`,
-            `score_onset`, `beat`, `beats`, `onset`, `offset` and `status`: "matched", "wrong", "inferred" or "missing".
-        extra: Played notes that belong to no score note.
-        path: A point on the page for each chord, or None for a MIDI score, which is not engraved.
-        shift: The semitones by which the instrument sounded above the score. It is taken off the played pitches.
-    """
-
-    method: str
-    notes: list[Row]
-    extra: list[Row]
-    path: list[Row] | None
-    shift: int = 0
 
 
 def align_notes(
-    score: str | PathLike[str],
-    performance: str | PathLike[str],
+    score: str | PathLike[str] | ScoreNotes,
+    performance: str | PathLike[str] | Performance,
     *,
     method: str | None = None,
     transcription: str | PathLike[str] | None = None,
@@ -72,8 +48,8 @@ def align_notes(
     """
     if method not in (None, *METHODS):
         raise LeafturnError(f"There is no method '{method}' for aligning to notes. Choose from {', '.join(METHODS)}.")
-    written = read_score_notes(Path(score))
-    recording = Recording(Path(performance), Path(transcription) if transcription else None)
+    written = score if isinstance(score, ScoreNotes) else read_score_notes(Path(score))
+    recording = Recording(performance, Path(transcription) if transcription else None)
     sheet = written.sheet
     if method != "seba":  # which needs no transcription
         recording.retune(shift_from(written.notes, recording.heard.notes))
@@ -90,8 +66,8 @@ def align_notes(
         timed = _by_seba(notes, recording) if method == "seba" else _by_tafe(notes, recording)
         extra = []
     listed = _listed(notes, written.notes["onset"][rows], timed)
-    path = _plain(_path(sheet, notes, listed)) if sheet else None
-    return NoteAlignment(method, notes=_plain(listed), extra=_plain(extra), path=path, shift=recording.shift)
+    heard = None if method == "seba" else recording.heard
+    return NoteAlignment(method, listed, extra, [], [], [], recording.shift, written, notes, heard)
 
 
 def _default_method(recording: Recording, *, is_transcribed: bool) -> str:
@@ -111,13 +87,7 @@ def _by_notes(notes: Table, recording: Recording, *, infer: bool) -> tuple[list[
         for row, onset, offset in zip(unheard, onsets[unheard], offsets[unheard]):
             timed[row] = _inferred(onset, offset)
 
-    used = set(matching.partners.tolist())
-    extra = [
-        {"onset": note.time, "offset": release, "pitch": note.pitch, "velocity": note.velocity}
-        for index, (note, release) in enumerate(zip(heard.notes, heard.releases))
-        if index not in used and note.certainty >= PLAYED
-    ]
-    return timed, extra
+    return timed, keystrokes_besides(heard, matching.partners.tolist())
 
 
 def _by_seba(notes: Table, recording: Recording) -> list[Row]:
@@ -167,6 +137,7 @@ def _as_played(heard: Performance, partner: int, wrong: bool) -> Row:
         "velocity": note.velocity,
         "status": "wrong" if wrong else "matched",
         "played_pitch": note.pitch,
+        "keystroke": partner,
     }
 
 
@@ -177,6 +148,7 @@ def _inferred(onset: float, offset: float) -> Row:
 def _listed(notes: Table, score_onsets: np.ndarray, timed: list[Row]) -> list[Row]:
     """Each note as it is written, and as it was played. `score_onsets` are those before unfolding."""
     listed = []
+    holders: dict[int, str] = {}
     passes_of: Counter[str] = Counter()
     for note, score_onset, times in zip(notes, score_onsets, timed):
         passes_of[note["name"]] += 1
@@ -188,27 +160,7 @@ def _listed(notes: Table, score_onsets: np.ndarray, timed: list[Row]) -> list[Ro
             "beat": note["beat"],
             "beats": note["beats"],
         }
-        listed.append(written | times)
+        if "keystroke" in times and holders.setdefault(times["keystroke"], note["name"]) != note["name"]:
+            times["unison"] = holders[times["keystroke"]]
+        listed.append(plain(written | times | {"attempt": 1}))
     return listed
-
-
-def _path(sheet: Sheet, notes: Table, listed: list[Row]) -> list[Row]:
-    """A point for each pass through a column, at the time of its first note."""
-    starts: dict[tuple[int, int], float] = {}
-    for column, note in zip(notes["column"].tolist(), listed):
-        if note["onset"] is not None:
-            chord = (column, note["pass"])
-            starts[chord] = min(starts.get(chord, np.inf), note["onset"])
-    in_order = sorted((time, column) for (column, _), time in starts.items())
-    return [{"time": time, **sheet.point(column)} for time, column in in_order]
-
-
-def _plain(rows: list[Row]) -> list[Row]:
-    """With Python's own numbers in place of NumPy's."""
-    return [{key: _plain_value(value) for key, value in row.items()} for row in rows]
-
-
-def _plain_value(value: object) -> object:
-    if isinstance(value, float):
-        return round(float(value), DIGITS)
-    return int(value) if isinstance(value, np.integer) else value

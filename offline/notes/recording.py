@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cached_property
+from os import PathLike
 from pathlib import Path
 
 import numpy as np
@@ -18,9 +19,9 @@ ALONE = 0.25  # seconds before the next onset
 
 
 class Recording:
-    def __init__(self, path: Path, transcription: Path | None) -> None:
-        self.path = path
-        self.is_midi = is_midi(path)
+    def __init__(self, source: str | PathLike[str] | Performance, transcription: Path | None) -> None:
+        self._source = source if isinstance(source, Performance) else Path(source)
+        self.is_midi = isinstance(self._source, Performance) or is_midi(self._source)
         self.shift = 0  # semitones by which `sound` is above the keys that were struck
         self._transcription = transcription
 
@@ -31,13 +32,16 @@ class Recording:
 
     @cached_property
     def heard(self) -> Performance:
-        return read_performance(self._transcription or self.path)
+        source = self._transcription or self._source
+        return source if isinstance(source, Performance) else read_performance(source)
 
     @cached_property
     def sound(self) -> np.ndarray:
         from ..performances.sound import read_sound
 
-        return synthesise(self.heard) if self.is_midi else read_sound(self.path, RATE)
+        if self.is_midi or isinstance(self._source, Performance):
+            return synthesise(self.heard)
+        return read_sound(self._source, RATE)
 
     def is_piano(self) -> bool:
         """Its notes are clear to a transcriber that knows only pianos, or they fade once struck."""
