@@ -83,7 +83,8 @@ def _to_notes(options: Namespace) -> None:
             write_notes(output, notes)
         else:
             rows = [*found.notes, *({**note, "status": "extra"} for note in found.extra)]
-            content = {name: value for name, value in vars(found).items() if value is not None}
+            names = ("method", "notes", "extra", "path", "shift")
+            content = {name: getattr(found, name) for name in names if getattr(found, name) is not None}
             _write(output, content, rows, max(note["offset"] for note in played))
     if options.plot:
         from ...offline.exports.plots import plot_notes
