@@ -17,6 +17,7 @@ from music import save_sound
 from PIL import ImageGrab
 
 from leafturn.offline import open_document
+from leafturn.ui.demo import BARS
 from leafturn.ui.library.store import Store
 from scripts.common import servers
 from scripts.common.servers import wait_for
@@ -94,7 +95,9 @@ def send(port, notes):
 
 
 def bars(demo, first, last):
-    return [note for note in demo.performance.notes if first - 1.05 <= (note.time - 1) / 1.5 < last - 0.05]
+    """By counting, since with rubato a downbeat may come before its time. The left hand has six notes in a bar."""
+    starts = np.cumsum([0, *(6 + len(bar.split()[1:]) for bar in BARS)])
+    return demo.performance.notes[starts[first - 1] : starts[last]]
 
 
 def test_a_keyboard_turns_the_page_and_may_be_unplugged(opened, demo, demo_sheet):
