@@ -15,7 +15,8 @@ from .transcriber.hard_cases import hard_material
 from .transcriber.material import load_material, prepare
 from .transcriber.mixture import mixture
 from .transcriber.recordings import label_recordings, load_recordings
-from .transcriber.shards import make_appeals, make_shards
+from .transcriber.rounds import ROUND_TAPES, go_on
+from .transcriber.shards import Appeals, make_appeals, make_shards
 from .transcriber.tapes import make_tape
 from .transcriber.validation import kept_out_clips, report
 
@@ -48,7 +49,8 @@ def main() -> None:
     proposer_steps, verifier_steps, arbiter_steps = options.steps
     prepare(work, options.training, options.scores, options.salamander, SEED)
     label_recordings(options.training / "goldberg", options.start / "proposer.npz", work)
-    heard = mixture(hard_material(work, options.versilian, SEED), load_recordings(work, kept_out=False))
+    recordings = load_recordings(work, kept_out=False)
+    heard = mixture(hard_material(work, work / "more-pianos", options.versilian, SEED), recordings)
     unheard = mixture(load_material(work, kept_out=True), load_recordings(work, kept_out=True))
     tapes = [make_tape(work / "tapes", heard, SEED + 1, number) for number in range(max(options.tapes))]
     unheard_tapes = [make_tape(work / "unheard-tapes", unheard, SEED + 2, number) for number in range(UNHEARD_TAPES)]
@@ -67,7 +69,15 @@ def main() -> None:
 
     arbiter = new_arbiter(verifier)
     fit_verifier(arbiter, appeals, arbiter_steps, ARBITER_RATE, SEED + 3, work / "uncalibrated.pt", ARBITER_DROPOUT)
-    calibrate(arbiter.cpu(), make_appeals(work / "unheard-shards", unheard_shards, verifier))
+
+    def new_sound(folder: Path, seed: int) -> list[Appeals]:
+        draw = mixture(hard_material(work, folder / "pianos", options.versilian, seed), recordings)
+        new_tapes = [make_tape(folder / "tapes", draw, seed, number) for number in range(ROUND_TAPES)]
+        return make_appeals(folder / "shards", make_shards(folder / "shards", new_tapes, proposer), verifier)
+
+    unheard_appeals = make_appeals(work / "unheard-shards", unheard_shards, verifier)
+    arbiter = go_on(arbiter, appeals, unheard_appeals, new_sound, work / "rounds", SEED + 100)
+    calibrate(arbiter, unheard_appeals)
     arbiter.save(work / "arbiter.npz")
     report(kept_out_clips(work), work)
 

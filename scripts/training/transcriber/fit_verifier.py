@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -76,12 +77,28 @@ def new_arbiter(verifier: Verifier) -> Verifier:
     return arbiter
 
 
+class Calibration(NamedTuple):
+    scale: float
+    shift: float
+    cross_entropy: float  # of a candidate, once the logits are scaled and shifted
+    f1: float  # among the candidates
+
+
+def calibration_of(network: Verifier, shards: Sequence[Shard]) -> Calibration:
+    """Platt scaling. A net is too sure of itself on a piano that it never heard."""
+    logits = np.concatenate([logits_of(network, shard)[shard.known] for shard in shards]).astype(float)
+    real = np.concatenate([shard.real[shard.known] for shard in shards])
+    signs = np.where(real, 1, -1)
+    best = optimize.minimize(lambda line: -log_expit(signs * (line[0] * logits + line[1])).mean(), (1, 0))
+    scale, shift = best.x
+    heard = scale * logits + shift > 0
+    return Calibration(scale, shift, best.fun, 2 * real[heard].sum() / (heard.sum() + real.sum()))
+
+
 @torch.no_grad()
 def calibrate(network: Verifier, shards: Sequence[Shard]) -> None:
-    """Platt scaling, folded into the last layer. A net is too sure of itself on a piano that it never heard."""
-    logits = np.concatenate([logits_of(network, shard)[shard.known] for shard in shards]).astype(float)
-    signs = np.where(np.concatenate([shard.real[shard.known] for shard in shards]), 1, -1)
-    scale, shift = optimize.minimize(lambda line: -log_expit(signs * (line[0] * logits + line[1])).mean(), (1, 0)).x
+    """The scale and shift are folded into the last layer."""
+    scale, shift, *_ = calibration_of(network, shards)
     print(f"calibration: logits times {scale:.3f}, plus {shift:.3f}")
     network.output.weight.mul_(scale)
     network.output.bias.mul_(scale).add_(shift)

@@ -35,17 +35,16 @@ def household_noise(sound_font: str, rng: np.random.Generator) -> np.ndarray:
     return sound
 
 
-def hard_material(work: Path, versilian: Path, seed: int) -> Material:
-    """The training material with more pianos and more noises, which are made unless `work` has them."""
-    folders = [path for path in sorted((work / "pianos").glob("recorded-*")) if path.name != KEPT_OUT_PIANO]
-    make_more_pianos(
-        work / "more-pianos", {path.name.split("-")[1]: load_piano(path) for path in folders}, versilian, seed
-    )
+def hard_material(work: Path, more_pianos: Path, versilian: Path, seed: int) -> Material:
+    """The training material with more noises, and the pianos in `more_pianos`. Both are made unless they are there."""
+    folders = [path for path in sorted((work / "pianos").iterdir()) if path.name != KEPT_OUT_PIANO]
+    recorded = {path.name.split("-")[1]: load_piano(path) for path in folders if path.match("recorded-*")}
+    make_more_pianos(more_pianos, recorded, versilian, seed)
     if not (work / "more-noises.npz").exists():
         rng = np.random.default_rng(seed)
         np.savez(work / "more-noises.npz", *(household_noise(sound_font, rng) for sound_font in SOUND_FONTS))
     material = load_material(work, kept_out=False)
-    pianos, shares = pianos_in(sorted(path for path in work.glob("*pianos/*") if path.name != KEPT_OUT_PIANO))
+    pianos, shares = pianos_in([*sorted(more_pianos.iterdir()), *folders])
     noises = [*material.noises, *np.load(work / "more-noises.npz").values()]
     return replace(material, pianos=pianos, piano_shares=shares, noises=noises)
 
