@@ -137,17 +137,6 @@ def test_inputs_are_never_overwritten(leafturn, demo, demo_kern, demo_midi, tmp_
     assert (demo_midi.read_bytes(), demo.score.read_bytes()) == before
 
 
-def test_other_music_is_never_overwritten(leafturn, demo, demo_midi, demo_wave, tmp_path):
-    for name, command in (
-        ("score.pdf", ("transcribe", demo_wave, "--output")),
-        ("take.mid", ("review", demo.score, demo_midi, "--output")),
-        ("take.wav", ("follow", demo.score, "--replay", demo_midi, "--headless", "--trace")),
-    ):
-        (tmp_path / name).write_text("precious")
-        assert_refused(leafturn(*command, name), name, "holds music")
-        assert (tmp_path / name).read_text() == "precious"
-
-
 @pytest.fixture
 def writers(demo, demo_sheet, demo_kern, demo_midi, demo_wave):
     """Each kind of output, and a command that takes it as its last word."""
@@ -163,6 +152,62 @@ def writers(demo, demo_sheet, demo_kern, demo_midi, demo_wave):
     }
 
 
+def test_no_output_replaces_a_file_of_someone_else(leafturn, writers, demo_midi, tmp_path):
+    precious = demo_midi.read_bytes()
+    for name, command in writers.items():
+        Path(name).write_bytes(precious)
+        Path("link " + name).symlink_to(name)
+        for output in (name, "link " + name):
+            assert_refused(leafturn(*command, output), output, "--force")
+        assert Path(name).read_bytes() == precious
+
+
+def test_a_command_replaces_its_own_output_until_that_is_edited(leafturn, demo, demo_kern, demo_midi):
+    names = ["out.json", "out.csv", "out.txt", "out.mid", "out.match"]
+    command = ["align", demo_kern, demo_midi, "--plot", "out.svg", *(f"--output={name}" for name in names)]
+    assert leafturn(*command)[0] == leafturn(*command)[0] == 0
+    for output in map(Path, [*names, "out.svg"]):
+        written = output.read_bytes()
+        output.write_bytes(written + b" ")
+        assert_refused(leafturn(*command), str(output), "has changed since")
+        output.write_bytes(written)
+    Path("out.mid").write_text("edited")
+    assert leafturn(*command, "--force")[0] == 0
+    assert Path("out.mid").read_bytes().startswith(b"MThd")
+    assert_refused(leafturn("review", demo.score, demo_midi, "--output", "out.mid"), "holds music")
+    assert_refused(leafturn(*command, "--output", "out.csv"), "two outputs")
+
+
+def test_json_and_traces_are_replaced_without_their_receipts(leafturn, writers):
+    commands = {name: writers[name] for name in ("out.json", "out.jsonl")} | {"review.json": writers["review.pdf"]}
+    for name, command in commands.items():
+        assert leafturn(*command, "first " + name)[0] == 0
+        Path("first " + name).rename(name)
+        assert leafturn(*command, name)[0] == 0
+
+
+def test_inspect_adds_nothing_to_the_folder_that_it_reads(leafturn, page, monkeypatch, tmp_path):
+    scans = tmp_path / "scans"
+    scans.mkdir()
+    pages = [scans / "a.png", scans / "b.png"]
+    for path in pages:
+        page.save(path)
+    Path("link").symlink_to(scans, target_is_directory=True)
+    for score, output in (([scans], "scans"), ([scans], "link"), ([scans], "scans/read.pdf"), (pages, "scans")):
+        assert_refused(leafturn("inspect", *score, "--force", "--output", output), "part of the score")
+    monkeypatch.chdir(scans)
+    assert leafturn("inspect", ".")[0] == 0
+    assert sorted(scans.iterdir()) == pages
+    assert (tmp_path / "scans-read.pdf").exists()
+
+
+def test_pictures_replace_none_of_someone_else(leafturn, demo):
+    for name, command in (("view-2.png", ["demo"]), ("page-2.png", ["inspect", demo.score])):
+        Path(name).write_text("precious")
+        assert_refused(leafturn(*command, "--output", "."), name, "--force")
+    assert sorted(path.read_text() for path in Path().glob("*.png")) == ["precious"] * 2
+
+
 def test_a_place_that_cannot_be_written(leafturn, writers, demo, tmp_path):
     for name, command in writers.items():
         assert_refused(leafturn(*command, f"no/such/{name}"), f"Cannot write no/such/{name}")
@@ -176,7 +221,7 @@ def test_a_full_disk_leaves_the_earlier_output(writers, program, tmp_path):
     (folder := tmp_path / "full").mkdir()
     for name, command in [*writers.items(), ("view-1.png", ("demo", "--output"))]:
         (folder / name).write_text("earlier work")
-        words = [program, *map(str, command), folder if "demo" in command else folder / name]
+        words = [program, *map(str, command), folder if "demo" in command else folder / name, "--force"]
         done = subprocess.run(["bash", "-c", 'ulimit -f 2; exec "$@"', "-", *words], capture_output=True, text=True)
         assert_refused((done.returncode, "", done.stderr), "Cannot write")
     assert [path.read_text() for path in folder.iterdir()] == ["earlier work"] * (len(writers) + 1)

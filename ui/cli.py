@@ -59,6 +59,10 @@ def _add_instrument(command: argparse.ArgumentParser) -> argparse._MutuallyExclu
     return source
 
 
+def _add_force(command: argparse.ArgumentParser) -> None:
+    command.add_argument("--force", action="store_true", help="let an output replace a file that is not leafturn's own")
+
+
 def build_parser() -> Parser:
     parser = Parser(
         prog="leafturn",
@@ -141,6 +145,9 @@ def build_parser() -> Parser:
     evaluate.add_argument("--jobs", type=positive, default=min(os.cpu_count() or 1, MOST_DEFAULT_JOBS))
     evaluate.add_argument("--output", type=Path, help="JSON with the table and each case")
     evaluate.add_argument("--plot", type=Path, help="error rate against tolerance: .png, .svg or .pdf")
+
+    for writer in (follow, demo, inspect, align, review, export, transcribe, evaluate):
+        _add_force(writer)
     return parser
 
 

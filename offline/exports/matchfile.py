@@ -6,9 +6,9 @@ from itertools import count
 from pathlib import Path
 
 from ...models.notation import OCTAVE
-from ..files.writing import replacing
 from ..notes.align import NoteAlignment, Row
 from .midi import TICKS_PER_BEAT, TICKS_PER_SECOND
+from .receipts import writing_output
 
 BEATS_IN_BAR = 4
 BEATS_IN_WHOLE_NOTE = 4
@@ -40,7 +40,7 @@ def write_match(path: Path, alignment: NoteAlignment) -> None:
         if note["status"] == "wrong":
             insertions.append(note)
     lines += [f"insertion-{_played(note, next(ids))}." for note in insertions]
-    with replacing(path) as partial:
+    with writing_output(path) as partial:
         partial.write_text("\n".join(lines) + "\n", "utf-8")
 
 

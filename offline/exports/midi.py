@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import mido
 
-from ..files.writing import replacing
+from .receipts import writing_output
 
 TICKS_PER_BEAT = 1000
 TICKS_PER_SECOND = 2000  # at MIDI's default tempo
@@ -32,7 +32,7 @@ def write_messages(path: Path, messages: Iterable[tuple[float, Any]]) -> None:
         tick = max(round(time * TICKS_PER_SECOND), last)
         track.append(message.copy(time=tick - last))
         last = tick
-    with replacing(path) as partial:
+    with writing_output(path) as partial:
         mido.MidiFile(type=0, ticks_per_beat=TICKS_PER_BEAT, tracks=[track]).save(partial)
 
 

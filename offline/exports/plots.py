@@ -16,9 +16,9 @@ from ...models.performance import Performance
 from ...models.sheet import CONFIDENT, Hand, Sheet
 from ..alignment.align import Alignment
 from ..evaluation.measures import share_within
-from ..files.writing import replacing
 from ..notes.align import NoteAlignment
 from ..scores.pages.document import Document
+from .receipts import writing_output
 
 FORMATS = (".png", ".pdf", ".svg")
 PICTURE_DPI = 130
@@ -62,7 +62,7 @@ def check_plot_name(path: Path | None) -> None:
 
 
 def save(figure: Figure, path: Path) -> None:
-    with replacing(path) as partial:
+    with writing_output(path) as partial:
         figure.savefig(partial, dpi=PICTURE_DPI)
 
 
@@ -89,7 +89,7 @@ class _AlignmentPlot:
         return self.sheet.strips["page"][self.alignment.along.astype(int)]
 
     def write_book(self, path: Path) -> None:
-        with replacing(path) as partial, PdfPages(partial) as book:
+        with writing_output(path) as partial, PdfPages(partial) as book:
             figure = Figure((A4_LONG, A4_SHORT), layout="constrained")
             self._draw_path(figure.subplots())
             book.savefig(figure)

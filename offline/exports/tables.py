@@ -8,18 +8,18 @@ from pathlib import Path
 from typing import Any
 
 from ...models.sheet import CONFIDENT
-from ..files.writing import replacing
+from .receipts import writing_output
 
 Row = dict[str, Any]
 
 
 def write_json(path: Path, content: object) -> None:
-    with replacing(path) as partial:
+    with writing_output(path) as partial:
         partial.write_text(json.dumps(content, indent=1, allow_nan=False) + "\n", "utf-8")
 
 
 def write_csv(path: Path, rows: Sequence[Row]) -> None:
-    with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
+    with writing_output(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
         writer = csv.DictWriter(file, list(dict.fromkeys(key for row in rows for key in row)))
         writer.writeheader()
         writer.writerows({key: _as_text(value) for key, value in row.items()} for row in rows)
@@ -40,5 +40,5 @@ def write_bar_labels(path: Path, points: Sequence[Row], end: float) -> None:
     for point, until in zip(firsts, ends):
         piece = f"piece {point['piece'] + 1}, " if several_pieces else ""
         lines.append(f"{point['time']:.6f}\t{until:.6f}\t{piece}bar {point['bar']}\n")
-    with replacing(path) as partial:
+    with writing_output(path) as partial:
         partial.write_text("".join(lines), "utf-8")

@@ -30,12 +30,12 @@ ROOM = 1.0  # points round an annotation's ink
 TEXT_ROOM = 0.4  # ems round a text, so that it still fits when another program sets it in its own font
 
 
-def export(document: Document, marks: Sequence[PencilMark], path: Path) -> None:
-    """To a new file."""
-    require_free(path)
+def export(document: Document, marks: Sequence[PencilMark], path: Path, *, force: bool = False) -> None:
+    """To a new file, unless it is forced. An export is a score, and so no later output replaces it."""
     with replacing(path) as partial, partial.open("wb") as file:
         write_annotated(document, marks, file)
-        require_free(path)
+        if not force:
+            require_free(path)
 
 
 def require_free(path: Path) -> None:

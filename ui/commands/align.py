@@ -13,7 +13,6 @@ from ...offline.exports.tables import write_bar_labels, write_csv, write_json
 from ...offline.notes.align import align_notes
 from ...offline.notes.score import is_symbolic
 from ...offline.performances.reading import read_performance
-from ...offline.scores.opening import score_files
 from ..outputs import check_outputs
 from ..terminal import naming, open_score, read_with_progress
 from ..wording import counted, shifted
@@ -30,12 +29,12 @@ def run(options: Namespace) -> None:
     for output in options.output:
         if output.suffix.lower() not in formats:
             raise LeafturnError(f"{output}: for this score an output's name must end in {', '.join(formats)}.")
-    inputs = [*score_files(options.score), options.performance, *filter(None, [options.transcription])]
+    inputs = [*options.score, options.performance, *filter(None, [options.transcription])]
     if options.plot:
         from ...offline.exports.plots import check_plot_name
 
         check_plot_name(options.plot)
-    check_outputs([*options.output, options.plot], inputs, (*formats, ".png", ".pdf"))
+    check_outputs([*options.output, options.plot], inputs, (*formats, ".png", ".pdf"), force=options.force)
     with naming(options.performance, str(options.score[0])):
         if to_notes:
             _to_notes(options)

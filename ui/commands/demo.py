@@ -8,7 +8,7 @@ import pygame
 from PIL import Image
 
 from ...models.performance import Performance
-from ...offline.files.writing import replacing
+from ...offline.exports.receipts import writing_output
 from ...offline.scores.opening import open_document
 from ...offline.scores.pages.document import Document
 from .. import headless
@@ -16,7 +16,7 @@ from ..controller.commands import PlayDemo
 from ..controller.snapshot import Music, ScoreSnapshot
 from ..demo import prepare_demo
 from ..library.store import Store
-from ..outputs import check_folder
+from ..outputs import check_outputs, prepare_folder
 from ..screens.theme import DAY
 from ..terminal import read_with_progress, tell
 from ..window.app import open_app
@@ -30,34 +30,35 @@ NOTES_AFTER_A_TURN = 4  # at which its picture is taken
 
 def run(options: Namespace) -> None:
     if options.output:
-        _write_pictures(options.output)
+        _write_pictures(options.output, force=options.force)
         return
     try:
         display = Display()
     except NoScreenError:
-        _write_pictures(Path("leafturn-demo"))
+        _write_pictures(Path("leafturn-demo"), force=options.force)
         return
     with display, open_app(display, Store()) as app:
         app.send(PlayDemo())
         app.run()
 
 
-def _write_pictures(folder: Path) -> None:
+def _write_pictures(folder: Path, *, force: bool) -> None:
     """What the window would show just after each change of view."""
-    check_folder(folder)
-    folder.mkdir(parents=True, exist_ok=True)
+    prepare_folder(folder)
     demo = prepare_demo()
     document = open_document(demo.score)
     turns = list(_after_each_turn(document, demo.performance))
+    paths = [folder / f"view-{turn + 1}.png" for turn in range(len(turns))]
+    check_outputs(paths, [], [".png"], force=force)
     pygame.font.init()
     canvas = Canvas(pygame.Surface(headless.SHAPE), DAY, now=0.0)
     painter = MusicPainter(document, wake=lambda: None)
-    for number, music in enumerate(turns, 1):
+    for path, music in zip(paths, turns):
         painter.take(music, now=0.0, night=False)
         painter.pages.wait()
         painter.draw(canvas, canvas.rect, now=0.0)
         picture = Image.frombytes("RGB", headless.SHAPE, pygame.image.tobytes(canvas.surface, "RGB"))
-        with replacing(folder / f"view-{number}.png") as partial:
+        with writing_output(path) as partial:
             picture.save(partial)
     painter.pages.close()
     tell(f"Wrote {counted(len(turns), 'picture')} of the cursor and the page turns to {folder.resolve()}.")

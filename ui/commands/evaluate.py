@@ -17,8 +17,8 @@ def run(options: Namespace) -> None:
     cases = read_cases(options.cases, options.root)
     inputs = [path for case in cases for path in (case.score, case.performance, case.file)]
     check_plot_name(options.plot)
-    check_outputs([options.output], inputs)
-    check_outputs([options.plot], inputs, (".png", ".pdf"))
+    check_outputs([options.output], inputs, force=options.force)
+    check_outputs([options.plot], inputs, (".png", ".pdf"), force=options.force)
     results = evaluate(cases, list(dict.fromkeys(options.methods)), jobs=min(options.jobs, len(cases)))
     failures = [result for result in results if result.failure]
     if len(failures) == len(results):

@@ -1,7 +1,6 @@
 """`leafturn export`."""
 
 from argparse import Namespace
-from pathlib import Path
 
 from ...models.errors import LeafturnError
 from ...offline.files.writing import unused_path
@@ -9,17 +8,18 @@ from ...offline.pencil.export import export, require_free
 from ..library.pencil import anchors_of, pencil_marks
 from ..library.store import Store
 from ..library.upkeep.study import study_of
-from ..outputs import check_outputs
+from ..outputs import check_outputs, default_folder, score_name
 from ..terminal import open_score, read_with_progress, tell
 from ..wording import counted
 
 
 def run(options: Namespace) -> None:
     document = open_score(options.score)
-    first = options.score[0].resolve()
-    output = options.output or unused_path(Path(), f"{first.name if first.is_dir() else first.stem} (marked)", ".pdf")
-    require_free(output)
-    check_outputs([output], document.files, [".pdf"])
+    title = f"{score_name(options.score[0])} (marked)"
+    output = options.output or unused_path(default_folder(options.score), title, ".pdf")
+    if not options.force:
+        require_free(output)
+    check_outputs([output], options.score, [".pdf"], force=options.force)
     sheet = read_with_progress(document, options.device)
     store = Store()
     key = document.content_key
@@ -29,6 +29,6 @@ def run(options: Namespace) -> None:
     marks = pencil_marks(store, document, anchors_of(document))
     if store.trouble and not marks:
         raise LeafturnError(f"No pencil marks could be read. {store.trouble}")
-    export(document, marks, output)
+    export(document, marks, output, force=options.force)
     locked = " It has the same password." if document.password else ""
     tell(f"Wrote {output}, with {counted(len(marks), 'pencil mark')}.{locked}")

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import TextIO
 
 from ...models.errors import LeafturnError, PasswordNeededError
-from ...offline.files.writing import replacing
+from ...offline.exports.receipts import growing_trace, writing_output
 from ...offline.performances.reading import read_performance
-from ...offline.scores.opening import open_document, score_files
+from ...offline.scores.opening import open_document
 from .. import headless
 from ..cataloguing import read_folder, require_scores
 from ..controller.commands import AddToLibrary, Open, UseKeyboard, UseMicrophone
@@ -26,7 +26,7 @@ def run(options: Namespace) -> None:
         raise LeafturnError("--replay needs a score to follow. Name it first, or give --library FOLDER.")
     if options.library:
         require_scores(options.library)
-    check_outputs([options.trace], [*score_files(options.score), *filter(None, [options.replay])])
+    check_outputs([options.trace], [*options.score, *filter(None, [options.replay])], force=options.force)
     if options.headless:
         _without_window(options)
     else:
@@ -43,7 +43,7 @@ def _whole_trace(path: Path | None) -> Iterator[Trace]:
     if path is None:
         yield _trace_to(sys.stdout)
         return
-    with replacing(path) as partial, partial.open("w", encoding="utf-8") as file:
+    with writing_output(path) as partial, partial.open("w", encoding="utf-8") as file:
         yield _trace_to(file)
 
 
@@ -94,9 +94,7 @@ def _in_window(options: Namespace) -> None:
 
     with display, ExitStack() as stack:
         store = Store()
-        trace = None
-        if options.trace:  # line by line, so that it grows as the playing goes on
-            trace = _trace_to(stack.enter_context(options.trace.open("w", buffering=1, encoding="utf-8")))
+        trace = _trace_to(stack.enter_context(growing_trace(options.trace))) if options.trace else None
         app = stack.enter_context(open_app(display, store, options.device, trace, name_scores=bool(options.library)))
         if options.library:
             app.send(AddToLibrary((str(options.library.resolve()),)))

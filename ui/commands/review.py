@@ -21,15 +21,15 @@ from ..library.marks import Mark, confirmed_heads, with_marks
 from ..library.store import Store, has_store
 from ..library.takes import described
 from ..library.titles import title_of
-from ..outputs import check_outputs
+from ..outputs import check_outputs, default_folder
 from ..reporting import key_of, sections_of
 from ..terminal import naming, open_score, read_with_progress, tell
 
 
 def run(options: Namespace) -> None:
     document = open_score(options.score)
-    output = options.output or Path(f"{options.take.stem}-review.pdf")
-    check_outputs([output], [*document.files, options.take], [".pdf"])
+    output = options.output or default_folder(options.score) / f"{options.take.stem}-review.pdf"
+    check_outputs([output], [*options.score, options.take], [".pdf"], force=options.force)
     take = described(options.take, microphone=not is_midi(options.take))
     performance = take.read()
     as_read = read_with_progress(document, options.device)

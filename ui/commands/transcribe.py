@@ -15,7 +15,7 @@ from ..wording import counted
 def run(options: Namespace) -> None:
     if is_midi(options.sound):
         raise LeafturnError(f"{options.sound} is MIDI already. Give a recording.")
-    check_outputs([options.output], [options.sound], MIDI)
+    check_outputs([options.output], [options.sound], MIDI, force=options.force)
     heard = transcribe(options.sound).surely_played()
     notes = [(note.time, end, note.pitch, note.velocity) for note, end in zip(heard.notes, heard.releases)]
     if not notes:
