@@ -9,6 +9,8 @@ from pathlib import Path
 
 # torch, OpenCV and the loader of libraries each have their own way of saying so.
 OUT_OF_MEMORY = re.compile("allocate memory|out of memory|Insufficient memory|bad_alloc|failed to map segment")
+# So have Python, llvmlite and torch, on a Windows that lacks msvcp140.dll.
+MISSING_DLL = re.compile(r"DLL load failed|llvmlite\.dll|WinError 126")
 
 
 class LeafturnError(Exception):
@@ -46,6 +48,10 @@ def describe(error: BaseException) -> str:
     text = str(error)
     if isinstance(error, MemoryError) or (not isinstance(error, LeafturnError) and OUT_OF_MEMORY.search(text)):
         text = "There is not enough memory. Close other programs, or use a smaller file."
+    elif isinstance(error, ImportError | OSError) and MISSING_DLL.search(text):
+        text = (
+            "Microsoft's Visual C++ runtime is missing. Install it from https://aka.ms/vs/17/release/vc_redist.x64.exe"
+        )
     elif isinstance(error, OSError) and error.strerror:
         text = f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
     elif not isinstance(error, LeafturnError | OSError):

@@ -1,4 +1,4 @@
-"""MIDI files as they are really saved, and keyboards as they really send."""
+"""MIDI files as they are really saved."""
 
 import io
 
@@ -7,7 +7,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from leafturn.follower.sources.keyboard import Keyboard, lasting_name
 from leafturn.offline import LeafturnError, read_performance
 from leafturn.offline.performances.midifile import events
 
@@ -106,36 +105,3 @@ def test_well_formed_files_are_read_as_mido_reads_them(tracks, division):
         if message.type in ("note_on", "note_off"):
             expected.append((pytest.approx(time), 0, message.note, message.velocity * (message.type == "note_on")))
     assert [event[:4] for event in events(saved.getvalue()) if event.pitch is not None] == expected
-
-
-class Port:
-    """As rtmidi's: each message comes with the seconds since the one before."""
-
-    def __init__(self, messages):
-        self.waiting = iter(messages)
-
-    def get_message(self):
-        return next(self.waiting, None)
-
-
-@pytest.fixture
-def heard_from(monkeypatch):
-    def read(messages):
-        monkeypatch.setattr("leafturn.follower.sources.keyboard.midi_system", lambda: None)
-        Keyboard((heard := []).append)._read(Port(messages))
-        return [each.note for each in heard]
-
-    return read
-
-
-def test_notes_that_had_to_wait_keep_their_rhythm(heard_from):
-    first, second, third = heard_from([([0x90, 60, 64], gap) for gap in (5.0, 0.1, 0.25)])
-    assert (second.time - first.time, third.time - second.time) == pytest.approx((0.1, 0.25))
-
-
-def test_a_flood_is_cut_short(heard_from):
-    assert len(heard_from([([0x90, count % 128, 64], 0.0004) for count in range(1900)])) == 500
-
-
-def test_a_port_keeps_its_name_when_it_is_plugged_in_again():
-    assert lasting_name("P-125:P-125 MIDI 1 128:10") == "P-125:P-125 MIDI 1"

@@ -23,6 +23,7 @@ COMMANDS = (
     "find",
     "demo",
     "devices",
+    "shortcut",
     "prepare",
     "inspect",
     "align",
@@ -104,6 +105,8 @@ def build_parser() -> Parser:
     demo = command("demo", "play a piece of leafturn's own while its pages turn")
     demo.add_argument("--output", metavar="FOLDER", type=Path, help="write pictures there, and open no window")
     command("devices", "list keyboards and microphones")
+    shortcut = command("shortcut", "put an icon that opens the library on the desktop, and among the applications")
+    shortcut.add_argument("--remove", action="store_true", help="take it away again")
     command("prepare", "read a score now, so that it opens at once later", "+")
     inspect = command("inspect", "draw what was read over each page", "+")
     inspect.add_argument("--output", type=Path, help="a PDF, or a folder for pictures (default: SCORE-read.pdf)")

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
 PATIENCE = 3.0  # seconds for unwinding; after them, a thread that is still at work is not waited for
 RETRY_SECONDS = 0.05  # after an interrupt was swallowed
 MESSAGE = "leafturn: interrupted."

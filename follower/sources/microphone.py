@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 
@@ -19,13 +20,15 @@ MOST_LAG = 3.0  # seconds: older sound is dropped
 CLIPPING, CLIPPING_SECONDS = 0.99, 1.5
 METER_DECIBELS = 60
 LAYOUTS = {1: "mono", 2: "stereo"}  # further channels are not opened
+MME_NAME_LENGTH = 31  # Windows' MME cuts names off there
+MME_MAPPER = " - Input"  # ends the name of its stand-in for the default microphone
+GONE = "The microphone is gone. Plug it in again."
+BUSY = "The microphone will not open. Is another program using it, or may leafturn not use it?"
 
 
 def microphones() -> list[str]:
     with PORTAUDIO:
-        return list(
-            dict.fromkeys(d["name"] for d in sounddevice_now("microphone").query_devices() if d["max_input_channels"])
-        )
+        return list(_inputs(sounddevice_now("microphone")))
 
 
 def require_microphone(wanted: str) -> None:
@@ -98,6 +101,30 @@ class Microphone(Source):
             self.status, self.trouble = "Microphone on", False
 
 
+def _inputs(sounddevice: Any) -> dict[str, dict[str, Any]]:
+    """By name. Windows offers each microphone in up to four ways, of which MME takes any rate and shares the device."""
+    devices = [device for device in sounddevice.query_devices() if device["max_input_channels"]]
+    apis = [api["name"] for api in sounddevice.query_hostapis()]
+    inputs = {}
+    for device in devices:
+        name = device["name"]
+        if "MME" in apis and (apis[device["hostapi"]] != "MME" or name.endswith(MME_MAPPER)):
+            continue
+        if "MME" in apis and len(name) == MME_NAME_LENGTH:
+            whole_names = (other["name"] for other in devices if other["name"].startswith(name))
+            name = next((whole for whole in whole_names if whole != name and whole not in inputs), name)
+        inputs.setdefault(name, device)
+    return inputs
+
+
+def _device(sounddevice: Any, name: str) -> dict[str, Any]:
+    inputs = _inputs(sounddevice)
+    try:
+        return inputs[named(list(inputs), name)[0]] if name else sounddevice.query_devices(kind="input")
+    except (sounddevice.PortAudioError, IndexError) as error:
+        raise LeafturnError(GONE) from error
+
+
 @contextmanager
 def _opened(name: str) -> Iterator[tuple[int, queue.SimpleQueue[tuple[float, np.ndarray]]]]:
     """A device's own rate, and its blocks with the times at which they came."""
@@ -110,19 +137,19 @@ def _opened(name: str) -> Iterator[tuple[int, queue.SimpleQueue[tuple[float, np.
         sounddevice = sounddevice_now("microphone")
     try:
         with PORTAUDIO, hushed():
-            inputs = [d for d in sounddevice.query_devices() if d["max_input_channels"]]
-            names = [d["name"] for d in inputs]
-            device = inputs[names.index(named(names, name)[0])] if name else sounddevice.query_devices(kind="input")
+            device = _device(sounddevice, name)
             rate = int(device["default_samplerate"])
             channels = min(device["max_input_channels"], max(LAYOUTS))
             size = round(rate * BLOCK_SECONDS)
-            latency = 2 * BLOCK_SECONDS
+            latency = max(2 * BLOCK_SECONDS, device["default_low_input_latency"])  # with less, MME drops sound
             stream = sounddevice.InputStream(rate, size, device["index"], channels, "float32", latency, callback=copy)
             open_streams.add(stream)
             stream.start()
         yield rate, blocks
-    except (sounddevice.PortAudioError, queue.Empty, IndexError) as error:
-        raise LeafturnError("The microphone is gone. Plug it in again.") from error
+    except sounddevice.PortAudioError as error:
+        raise LeafturnError(BUSY) from error
+    except queue.Empty as error:
+        raise LeafturnError(GONE) from error
     finally:
         if stream is not None:
             close_stream(stream)

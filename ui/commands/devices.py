@@ -2,8 +2,8 @@
 
 from argparse import Namespace
 
-from ...follower.sources.keyboard import midi_system
 from ...follower.sources.microphone import microphones
+from ...follower.sources.ports import midi_system
 from ...models.errors import LeafturnError
 from ..terminal import tell
 
@@ -16,6 +16,8 @@ def run(options: Namespace) -> None:
     except LeafturnError as error:
         microphone_names = [f"none. {error}"]
     _list("MIDI inputs (--midi NAME)", system.inputs() if system else absent)
+    if system and not system.lists_bluetooth:
+        tell("  (Windows lists no Bluetooth keyboards here. Use a cable.)")
     _list("MIDI outputs (for MIDI thru)", system.outputs() if system else absent)
     _list("Microphones (--mic NAME)", microphone_names)
 

@@ -9,9 +9,10 @@ from typing import NamedTuple, Self, TypeVar
 
 import numpy as np
 
-from ...follower.sources.keyboard import OWN_NAME, Keyboard, lasting_name, midi_system
+from ...follower.sources.keyboard import Keyboard
 from ...follower.sources.microphone import Microphone, microphones
 from ...follower.sources.playback import Playback, Sound
+from ...follower.sources.ports import OWN_NAME, lasting_name, midi_system
 from ...follower.sources.source import Heard, Source
 from ...models.errors import LeafturnError
 from ...models.performance import Performance

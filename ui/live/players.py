@@ -3,13 +3,13 @@
 import threading
 import time
 from abc import ABC, abstractmethod
-from contextlib import suppress
+from contextlib import closing
 from typing import Any
 
 import numpy as np
 
-from ...follower.sources.keyboard import midi_system
 from ...follower.sources.portaudio import PORTAUDIO, close_stream, open_streams, sounddevice_now
+from ...follower.sources.ports import Port, midi_system
 from ...follower.sources.source import hushed, named
 from ...models.errors import LeafturnError
 from ...models.performance import Performance
@@ -50,18 +50,14 @@ class MidiPlayer(_Threaded):
     def _run(self) -> None:
         system = midi_system()
         names = named(system.outputs(), self._output) if system else []
-        port = system.open(names[0], output=True) if system and names else None
+        port = system.open_output(names[0]) if system and names else None
         if port is None:
             self.failure = f"{self._output} is gone, or in use by another program. {OTHERWISE}"
             return
-        with suppress(OSError, RuntimeError):  # it was unplugged
-            try:
-                self._send(port)
-            finally:
-                port.close_port()
-                port.delete()
+        with closing(port):
+            self._send(port)
 
-    def _send(self, port: Any) -> None:
+    def _send(self, port: Port) -> None:
         notes = self._performance.notes
         events = [(note.time, note.pitch, note.velocity) for note in notes]
         events += [(release, note.pitch, 0) for note, release in zip(notes, self._performance.releases)]
@@ -71,10 +67,10 @@ class MidiPlayer(_Threaded):
         for moment, pitch, velocity in events:
             if self._closed.wait(began + moment - time.perf_counter()):
                 break
-            port.send_message([NOTE_ON, pitch, velocity])
+            port.send([NOTE_ON, pitch, velocity])
             (down.add if velocity else down.discard)(pitch)
         for pitch in down:
-            port.send_message([NOTE_ON, pitch, 0])
+            port.send([NOTE_ON, pitch, 0])
         time.sleep(BLOCK_SECONDS)  # JACK drops what it has not sent when the port closes
 
 

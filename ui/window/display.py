@@ -1,6 +1,8 @@
 """The system's window and loudspeaker."""
 
+import ctypes
 import os
+import sys
 from contextlib import suppress
 from typing import Self
 
@@ -10,14 +12,13 @@ import pygame
 from ...follower.sources.source import hushed
 from ...models.errors import LeafturnError
 from ...offline.notes.synthesis import RATE
-from ..screens.theme import DAY
+from ..desktop.identity import APP_ID, ICON, NAME
 from .widgets.lettering import forget_fonts
-from .widgets.shapes import icon
 
 SMALLEST = (640, 480)
 SHARE_OF_WIDTH = 0.92  # of the desktop, at the start
 SHARE_OF_HEIGHT = 0.88
-ICON_SIZE = 128  # pixels
+ICON_SIZE = (256, 256)  # pixels
 KEY_REPEAT = (400, 40)  # milliseconds before the first, and between the others
 PEAK = 25000  # of a 16-bit sample
 
@@ -28,8 +29,7 @@ class NoScreenError(LeafturnError):
 
 class Display:
     def __init__(self, size: tuple[int, int] | None = None) -> None:
-        os.environ.setdefault("SDL_WINDOWS_DPI_AWARENESS", "permonitorv2")
-        os.environ.setdefault("SDL_IME_SHOW_UI", "1")  # an input method's list of candidates
+        _prepare_system()
         try:
             with hushed():
                 pygame.display.init()
@@ -40,13 +40,13 @@ class Display:
                 os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
             width, height = pygame.display.get_desktop_sizes()[0]
             size = size or (round(SHARE_OF_WIDTH * width), round(SHARE_OF_HEIGHT * height))
-            self.window = pygame.Window("leafturn", size, resizable=True, allow_high_dpi=True)
+            self.window = pygame.Window(NAME, size, resizable=True, allow_high_dpi=True)
         except pygame.error as error:
             raise NoScreenError(
                 f"No window can be opened ({error}). Without a screen, use --replay FILE --headless."
             ) from error
         self.window.minimum_size = SMALLEST
-        self.window.set_icon(icon("leaf", ICON_SIZE, DAY.accent))
+        self.window.set_icon(pygame.image.load_sized_svg(ICON, ICON_SIZE))
         pygame.font.init()
         pygame.display.set_allow_screensaver(True)
         self._full_screen = False
@@ -98,6 +98,18 @@ class Display:
     def ask_for_keyboard(self) -> None:
         """A touch screen shows its own when typing starts."""
         pygame.key.start_text_input()
+
+
+def _prepare_system() -> None:
+    """What SDL must be told before it starts."""
+    os.environ.setdefault("SDL_WINDOWS_DPI_AWARENESS", "permonitorv2")
+    os.environ.setdefault("SDL_IME_SHOW_UI", "1")  # an input method's list of candidates
+    if os.environ.get("WAYLAND_DISPLAY"):  # SDL would try X11 first, which a HiDPI desktop enlarges and blurs
+        os.environ.setdefault("SDL_VIDEODRIVER", "wayland,x11")
+    # A taskbar shows the window under leafturn's icon, and not under Python's.
+    os.environ["SDL_VIDEO_X11_WMCLASS"] = os.environ["SDL_VIDEO_WAYLAND_WMCLASS"] = NAME
+    if sys.platform == "win32":
+        ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID(APP_ID)
 
 
 def speaker(samples: np.ndarray) -> pygame.mixer.Sound | None:

@@ -113,4 +113,6 @@ def _key_name(event: pygame.Event) -> str:
         name = ascii_lowercase[event.scancode - pygame.KSCAN_A]  # a Greek or Cyrillic layout has no such letters
     if name == "z" and is_commanded(event.mod) and event.mod & pygame.KMOD_SHIFT:  # a Mac's redo
         name = "y"
+    if event.mod & pygame.KMOD_ALT:  # the system's own shortcuts, which SDL passes on as well
+        return f"alt+{name}"
     return f"ctrl+{name}" if is_commanded(event.mod) else name

@@ -1,6 +1,7 @@
 """Browsing for a score, or for a folder of them."""
 
 import os
+import stat
 from pathlib import Path
 from string import ascii_uppercase
 
@@ -10,11 +11,13 @@ from ....offline.files.kinds import PICTURES, SCORES
 from ..commands import AddToLibrary, Open, Show, Topic
 from ..snapshot import Button, Menu, Row
 
+MAC_DRIVES = Path("/Volumes")
+
 
 def folder_menu(folder: Path) -> Menu:
-    visible = [path for path in folder.iterdir() if not path.name.startswith(".")]
+    visible = [path for path in folder.iterdir() if not _hidden(path)]
     entries = natsorted(visible, alg=ns.PATH | ns.IGNORECASE)
-    rows = [Row(drive.drive, _show(drive), icon="hard-drive") for drive in _other_drives(folder)]
+    rows = [Row(drive.drive or drive.name, _show(drive), icon="hard-drive") for drive in _other_drives(folder)]
     if sum(path.suffix.lower() in PICTURES for path in entries) > 1:
         rows.append(Row("Open all these pictures as one score", Open((str(folder),)), icon="images"))
     rows += [Row(path.name, _show(path), icon="folder") for path in entries if os.path.isdir(path)]
@@ -31,9 +34,20 @@ def _show(folder: Path) -> Show:
     return Show(Topic.FOLDER, str(folder))
 
 
+def _hidden(path: Path) -> bool:
+    """As the system's own file manager has it. Windows hides many folders that may not be opened."""
+    try:
+        status = path.lstat()
+    except OSError:
+        return True
+    on_windows = getattr(status, "st_file_attributes", 0) & stat.FILE_ATTRIBUTE_HIDDEN
+    on_macos = getattr(status, "st_flags", 0) & stat.UF_HIDDEN
+    return bool(on_windows or on_macos) or path.name.startswith(".")
+
+
 def _other_drives(folder: Path) -> list[Path]:
-    """Windows has no folder above its drives, so each lists the others at its top."""
-    if not folder.drive or folder != folder.parent:
+    """A top folder lists them: Windows has no folder above its drives, and macOS hides the one that holds them."""
+    if folder != folder.parent:
         return []
-    drives = (Path(f"{letter}:\\") for letter in ascii_uppercase)
-    return [drive for drive in drives if drive != folder and os.path.isdir(drive)]
+    drives = [Path(f"{letter}:\\") for letter in ascii_uppercase] if folder.drive else sorted(MAC_DRIVES.glob("[!.]*"))
+    return [drive for drive in drives if os.path.isdir(drive) and drive.resolve() != folder]
