@@ -1,6 +1,7 @@
 """Played notes, from a keyboard, a microphone or a file."""
 
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -28,6 +29,20 @@ class Note(NamedTuple):
     certainty: float = 1.0
 
 
+class Pedal(NamedTuple):
+    """A pedal that moved.
+
+    Attributes:
+        time: In seconds.
+        control: Its MIDI number: 64 for the sustaining pedal, 66 for the middle one and 67 for the soft one.
+        value: From 0, which is up, to 127.
+    """
+
+    time: float
+    control: int
+    value: int
+
+
 @dataclass(frozen=True)
 class Performance:
     """Played notes, as `read_performance` returns them. Times are in seconds on the file's clock.
@@ -37,17 +52,20 @@ class Performance:
         releases: When each note's key came up.
         duration: The time of the file's last message, or the end of its sound.
         known: For sound that was heard live, when the transcriber reported each note.
+        pedals: In order of time. Only MIDI has them.
     """
 
     notes: list[Note]
     releases: list[float]
     duration: float
     known: list[float] | None = None
+    pedals: Sequence[Pedal] = ()
 
     def surely_played(self) -> "Performance":
         """Without the notes that a transcriber doubts."""
         rows = [row for row, note in enumerate(self.notes) if note.certainty >= PLAYED]
-        return Performance([self.notes[row] for row in rows], [self.releases[row] for row in rows], self.duration)
+        notes, releases = [self.notes[row] for row in rows], [self.releases[row] for row in rows]
+        return Performance(notes, releases, self.duration, pedals=self.pedals)
 
     def as_heard(self) -> list[tuple[Note, float]]:
         """Each note, with the time at which a follower learns of it."""

@@ -174,8 +174,8 @@ def test_a_score_that_crashes_the_engraver_is_refused(tmp_path):
 
 
 def test_a_score_that_hangs_the_engraver_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr("leafturn.offline.scores.symbolic.engraving.PATIENCE", 0)
-    monkeypatch.setattr("leafturn.offline.scores.symbolic.engraving.PATIENCE_PER_LINE", 0)
+    monkeypatch.setattr("leafturn.offline.scores.symbolic.programs.PATIENCE", 0)
+    monkeypatch.setattr("leafturn.offline.scores.symbolic.programs.PATIENCE_PER_LINE", 0)
     (tmp_path / "a.krn").write_text(KERN.replace("4d", "4g"))
     with pytest.raises(LeafturnError, match=r"a\.krn was not engraved"):
         open_document(tmp_path / "a.krn")

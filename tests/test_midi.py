@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from leafturn.offline import LeafturnError, read_performance
-from leafturn.offline.performances.midifile import events
+from leafturn.offline.performances.midifile import Kind, events
 
 
 def melody(channel=0, release="note_off"):
@@ -104,4 +104,5 @@ def test_well_formed_files_are_read_as_mido_reads_them(tracks, division):
         time += message.time
         if message.type in ("note_on", "note_off"):
             expected.append((pytest.approx(time), 0, message.note, message.velocity * (message.type == "note_on")))
-    assert [event[:4] for event in events(saved.getvalue()) if event.pitch is not None] == expected
+    keys = [event for event in events(saved.getvalue()) if event.kind == Kind.KEY]
+    assert [(key.time, key.channel, key.number, key.value) for key in keys] == expected

@@ -10,12 +10,11 @@ from ...models.errors import LeafturnError
 from ...models.performance import PLAYED, Performance
 from ...models.sheet import Table
 from ..alignment.align import WrongPieceError
-from ..alignment.backtrace import back_trace
-from .matching import Matching, match, shift_from
+from .matching import Matching, bars_played, match, shift_from
 from .recording import Recording
 from .results import NoteAlignment, Row, keystrokes_besides, plain
-from .score import ScoreNotes, read_score_notes
-from .unfolding import passes, unfold
+from .score import Score, read_score
+from .unfolding import unfold
 from .unheard import inferred_times, unheard_rows
 
 METHODS = ("matcher", "eife", "tafe", "seba")
@@ -24,7 +23,7 @@ LEAST_FIT = 0.3  # the same, for SEBA: other pieces reach 0.28, and the right on
 
 
 def align_notes(
-    score: str | PathLike[str] | ScoreNotes,
+    score: str | PathLike[str] | Score,
     performance: str | PathLike[str] | Performance,
     *,
     method: str | None = None,
@@ -48,16 +47,13 @@ def align_notes(
     """
     if method not in (None, *METHODS):
         raise LeafturnError(f"There is no method '{method}' for aligning to notes. Choose from {', '.join(METHODS)}.")
-    written = score if isinstance(score, ScoreNotes) else read_score_notes(Path(score))
+    written = score if isinstance(score, Score) else read_score(score)
     recording = Recording(performance, Path(transcription) if transcription else None)
-    sheet = written.sheet
     if method != "seba":  # which needs no transcription
         recording.retune(shift_from(written.notes, recording.heard.notes))
 
-    notes = written.notes
-    rows = np.arange(len(notes))
-    if sheet and len(sheet.jumps):
-        notes, rows = unfold(notes, passes(sheet, back_trace(sheet, recording.heard.notes)))
+    unfolded = unfold(written, bars_played(written, recording.heard.notes)) if len(written.jumps) else written
+    notes = unfolded.notes
 
     method = method or _default_method(recording, is_transcribed=bool(transcription))
     if method in ("matcher", "eife"):
@@ -65,9 +61,9 @@ def align_notes(
     else:
         timed = _by_seba(notes, recording) if method == "seba" else _by_tafe(notes, recording)
         extra = []
-    listed = _listed(notes, written.notes["onset"][rows], timed)
+    listed = _listed(notes, written.notes["onset"][notes["row"]], timed)
     heard = None if method == "seba" else recording.heard
-    return NoteAlignment(method, listed, extra, [], [], [], recording.shift, written, notes, heard)
+    return NoteAlignment(method, listed, extra, [], [], [], recording.shift, unfolded, heard)
 
 
 def _default_method(recording: Recording, *, is_transcribed: bool) -> str:

@@ -7,6 +7,7 @@ finds the way through. Then the notes of each pitch are paired again, against th
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -18,10 +19,12 @@ from ...models.notation import OCTAVE, position_of
 from ...models.performance import PLAYED, Note
 from ...models.sheet import COLUMN, HEAD, STAFF_LINE, STRIP, Sheet, Table, gap_of_length, pieces_at
 from ..alignment.backtrace import back_trace
+from .score import Score
 from .timing import Prediction, landmarks, predict
 
 SAME_CHORD = 0.002  # seconds, in the score
 SHORTEST = 1e-3  # seconds
+NEAR = 6  # chords by which a path may miss either end of a jump
 USUAL_GAP = 3.5  # staff spaces after a note
 # The pitches are certain here, and the score is already in playing order.
 STATED = Costs(
@@ -87,6 +90,28 @@ def match(score: Table, played: Sequence[Note]) -> Matching:
         prediction = predict(score, chords, partners, times)
     wrong = _pair_wrong_notes(score, struck, prediction, partners)
     return Matching(partners, wrong, prediction.expected)
+
+
+def bars_played(score: Score, played: Sequence[Note]) -> list[int]:
+    """The rows of the bars in playing order, by the written jumps that a performance takes."""
+    chords = _chords(score.notes)
+    firsts = np.append(chords, chords[-1] + 1)[np.searchsorted(np.sort(score.notes["bar"]), range(len(score.bars) + 1))]
+    jumps = score.jumps.copy()
+    jumps["source"] = (firsts[jumps["source"] + 1] - 1).clip(min=0)
+    jumps["target"] = firsts[jumps["target"]].clip(max=chords[-1])
+    columns = back_trace(replace(_as_sheet(score.notes, chords), jumps=jumps), played).columns.tolist()
+    order: list[int] = []
+    start = 0
+    for before, after in pairwise(columns):
+        misses = np.abs(jumps["source"] - before) + np.abs(jumps["target"] - after)
+        jump = score.jumps[misses.argmin()]
+        if 0 < abs(after - before - 0.5) - 0.5 >= 2 * misses.min() <= 4 * NEAR and jump["source"] >= start:
+            order += range(start, jump["source"] + 1)
+            start = jump["target"]
+    fines = [
+        bar + 1 for bar in score.fines["source"] if order and bar >= start and firsts[bar + 1] > columns[-1] - NEAR
+    ]
+    return [*order, *range(start, min(fines, default=len(score.bars)))]
 
 
 def shift_from(score: Table, played: Sequence[Note]) -> int:

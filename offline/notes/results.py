@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...models.performance import PLAYED, Performance
-from ...models.sheet import Table
-from .score import ScoreNotes
+from .score import Score, placed
 
 DIGITS = 6  # of a time: a microsecond
 
@@ -35,8 +34,7 @@ class NoteAlignment:
         failures: The stretches that did not align: `start`, `end`, `first_bar`, `last_bar`, and `fit`, the share of
             their notes that were paired.
         shift: The semitones by which the instrument sounded above the score. It is taken off the played pitches.
-        score: The score as it was read.
-        written: The score's own table, with a row for each of `notes`.
+        score: The score unfolded, with a row in its own `notes` for each of these.
         performance: The played notes, or None if the method transcribes none.
     """
 
@@ -47,18 +45,18 @@ class NoteAlignment:
     attempts: list[Row]
     failures: list[Row]
     shift: int
-    score: ScoreNotes = field(repr=False, compare=False)
-    written: Table = field(repr=False, compare=False)
+    score: Score = field(repr=False, compare=False)
     performance: Performance | None = field(repr=False, compare=False)
 
     @cached_property
     def path(self) -> list[Row] | None:
         """A point on the page for each chord, at its first note. None for a MIDI score, which is not engraved."""
-        sheet = self.score.sheet
+        engraved = placed(self.score)
+        sheet = engraved.sheet
         if sheet is None:
             return None
         starts: dict[tuple[int, int], float] = {}
-        for column, note in zip(self.written["column"].tolist(), self.notes):
+        for column, note in zip(engraved.notes["column"].tolist(), self.notes):
             if note["onset"] is not None:
                 chord = (column, note["pass"])
                 starts[chord] = min(starts.get(chord, np.inf), note["onset"])

@@ -1,48 +1,49 @@
-"""The notes of a symbolic score, with its repeats not yet unfolded."""
+"""A symbolic score's notes, bars and jumps, as its file states them."""
 
-from collections import defaultdict
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...follower.dtw.accompaniment import tune_columns
-from ...models.detector.symbols import Kind, Trait
+from ...models.detector.symbols import Kind
 from ...models.errors import LeafturnError, require_file
-from ...models.performance import PITCHES
-from ...models.sheet import Record, Sheet, Table
+from ...models.sheet import Sheet, Table
 from ..files.kinds import SYMBOLIC
-from ..performances.midi import is_midi, read_midi
-from ..scores.reading import read_sheet
+from ..performances.midi import is_midi
+from ..scores.pages.credits import credits_of
+from ..scores.symbolic.stated.form import read_jumps
+from ..scores.symbolic.stated.reading import read_written
+from ..scores.symbolic.stated.ties import struck_notes
+from .tables import bar_table, note_table
 
-if TYPE_CHECKING:
-    from ..scores.symbolic.engraving import Engraving
 
-MIDI_BEATS_A_SECOND = 2  # MIDI's default tempo
-LONGEST_TIE_GAP = 4  # quarter notes: a broken chord's notes may be tied over the rest of it
+@dataclass(frozen=True)
+class Score:
+    """As it is written, or as `unfold` has put it in playing order.
 
-# `onset` and `offset` are in the score's seconds, and `beat` and `beats` in quarter notes. `column` is the note's
-# row in the Sheet's columns, or -1. A `tune` stands on one staff, and leaves any accompaniment to the player.
-SCORE_NOTE = np.dtype(
-    [
-        ("pitch", "i4"),
-        ("onset", "f8"),
-        ("offset", "f8"),
-        ("beat", "f8"),
-        ("beats", "f8"),
-        ("grace", "?"),
-        ("ornament", "?"),
-        ("tune", "?"),
-        ("column", "i4"),
-        ("name", "O"),
-    ]
-)
+    Attributes:
+        notes: A SCORE_NOTE table, in order of onset and then of pitch. Tied notes are one.
+        bars: A SCORE_BAR table.
+        jumps: A JUMP table of bars: after bar `source`, the player may go on at bar `target`.
+        fines: Jumps from Fine to the end of the score, which is one past the last bar.
+        path: The file. A score that has none, or a MIDI file, has no pages.
+    """
+
+    notes: Table
+    bars: Table
+    jumps: Table
+    fines: Table
+    title: str = ""
+    composer: str = ""
+    path: Path | None = None
 
 
 @dataclass(frozen=True)
 class ScoreNotes:
-    notes: Table  # in order of onset, then of pitch
+    """A score's notes, with their columns on its engraved pages."""
+
+    notes: Table
     sheet: Sheet | None  # None for MIDI, which is not engraved
 
 
@@ -50,90 +51,53 @@ def is_symbolic(path: Path) -> bool:
     return path.is_file() and (path.suffix.lower() in SYMBOLIC or is_midi(path))
 
 
-def read_score_notes(path: Path) -> ScoreNotes:
+def read_score(file: str | PathLike[str]) -> Score:
+    """Read MIDI, MusicXML, MXL, MEI or kern. No page is laid out."""
+    path = Path(file)
     require_file(path)
     if not is_symbolic(path):
         raise LeafturnError(f"{path} does not state its notes. This method needs MIDI, MusicXML, MXL, MEI or kern.")
-    return _midi_notes(path) if is_midi(path) else _engraved_notes(path)
+    written = read_written(path)
+    jumps = read_jumps(written.bars)
+    bars = bar_table(written)
+    notes = note_table(written, struck_notes(written, jumps), bars)
+    if not len(notes):
+        raise LeafturnError(f"{path} holds no notes. Export it again.")
+    to_end = jumps["target"] == len(bars)
+    return Score(notes, bars, jumps[~to_end], jumps[to_end], *credits_of(written.title, written.composer), path)
 
 
-def _in_order(notes: Table) -> Table:
-    return notes[np.lexsort((notes["pitch"], notes["onset"]))]
+def read_score_notes(path: Path) -> ScoreNotes:
+    return placed(read_score(path))
 
 
-def _midi_notes(path: Path) -> ScoreNotes:
-    midi = read_midi(path, unisons=True)
-    notes: Table = np.zeros(len(midi.notes), SCORE_NOTE)
-    notes["pitch"] = [note.pitch for note in midi.notes]
-    notes["onset"] = [note.time for note in midi.notes]
-    notes["offset"] = midi.releases
-    notes["beat"] = MIDI_BEATS_A_SECOND * notes["onset"]
-    notes["beats"] = MIDI_BEATS_A_SECOND * (notes["offset"] - notes["onset"])
-    notes["column"] = -1
-    notes = _in_order(notes)
-    notes["name"] = [f"n{index + 1}" for index in range(len(notes))]
-    return ScoreNotes(notes, sheet=None)
+def placed(score: Score) -> ScoreNotes:
+    """Engrave the score, unless the cache has it. A note that is not drawn goes with the nearest in time."""
+    if score.path is None or is_midi(score.path):
+        return ScoreNotes(score.notes, sheet=None)
+    sheet, columns = _engraved(score.path)
+    notes = score.notes.copy()
+    notes["column"] = [columns.get(anchor, -1) for anchor in notes["anchor"]]
+    drawn = notes[notes["column"] >= 0]
+    halfway = (drawn["onset"][1:] + drawn["onset"][:-1]) / 2
+    nearest = drawn["column"][np.searchsorted(halfway, notes["onset"])] if len(drawn) else 0
+    notes["column"] = np.where(notes["column"] < 0, nearest, notes["column"])
+    return ScoreNotes(notes, sheet)
 
 
-def _engraved_notes(path: Path) -> ScoreNotes:
+def _engraved(path: Path) -> tuple[Sheet, dict[str, int]]:
+    """Its Sheet, and the column of each notehead by its anchor."""
+    from ..scores.reading import read_sheet
     from ..scores.symbolic.engraving import Engraving
 
     engraving = Engraving(path)
     sheet = read_sheet(engraving)
-    notation = engraving.notation
-    # Verovio's events, in which `tstamp` is in milliseconds and `qstamp` in quarter notes.
-    starts = {name: event for event in notation.timemap for name in event.get("on", [])}
-    ends = {name: event for event in notation.timemap for name in event.get("off", [])}
-    timed = starts.keys() & ends.keys()
-
-    notes = []
-    tied_over: defaultdict[int, list[Record]] = defaultdict(list)  # by pitch; two voices may share one
-    for page in range(len(engraving)):
-        on_page = _drawn_heads(engraving, sheet, page, timed)
-        for drawn in sorted(on_page, key=lambda drawn: starts[drawn.name]["qstamp"]):
-            stated = notation.pitch(drawn.name)
-            pitch = stated if stated >= 0 else int(drawn.head["pitch"])
-            earliest = starts[drawn.name]["qstamp"] - LONGEST_TIE_GAP
-            tied_over[pitch] = [note for note in tied_over[pitch] if note["beat"] + note["beats"] > earliest]
-            if drawn.traits[Trait.TIE_IN] and tied_over[pitch]:
-                note = tied_over[pitch].pop(0)
-            elif 0 <= pitch < PITCHES:
-                note = np.zeros(1, SCORE_NOTE)[0]
-                note["pitch"] = pitch
-                note["onset"] = starts[drawn.name]["tstamp"] / 1000
-                note["beat"] = starts[drawn.name]["qstamp"]
-                note["grace"] = notation.is_grace(drawn.name)
-                note["ornament"] = drawn.head["ornament"] > 0
-                note["column"] = drawn.head["column"]
-                note["name"] = drawn.name
-                notes.append(note)
-            else:
-                continue
-            if drawn.traits[Trait.TIE_OUT]:
-                tied_over[pitch].append(note)
-            note["offset"] = ends[drawn.name]["tstamp"] / 1000
-            note["beats"] = ends[drawn.name]["qstamp"] - note["beat"]
-    table: Table = np.array([note.item() for note in notes], SCORE_NOTE)
-    table["tune"] = tune_columns(sheet)[table["column"]]
-    return ScoreNotes(_in_order(table), sheet)
-
-
-@dataclass
-class _DrawnHead:
-    name: str  # its MEI id
-    traits: np.ndarray
-    head: Record  # the nearest of the Sheet's heads
-
-
-def _drawn_heads(engraving: "Engraving", sheet: Sheet, page: int, names: set[str]) -> list[_DrawnHead]:
-    """The noteheads of one page that have one of these names."""
-    strip_of_head = sheet.columns["strip"][sheet.heads["column"]]
-    heads = sheet.heads[sheet.strips["page"][strip_of_head] == page]
-    drawn = []
-    for system in engraving.systems[page]:
-        for name, symbol in zip(system.names, system.rows):
-            if symbol["kind"] <= Kind.WHOLE and name in names:
+    pages = sheet.strips["page"][sheet.columns["strip"][sheet.heads["column"]]]
+    columns = {}
+    for page, systems in enumerate(engraving.systems):
+        heads = sheet.heads[pages == page]
+        for name, symbol in (drawn for system in systems for drawn in zip(system.names, system.rows)):
+            if symbol["kind"] <= Kind.WHOLE and len(heads):
                 x, y = engraving.on_page(symbol["x"], symbol["y"])
-                nearest = heads[np.hypot(heads["x"] - x, heads["y"] - y).argmin()]
-                drawn.append(_DrawnHead(name, symbol["traits"], nearest))
-    return drawn
+                columns[name] = int(heads["column"][np.hypot(heads["x"] - x, heads["y"] - y).argmin()])
+    return sheet, columns

@@ -1,58 +1,46 @@
-"""A score's repeats, written out as they were played."""
+"""A score's bars in the order in which they were played."""
 
-from itertools import pairwise
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from ...models.sheet import JumpKind, Record, Sheet, Table
-from ..alignment.backtrace import NotePath
-
-NEAR = 6  # columns by which the path may miss either end of a jump
+from ...models.sheet import Table
+from .score import Score
 
 
-def passes(sheet: Sheet, path: NotePath) -> list[range]:
-    """The stretches of columns between the written jumps that a performance takes, up to any closing Fine."""
-    stretches = []
-    start = 0
-    returned = False
-    for before, after in pairwise(path.columns.tolist()):
-        jump = _jump_taken(sheet.jumps, before, after)
-        if jump is not None and jump["source"] >= start:
-            stretches.append(range(start, jump["source"] + 1))
-            start = jump["target"]
-            returned |= jump["kind"] in (JumpKind.DA_CAPO, JumpKind.DAL_SEGNO)
-    fines = [source for source in sheet.fines["source"] if returned and source >= max(start, path.columns[-1] - NEAR)]
-    return [*stretches, range(start, min(fines, default=len(sheet.columns) - 1) + 1)]
+def unfold(score: Score, order: Sequence[int]) -> Score:
+    """The bars of these rows one after another, on one running clock, with their notes and no jumps.
+
+    A note that is tied over the end of a stretch is cut off there.
+    """
+    rows = np.asarray(order, int)
+    stretches = np.split(rows, np.flatnonzero(np.diff(rows) != 1) + 1)
+    passes = np.zeros(len(score.bars), int)
+    all_bars, all_notes = [score.bars[:0]], [score.notes[:0]]
+    count, beat, seconds = 0, 0.0, 0.0
+    for stretch in filter(len, stretches):
+        passes[stretch] += 1
+        bars = score.bars[stretch]
+        notes = score.notes[(score.notes["bar"] >= stretch[0]) & (score.notes["bar"] <= stretch[-1])]
+        bars["pass"], notes["pass"] = passes[stretch], passes[notes["bar"]]
+        _cut_off(notes, bars["beat"][-1] + bars["beats"][-1], bars["offset"][-1])
+        notes["bar"] += count - stretch[0]
+        beats_later, seconds_later = beat - bars["beat"][0], seconds - bars["onset"][0]
+        for table, fields in ((bars, ["beat"]), (notes, ["beat", "ornament_start", "ornament_end"])):
+            for field in fields:
+                table[field] += beats_later
+            table["onset"] += seconds_later
+            table["offset"] += seconds_later
+        all_bars.append(bars)
+        all_notes.append(notes)
+        count, beat, seconds = count + len(bars), bars["beat"][-1] + bars["beats"][-1], bars["offset"][-1]
+    notes = np.concatenate(all_notes)
+    notes = notes[np.argsort(notes["onset"], kind="stable")]  # grace notes may reach back into the last stretch
+    return replace(score, notes=notes, bars=np.concatenate(all_bars), jumps=score.jumps[:0], fines=score.fines[:0])
 
 
-def _jump_taken(jumps: Table, before: int, after: int) -> Record | None:
-    """The written jump that explains a move between two columns, and at least half its length."""
-    if 0 <= after - before <= 1 or not len(jumps):
-        return None
-    misses = np.abs(jumps["source"] - before) + np.abs(jumps["target"] - after)
-    length = abs(after - before - 1)
-    return jumps[misses.argmin()] if misses.min() <= min(2 * NEAR, length // 2) else None
-
-
-def unfold(notes: Table, stretches: list[range]) -> tuple[Table, np.ndarray]:
-    """The notes in playing order on one running clock, and each one's row in `notes`."""
-    parts = []
-    rows = []
-    for columns in stretches:
-        chosen = np.flatnonzero((notes["column"] >= columns.start) & (notes["column"] < columns.stop))
-        if not len(chosen):
-            continue
-        part = notes[chosen]
-        if parts:
-            _move_after(part, parts[-1])
-        parts.append(part)
-        rows.append(chosen)
-    return np.concatenate(parts), np.concatenate(rows)
-
-
-def _move_after(part: Table, previous: Table) -> None:
-    """Shift a stretch of notes so that it starts where the previous one ends."""
-    seconds = previous["offset"].max() - part["onset"].min()
-    part["onset"] += seconds
-    part["offset"] += seconds
-    part["beat"] += (previous["beat"] + previous["beats"]).max() - part["beat"].min()
+def _cut_off(notes: Table, beat: float, seconds: float) -> None:
+    notes["beats"] = np.minimum(notes["beats"], np.maximum(beat - notes["beat"], 0))
+    notes["ornament_end"] = np.minimum(notes["ornament_end"], beat)
+    notes["offset"] = np.minimum(notes["offset"], seconds)

@@ -1,10 +1,13 @@
-"""The keys of a Standard MIDI File, and when they move.
+"""The keys, pedals and signatures of a Standard MIDI File, and their times.
 
 mido is not used for this. It loses the time before a meta event that it does not know, refuses a whole file for
 one odd key signature or SMPTE offset, and holds millions of objects before a limit can be checked.
 """
 
+import struct
 from collections.abc import Iterator
+from enum import Enum, auto
+from fractions import Fraction
 from heapq import merge
 from operator import itemgetter
 from typing import NamedTuple
@@ -12,6 +15,7 @@ from typing import NamedTuple
 DEFAULT_TEMPO = 500_000  # microseconds a beat
 DROP_FRAME = 29  # the SMPTE rate that stands for DROP_FRAME_RATE
 DROP_FRAME_RATE = 29.97
+SEQUENCES = 2  # the type of file whose tracks follow one another
 CHUNK_HEADER = 8  # bytes: a name and a length
 LONGEST_NUMBER = 5  # bytes
 HIGH_BIT = 0x80  # set in a status byte, and in each byte of a number but its last
@@ -24,7 +28,10 @@ CONTROL = 0xB
 PROGRAM = 0xC
 PRESSURE = 0xD
 
-SUSTAIN = 64  # the control, and the value from which it is down
+# Controls.
+SUSTAIN = 64
+SOSTENUTO = 66
+SOFT = 67
 
 # Whole status bytes.
 SYSEX = 0xF0
@@ -35,45 +42,78 @@ SYSTEM_LENGTHS = {0xF1: 1, 0xF2: 2, 0xF3: 1}  # some recorders write whatever ca
 # Kinds of meta event.
 TEMPO = 0x51
 TEMPO_BYTES = 3
+METER = 0x58
+SHORTEST_UNIT = 6  # of a time signature, as a power of two
+KEY_SIGNATURE = 0x59
 END = 0x2F
 
-# A tick, a status byte and two values: a pitch and a velocity, or the kind of a meta event and its number.
-Message = tuple[int, int, int, int]
+
+class Kind(Enum):
+    """Of an event, with the meaning of its number and its value."""
+
+    KEY = auto()  # the pitch, and the velocity, which is 0 as it comes up
+    PEDAL = auto()  # the control, and how far it is down
+    TEMPO = auto()  # nothing, and the microseconds to a quarter note
+    METER = auto()  # the count, and the unit
+    KEY_SIGNATURE = auto()  # the fifths, and 1 for minor
+    END = auto()  # of a track
 
 
 class Event(NamedTuple):
-    """A key goes down, or with velocity 0 comes up. The sustaining pedal and the end of a track have no pitch."""
-
     time: float
-    channel: int = 0
-    pitch: int | None = None
-    velocity: int = 0
-    pedal: bool | None = None  # whether it is down now
+    kind: Kind
+    channel: int
+    number: int
+    value: int
+    track: int
+    order: int  # among all events
+    tick: int
+    quarter: Fraction  # in ticks
+
+    @property
+    def quarters(self) -> Fraction:
+        return self.tick / self.quarter
+
+    @property
+    def is_strike(self) -> bool:
+        return self.kind is Kind.KEY and self.value > 0
+
+
+# A tick, a kind, a channel, a number, a value and a track.
+Message = tuple[int, Kind, int, int, int, int]
 
 
 def events(content: bytes) -> Iterator[Event]:
     """Those of all tracks, in order of time. Raises ValueError, IndexError or the like on a damaged file."""
     header = content.index(b"MThd") + CHUNK_HEADER  # after any RIFF or MacBinary wrapper
-    track_count = int.from_bytes(content[header + 2 : header + 4], signed=True)
-    division = int.from_bytes(content[header + 4 : header + 6], signed=True)  # ticks a beat, or SMPTE if negative
-    tracks = [_messages(track) for track in _tracks(content, header, track_count)]
+    file_type, track_count, division = struct.unpack_from(">3h", content, header)  # ticks a beat, or SMPTE if negative
+    tracks = [_messages(track, number) for number, track in enumerate(_tracks(content, header, track_count))]
+    messages = _in_sequence(tracks) if file_type == SEQUENCES else merge(*tracks, key=itemgetter(0))
 
     tick_seconds = _smpte_tick_seconds(division) if division < 0 else DEFAULT_TEMPO / 1e6 / division
+    quarter = Fraction(DEFAULT_TEMPO / 1e6 / tick_seconds).limit_denominator()
     tempo_tick = 0  # where the last tempo was set
     tempo_time = 0.0
-    for tick, status, first, second in merge(*tracks, key=itemgetter(0)):
+    for order, (tick, kind, channel, number, value, track) in enumerate(messages):
         time = tempo_time + (tick - tempo_tick) * tick_seconds
-        if status >> 4 == CONTROL:
-            yield Event(time, status & 0xF, pedal=second >= SUSTAIN)
-        elif status != META:
-            velocity = min(second, MOST_DATA) if status >> 4 == NOTE_ON else 0
-            yield Event(time, status & 0xF, min(first, MOST_DATA), velocity)
-        elif first == END:
-            yield Event(time)
-        elif division > 0:
+        if kind is Kind.TEMPO:
+            if division < 0:  # an SMPTE clock has no tempo
+                continue
             tempo_tick = tick
             tempo_time = time
-            tick_seconds = second / 1e6 / division
+            tick_seconds = value / 1e6 / division
+        yield Event(time, kind, channel, number, value, track, order, tick, quarter)
+
+
+def _in_sequence(tracks: list[Iterator[Message]]) -> Iterator[Message]:
+    """Each track begins, with a tempo of its own, when the last has ended. All count as the first."""
+    start = 0
+    for track in tracks:
+        yield start, Kind.TEMPO, 0, 0, DEFAULT_TEMPO, 0
+        tick = 0
+        for tick, kind, channel, number, value, _ in track:
+            yield start + tick, kind, channel, number, value, 0
+        start += tick
 
 
 def _smpte_tick_seconds(division: int) -> float:
@@ -92,8 +132,8 @@ def _tracks(content: bytes, start: int, count: int) -> Iterator[bytes]:
         start += length
 
 
-def _messages(track: bytes) -> Iterator[Message]:
-    """Those of each key, sustaining pedal and tempo, and of the end."""
+def _messages(track: bytes, number: int) -> Iterator[Message]:
+    """Up to End of Track. A recorder may leave padding after it, or the rest of an older take."""
     at = 0
     tick = 0
     running_status = 0
@@ -109,8 +149,10 @@ def _messages(track: bytes) -> Iterator[Message]:
         if status == META:
             kind = track[at]
             length, at = _number(track, at + 1)
-            if kind == TEMPO and length >= TEMPO_BYTES:
-                yield tick, META, TEMPO, int.from_bytes(track[at : at + TEMPO_BYTES])
+            if kind == END:
+                break
+            if meaning := _meaning(kind, track[at : at + length]):
+                yield tick, meaning[0], 0, meaning[1], meaning[2], number
         elif status in (SYSEX, ESCAPE):
             length, at = _number(track, at)
         elif status > SYSEX:
@@ -119,12 +161,26 @@ def _messages(track: bytes) -> Iterator[Message]:
             running_status = status
             kind = status >> 4
             length = 1 if kind in (PROGRAM, PRESSURE) else 2
-            if kind in (NOTE_OFF, NOTE_ON) or (kind == CONTROL and track[at] == SUSTAIN):
-                yield tick, status, track[at], track[at + 1]
+            if kind in (NOTE_OFF, NOTE_ON):
+                velocity = min(track[at + 1], MOST_DATA) * (kind == NOTE_ON)
+                yield tick, Kind.KEY, status & 0xF, min(track[at], MOST_DATA), velocity, number
+            elif kind == CONTROL and track[at] in (SUSTAIN, SOSTENUTO, SOFT):
+                yield tick, Kind.PEDAL, status & 0xF, track[at], min(track[at + 1], MOST_DATA), number
         else:
             raise ValueError("data before any status")
         at += length
-    yield tick, META, END, 0
+    yield tick, Kind.END, 0, 0, 0, number
+
+
+def _meaning(kind: int, data: bytes) -> tuple[Kind, int, int] | None:
+    """Of a meta event that is of use, and possible."""
+    if kind == TEMPO and len(data) >= TEMPO_BYTES:
+        return Kind.TEMPO, 0, int.from_bytes(data[:TEMPO_BYTES])
+    if kind == METER and len(data) > 1 and data[0] and data[1] <= SHORTEST_UNIT:
+        return Kind.METER, data[0], 2 ** data[1]
+    if kind == KEY_SIGNATURE and len(data) > 1:
+        return Kind.KEY_SIGNATURE, int.from_bytes(data[:1], signed=True), data[1]
+    return None
 
 
 def _number(track: bytes, start: int) -> tuple[int, int]:

@@ -2,8 +2,6 @@
 
 import io
 import json
-import subprocess
-import sys
 import zlib
 from functools import cached_property
 from pathlib import Path
@@ -13,21 +11,21 @@ import numpy as np
 from lxml import etree
 from PIL import Image
 
-from ....models.errors import LeafturnError, parsing
+from ....models.errors import parsing
 from ...files.fonts import bundled_fonts
 from ..cache import ScoreCache, Tables
-from ..pages.credits import Credits
+from ..pages.credits import Credits, credits_of
 from ..pages.document import Document
 from ..versions import engraving_version
 from .encoding import Notation
 from .layout import HEIGHT, MARGIN, SVG, UNITS_PER_PIXEL, WIDTH, DrawnSystem, read_layout
-from .measures import read_measures
-from .source import parse_xml, require_small, source_of
+from .programs import rasterised, typeset
+from .source import KIND, is_kern, kern_of, parse_xml, require_small, xml_of
+from .stated.reading import read_xml
 
 if TYPE_CHECKING:
     from ...omr.leaf import Leaf
 
-KIND = "MusicXML, MEI or kern"
 FONT = "Leipzig"
 LAST_BUNDLED = "\u04ff"  # our own font has Latin, Greek and Cyrillic; the system's are slow to load
 OPTIONS = {
@@ -41,9 +39,6 @@ OPTIONS = {
     "mdivAll": True,  # every movement
     "xmlIdSeed": 1,
 }
-# In seconds, and many times what Verovio needs.
-PATIENCE = 30
-PATIENCE_PER_LINE = 0.02  # for each note, or line of kern
 
 
 class Engraving(Document):
@@ -80,12 +75,14 @@ class Engraving(Document):
                 "font_files": bundled_fonts("STIXGeneral*.ttf"),
                 "serif_family": "STIXGeneral",
             }
-            png = _run("rasteriser.py", options, self.files[0], 2 * PATIENCE)
+            png = rasterised(options, self.files[0])
         return Image.open(io.BytesIO(png)).convert("L" if for_reading else "RGB")
 
     @cached_property
     def notation(self) -> Notation:
-        return Notation(self._unpacked("mei"), json.loads(self._unpacked("timemap")))
+        with parsing(self.files[0], KIND):
+            written = read_xml(parse_xml(self._unpacked("source"))) if "source" in self._tables else None
+            return Notation(self._unpacked("mei"), json.loads(self._unpacked("timemap")), written)
 
     @cached_property
     def systems(self) -> list[list[DrawnSystem]]:
@@ -93,13 +90,12 @@ class Engraving(Document):
             return [read_layout(self._svg(page), self.notation, FONT) for page in range(len(self))]
 
     def known_leaves(self) -> "list[list[Leaf]]":
-        from .leaves import leaf_of  # OpenCV and SciPy are not needed to show the pages
+        from .leaves import leaves_of  # OpenCV and SciPy are not needed to show the pages
 
-        measures = read_measures(self.notation, self.credits().title)
-        return [[leaf_of(systems, self.notation, measures)] for systems in self.systems]
+        return [[leaf] for leaf in leaves_of(self.systems, self.notation, self.credits().title)]
 
     def credits(self) -> Credits:
-        return self.notation.credits()
+        return credits_of(self.notation.written.title, self.notation.written.composer)
 
     def on_page(self, x: float, y: float) -> tuple[float, float]:
         """From the units of `systems` to fractions of the page."""
@@ -113,23 +109,14 @@ class Engraving(Document):
 
 
 def _typeset(path: Path, options: dict[str, object]) -> Tables:
-    """The score's MEI, its timemap and each page's SVG, packed."""
-    source = source_of(path)
-    seconds = PATIENCE + PATIENCE_PER_LINE * (source.count("<note") or source.count("\n"))
-    answer = json.loads(_run("typesetter.py", [source, options], path, seconds))
+    """The score's MEI, its timemap, each page's SVG and any XML that they were made of, packed."""
+    source = kern_of(path) if is_kern(path) else etree.tostring(xml_of(path), encoding="unicode")
+    answer = typeset(source, options, path)
     texts = {f"page{page}": svg for page, svg in enumerate(answer["pages"])}
     texts |= {"mei": answer["mei"], "timemap": json.dumps(answer["timemap"])}
+    texts |= {} if is_kern(path) else {"source": source}
     return {name: _packed(text) for name, text in texts.items()}
 
 
 def _packed(text: str) -> np.ndarray:
     return np.frombuffer(zlib.compress(text.encode(errors="replace"), level=1), np.uint8)
-
-
-def _run(program: str, request: object, score: Path, seconds: float) -> bytes:
-    command = [sys.executable, "-P", Path(__file__).with_name(program)]  # -P keeps its folder off the import path
-    try:
-        given = json.dumps(request).encode()
-        return subprocess.run(command, input=given, capture_output=True, timeout=seconds, check=True).stdout
-    except subprocess.TimeoutExpired as error:
-        raise LeafturnError(f"{score} was not engraved in {seconds:.0f} s. Export it again, or as a PDF.") from error

@@ -12,13 +12,26 @@ from ...omr.interpretation.system import EngravedLeaf, StatedBar
 from ...omr.leaf import STAFF, UNSTATED, new_staff
 from .encoding import Notation
 from .layout import HEIGHT, MARGIN, STAFF_SPACE, UNITS_PER_PIXEL, WIDTH, DrawnSystem
-from .measures import Measure
+from .stated.form import headings, is_short
 
 SCALE = SPACE / STAFF_SPACE / UNITS_PER_PIXEL  # a leaf's pixels to one of the SVG's units
 INK_REACH = 6 * SPACE  # pixels beyond a system's outermost notehead or middle line
 
+Measures = dict[str, tuple[int | None, int, int, bool, str | None]]  # a StatedBar but for its place, by anchor
 
-def leaf_of(systems: list[DrawnSystem], notation: Notation, measures: dict[str, Measure]) -> EngravedLeaf:
+
+def leaves_of(pages: list[list[DrawnSystem]], notation: Notation, title: str) -> list[EngravedLeaf]:
+    """`title` is the whole score's, which heads its first piece unless that has a name of its own."""
+    bars = notation.written.bars
+    named = headings(bars)
+    named[0] = named.get(0) or title
+    measures = {
+        bar.anchor: (bar.number, bar.count, bar.unit, is_short(bar), named.get(row)) for row, bar in enumerate(bars)
+    }
+    return [_leaf_of(systems, notation, measures) for systems in pages]
+
+
+def _leaf_of(systems: list[DrawnSystem], notation: Notation, measures: Measures) -> EngravedLeaf:
     bars = []
     staves = []
     owners = []

@@ -9,10 +9,13 @@ from lxml import etree
 
 from ....models.errors import LeafturnError
 from .bar_repeats import kern_written_out, write_out
+from .markup import ANCHOR, GIVEN_ID, MEI, XML_ID
 
+KIND = "MusicXML, MEI or kern"
 MOST_BYTES = 100_000_000  # unpacked; a long sonata in MusicXML has 10 million
 MOST_STAVES = 4  # of one part
 FILTER = re.compile(r"!!!+.*filter.*:", re.IGNORECASE)  # a command line for Verovio's Humdrum tools
+TREMOLO_SIGN = re.compile(r"(?<![^\t\n])\*X?tremolo(?![^\t\n])")
 
 
 class _NoOtherFiles(etree.Resolver):
@@ -27,16 +30,49 @@ def parse_xml(content: bytes, *, lenient: bool = True) -> etree._Element:
     return etree.fromstring(content, parser)
 
 
-def source_of(path: Path) -> str:
-    """Verovio would take a file that is cut off for a short one, so that is tested here."""
-    if path.suffix.lower() in (".krn", ".kern"):
-        return kern_written_out(_kern(path))
+def is_kern(path: Path) -> bool:
+    return path.suffix.lower() in (".krn", ".kern")
+
+
+def xml_of(path: Path) -> etree._Element:
+    """MEI or partwise MusicXML. Verovio would take a file that is cut off for a short one, so that is tested here."""
+    require_small(path, path.stat().st_size)
     content = _score_in_mxl(path) if zipfile.is_zipfile(path) else path.read_bytes()
     root = parse_xml(content, lenient=False)
+    if root.tag == "score-timewise":
+        _make_partwise(root)
+    if root.tag != "score-partwise" and not str(root.tag).startswith(MEI):
+        raise ValueError("other XML")
     for part in root.findall("part"):
         _declare_staves(part)
     write_out(root)
-    return etree.tostring(root, encoding="unicode")
+    _add_anchors(root)
+    return root
+
+
+def _make_partwise(root: etree._Element) -> None:
+    root.tag = "score-partwise"
+    parts: dict[str, etree._Element] = {}
+    for measure in root.findall("measure"):
+        for music in measure.findall("part"):
+            name = music.attrib.pop("id", "")
+            if name not in parts:
+                parts[name] = etree.SubElement(root, "part", id=name)
+            music.tag = "measure"
+            music.attrib.update(measure.attrib)
+            parts[name].append(music)
+        root.remove(measure)
+
+
+def _add_anchors(root: etree._Element) -> None:
+    """An id for each note and bar, by which it is found on the engraved page. MEI's own are referred to, and stay."""
+    for index, element in enumerate(root.iter("note", "measure")):
+        element.set(GIVEN_ID, element.get("id") or element.get("ID", ""))
+        element.set(ANCHOR, f"leafturn{index}")
+    for index, element in enumerate(root.iter(MEI + "note", MEI + "measure")):
+        if not element.get(XML_ID):
+            element.set(GIVEN_ID, "")
+            element.set(XML_ID, f"leafturn{index}")
 
 
 def _declare_staves(part: etree._Element) -> None:
@@ -48,13 +84,19 @@ def _declare_staves(part: etree._Element) -> None:
         etree.SubElement(attributes, "staves").text = str(count)
 
 
-def _kern(path: Path) -> str:
+def kern_of(path: Path) -> str:
+    require_small(path, path.stat().st_size)
     text = path.read_text("utf-8-sig", errors="replace")
     lines = [line.strip() for line in text.split("\n") if line.strip()]
     records = [line for line in lines if not line.startswith("!")]  # the others are comments
     if set(records[-1].split()) != {"*-"}:
         raise ValueError("the spines do not end")
-    return "".join(f"{line}\n" for line in lines if not FILTER.match(line))
+    return kern_written_out("".join(f"{line}\n" for line in lines if not FILTER.match(line)))
+
+
+def without_tremolo_signs(kern: str) -> str:
+    """Kern has every note of a tremolo, and Verovio keeps only the first of those between the signs."""
+    return TREMOLO_SIGN.sub("*", kern)
 
 
 def _score_in_mxl(path: Path) -> bytes:

@@ -29,6 +29,9 @@ def main() -> None:
         toolkit = new_toolkit(options)
         if not toolkit.loadData(source) or not toolkit.getPageCount():
             sys.exit(1)
+        if options.get("breaks") == "none":
+            json.dump({"mei": toolkit.getMEI()}, answer)
+            return
         pages = [toolkit.renderToSVG(page + 1) for page in range(toolkit.getPageCount())]
         timemap = toolkit.renderToTimemap({"includeMeasures": True, "includeRests": True})
         json.dump({"pages": pages, "mei": toolkit.getMEI(), "timemap": timemap}, answer)
