@@ -44,7 +44,7 @@ set "problem=The installation failed; the reason is above. If leafturn is open, 
 rem python-rtmidi has no wheels for later Pythons, nor for Arm, where Windows emulates this one.
 if not exist "%python%" "%uv%" venv --clear --managed-python --python cpython-3.12-windows-x86_64-none "%program%\venv"
 if not exist "%python%" goto fail
-"%uv%" pip install --python "%python%" --compile-bytecode --reinstall-package leafturn "%source%"
+"%uv%" pip install --python "%python%" --compile-bytecode --reinstall-package leafturn "%source%" "torch<2.14"
 if not %errorlevel%==0 goto fail
 rmdir /s /q "%UV_CACHE_DIR%"
 "%python%" -P -m leafturn prepare

@@ -49,7 +49,8 @@ fi
 
 [ -x "$program/venv/bin/python" ] || "$uv" venv --clear --managed-python --python "$python" "$program/venv" ||
   fail "Python could not be fetched; the reason is above."
-"$uv" pip install --python "$program/venv" --torch-backend cpu --compile-bytecode --reinstall-package leafturn "$source" ||
+"$uv" pip install --python "$program/venv" --torch-backend cpu --compile-bytecode --reinstall-package leafturn \
+  "$source" 'torch<2.14' ||
   fail "The installation failed; the reason is above."
 rm -rf "$UV_CACHE_DIR"
 "$leafturn" prepare

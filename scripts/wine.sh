@@ -12,6 +12,7 @@ cd "$(dirname "$0")/.."
 folder=${LEAFTURN_WINE:-${XDG_CACHE_HOME:-$HOME/.cache}/leafturn-wine}
 export WINEPREFIX=$folder/prefix WINEDEBUG=-all
 export WINEDLLOVERRIDES='ucrtbase=n,b;mscoree,mshtml,winemenubuilder.exe,winedbg.exe='  # Wine's ucrtbase lacks what NumPy calls
+export KMP_AFFINITY=disabled  # torch would abort, asking Wine about the processors
 unset PYTHONPATH
 
 # Python under Wine cannot use a terminal or a file as its standard streams.
@@ -29,8 +30,8 @@ set_up() {
 
   windows "$folder/python/python.exe" -m venv --without-pip "$folder/venv"
   uv pip install --quiet --python-platform windows --python-version 3.11 --target "$folder/venv/Lib/site-packages" \
-    --requirements pyproject.toml --extra dev pip setuptools
-  windows "$folder/venv/Scripts/python.exe" -m pip install --quiet --no-index --no-deps --no-build-isolation --editable .
+    --requirements pyproject.toml --extra dev torch==2.13.0 pip setuptools
+  windows "$folder/venv/Scripts/python.exe" -m pip install --quiet --no-index --no-deps --no-build-isolation --editable . >"$folder/pip.log"
   touch "$folder/ready"
 }
 

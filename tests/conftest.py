@@ -1,5 +1,6 @@
 import os
 import signal
+from contextlib import suppress
 
 import pytest
 from hypothesis import settings
@@ -23,6 +24,16 @@ def private_cache(tmp_path_factory):
 def private_data(tmp_path, monkeypatch):
     monkeypatch.setenv("LEAFTURN_DATA", str(tmp_path / "data"))
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def symlinks(tmp_path_factory):
+    """Windows lets few users make them, and Wine only pretends to."""
+    link = tmp_path_factory.mktemp("links") / "link"
+    with suppress(OSError):
+        link.symlink_to(__file__)
+    if not link.is_symlink():
+        pytest.skip("needs symbolic links")
 
 
 @pytest.fixture(scope="session")

@@ -2,7 +2,6 @@
 
 import json
 import os
-import pty
 import shutil
 import signal
 import subprocess
@@ -127,6 +126,7 @@ def test_unknown_ports_devices_and_methods(leafturn, demo, demo_midi, tmp_path):
     assert_refused(leafturn("prepare", "new.png", "--device", "abacus"), "abacus")
 
 
+@pytest.mark.usefixtures("symlinks")
 def test_inputs_are_never_overwritten(leafturn, demo, demo_kern, demo_midi, tmp_path):
     before = demo_midi.read_bytes(), demo.score.read_bytes()
     (tmp_path / "link.json").symlink_to(demo_midi)
@@ -152,6 +152,7 @@ def writers(demo, demo_sheet, demo_kern, demo_midi, demo_wave):
     }
 
 
+@pytest.mark.usefixtures("symlinks")
 def test_no_output_replaces_a_file_of_someone_else(leafturn, writers, demo_midi, tmp_path):
     precious = demo_midi.read_bytes()
     for name, command in writers.items():
@@ -186,6 +187,7 @@ def test_json_and_traces_are_replaced_without_their_receipts(leafturn, writers):
         assert leafturn(*command, name)[0] == 0
 
 
+@pytest.mark.usefixtures("symlinks")
 def test_inspect_adds_nothing_to_the_folder_that_it_reads(leafturn, page, monkeypatch, tmp_path):
     scans = tmp_path / "scans"
     scans.mkdir()
@@ -237,6 +239,7 @@ def test_standard_output_that_is_full_or_closed(program, demo, demo_sheet):
         assert child.stderr.read() == b""
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs modes of files")
 def test_a_private_output_stays_private(leafturn, demo, demo_midi, tmp_path):
     (tmp_path / "out.json").touch(0o600)
     assert leafturn("align", demo.score, demo_midi, "--output", "out.json")[0] == 0
@@ -261,7 +264,7 @@ def test_a_fault_of_our_own_gives_one_line(leafturn, demo, monkeypatch):
 def test_a_password_is_asked_for_only_at_a_terminal(leafturn, program, demo, tmp_path):
     locked = write_locked_pdf(tmp_path / "locked.pdf", open_document(demo.score).render(0, 1600), "sesame")
     assert_refused(leafturn("prepare", locked), "locked.pdf is locked")
-    ours, theirs = pty.openpty()
+    ours, theirs = pytest.importorskip("pty", exc_type=ImportError).openpty()
     with subprocess.Popen(
         [program, "prepare", locked], stdin=theirs, stdout=subprocess.PIPE, stderr=theirs, start_new_session=True
     ) as child:
@@ -270,6 +273,7 @@ def test_a_password_is_asked_for_only_at_a_terminal(leafturn, program, demo, tmp
         assert b"Ready: 1 page" in child.communicate(timeout=100)[0]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals between processes")
 @pytest.mark.parametrize("request_to_end", [signal.SIGINT, signal.SIGTERM])
 def test_ctrl_c_leaves_no_traceback_and_no_output(program, demo, demo_sheet, tmp_path, request_to_end):
     with subprocess.Popen([program, "inspect", demo.score], stderr=subprocess.PIPE, text=True) as child:

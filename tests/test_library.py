@@ -184,6 +184,7 @@ def test_a_setlist_follows_its_scores_through_changes(reader):
     assert library.catalogue.setlists == ()
 
 
+@pytest.mark.usefixtures("symlinks")
 def test_what_counts_as_a_score_in_a_folder(tmp_path):
     names = ["a.PDF", "b.png", "c.mxl", "._a.pdf", "a.mid", "Op. 10/1.jpg", "Op. 10/2.jpg", ".trash/d.pdf"]
     for name in names:

@@ -62,7 +62,7 @@ def without_id3(data):
 
 
 def test_a_playlist_cannot_make_it_read_other_files(demo_wave, tmp_path):
-    (tmp_path / "other.wav").symlink_to(demo_wave)
+    (tmp_path / "other.wav").write_bytes(demo_wave.read_bytes())
     (tmp_path / "list.wav").write_text("ffconcat version 1.0\nfile other.wav\n")
     with pytest.raises(LeafturnError, match="not a sound file"):
         read_sound(tmp_path / "list.wav")
