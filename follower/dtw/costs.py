@@ -110,7 +110,7 @@ class Costs(NamedTuple):
     # Between two printings of a passage
     forgetting: float = 0.045  # the share, at each note, of the luck in reading that one has had over the other
     loyalty: float = 5.0  # the most that is given back to the printing that the cursor has left
-    most_forgiven: float = 8.0
+    most_forgiven: float = 4.0  # of a greater lead, which is more than luck, only this much counts for that share
 
     # A note of music that is not on these pages
     elsewhere: float = 2.4
