@@ -8,17 +8,16 @@ from typing import NamedTuple
 import numpy as np
 
 from ..models.performance import PLAYED, Note
-from ..models.sheet import COLUMN, CONFIDENT, HEAD, STRIP, Record, Sheet
+from ..models.sheet import COLUMN, CONFIDENT, HEAD, STRIP, Sheet
 from .dtw.beam import NONE
 from .dtw.costs import Costs
-from .dtw.cursor import choose_cursor
+from .dtw.cursor import Cursor, choose_cursor
 from .dtw.observation import SHORTEST_BREAK
 from .dtw.shifts import DOUBTED_NOTES, ShiftSearch
 
 EVIDENCE_SCALE = 2.0
 CERTAIN = 0.9  # the confidence at which the cursor begins to favour where it is
 MOST_LOST_NOTES = 50
-
 
 TURNED_HINT = 1.0  # on a page that the player turned to
 POINTED_HINT = 2.0  # at a bar that they pointed at
@@ -100,34 +99,32 @@ class Follower:
             if note.time - self._last_time > SHORTEST_BREAK:  # the cursor need not hold on to where it was
                 self._anchor = NONE
             self._last_time = note.time
-        beam = self._search.leader.beam
-        row, share, twin_share = choose_cursor(beam, self._anchor, self._costs.steadiness, self._costs.twin_steadiness)
-        hypothesis = beam[row]
-        column = int(hypothesis["column"])
-        if column == NONE:
+        costs = self._costs
+        cursor = choose_cursor(self._search.leader.beam, self._anchor, costs.steadiness, costs.twin_steadiness)
+        if cursor.column == NONE:
             return self.position
 
         # Any music fits somewhere for a few notes. The longer nothing has fitted, the more it takes to convince.
-        evidence = float(hypothesis["evidence"])
-        clear_evidence = evidence - self._costs.lost_note * self._lost_notes
-        fit = 1 / (1 + math.exp((self._costs.enough_evidence - clear_evidence) / EVIDENCE_SCALE))
-        state = self._state_at(fit * share)
-        settled = state == State.FOLLOWING and clear_evidence >= self._settling_evidence()
-        self._count_lost(note, evidence, settled)
-        if state == State.LISTENING and note.certainty < 1 and evidence < self._costs.first_evidence:
+        clear_evidence = cursor.evidence - costs.lost_note * self._lost_notes
+        fit = 1 / (1 + math.exp((costs.enough_evidence - clear_evidence) / EVIDENCE_SCALE))
+        following = fit * cursor.share >= CONFIDENT
+        listening = not following and self.position.state == State.LISTENING
+        settled = following and clear_evidence >= self._settling_evidence()
+        self._count_lost(note, cursor.evidence, settled)
+        if listening and note.certainty < 1 and cursor.evidence < costs.first_evidence:
             return self.position  # it may be talk, or a door
 
-        if state == State.FOLLOWING:
-            self._confirm(hypothesis)
-        if settled or fit * share > CERTAIN:
-            self._anchor = column
+        if following:
+            self._confirm(cursor)
+        if settled or fit * cursor.share > CERTAIN:
+            self._anchor = cursor.column
         self.position = Position(
-            column=column,
-            state=state,
-            confidence=fit * min(share, twin_share),
-            evidence=evidence,
-            repeated=int(hypothesis["repeated"]),
-            returned=bool(hypothesis["returned"]),
+            column=cursor.column,
+            state=State.FOLLOWING if following else State.LISTENING if listening else State.UNSURE,
+            confidence=fit * min(cursor.share, cursor.twin_share),
+            evidence=cursor.evidence,
+            repeated=cursor.repeated,
+            returned=cursor.returned,
             settled=settled,
             shift=self._search.shift,
         )
@@ -160,11 +157,6 @@ class Follower:
         self.position = Position(column, shift=self._search.shift)
         return self.position
 
-    def _state_at(self, confidence: float) -> State:
-        if confidence >= CONFIDENT:
-            return State.FOLLOWING
-        return State.LISTENING if self.position.state == State.LISTENING else State.UNSURE
-
     def _settling_evidence(self) -> float:
         return self._costs.settling_evidence - self._costs.habit_settling * self._search.leader.habit
 
@@ -184,19 +176,17 @@ class Follower:
         self._lost_notes = 0.0
         self._anchor = NONE
 
-    def _confirm(self, hypothesis: Record) -> None:
+    def _confirm(self, cursor: Cursor) -> None:
         """The player has been found, so a hint has done its work, and a restart is remembered as practised."""
         if self._hinted:
             self._search.leader.hint(slice(0), 0.0)
             self._hinted = False
-        leaps = int(hypothesis["leaps"])
-        landed = int(hypothesis["landed"])
-        if leaps > self._leaps:
-            self._search.leader.note_start(landed, again=self._leaps > 0)
-        elif landed != self._landed:
-            self._search.leader.correct_start(self._landed, landed)
-        self._leaps = leaps
-        self._landed = landed
+        if cursor.leaps > self._leaps:
+            self._search.leader.note_start(cursor.landed, again=self._leaps > 0)
+        elif cursor.landed != self._landed:
+            self._search.leader.correct_start(self._landed, cursor.landed)
+        self._leaps = cursor.leaps
+        self._landed = cursor.landed
 
 
 def warm_up() -> None:

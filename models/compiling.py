@@ -40,3 +40,12 @@ def kernel(function: Function) -> Function:
     njit: Any = numba.njit
     private = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True} if TRIED else {}
     return njit(fastmath=True, error_model="numpy", forceinline=True, **private)(function)
+
+
+def specialised(function: Function, *arguments: object) -> Function:
+    """A compiled function's machine code for these arguments' types. It must never be given any others.
+
+    Numba otherwise works out the types at each call, which for a dozen tables takes as long as a step of the DTW.
+    """
+    dispatcher: Any = function
+    return dispatcher.compile(tuple(numba.typeof(argument) for argument in arguments))

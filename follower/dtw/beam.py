@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...models.compiling import compiled, kernel
+from ...models.compiling import kernel
 from ...models.sheet import Record, Table
 from .costs import IMPOSSIBLE
 
@@ -55,6 +55,8 @@ HYPOTHESIS = np.dtype(
     align=True,
 )
 TALLY = np.dtype([("count", "i4"), ("least", "f8"), ("limit", "f8")], align=True)
+# A candidate that is to stay alive: its row among the candidates, its cost over the least, and what this note cost it.
+RANK = np.dtype([("row", "i4"), ("cost", "f8"), ("paid", "f4")], align=True)
 
 
 class Candidates(NamedTuple):
@@ -70,8 +72,8 @@ class Candidates(NamedTuple):
 
 
 def first_beam() -> Table:
-    """One hypothesis: the player has not begun."""
-    beam = np.zeros(1, HYPOTHESIS)
+    """Room for a whole beam. Its first hypothesis is that the player has not begun."""
+    beam = np.zeros(MOST_ALIVE, HYPOTHESIS)
     for name in ("column", "previous", "repeated", "jumped_from", "head"):
         beam[name] = NONE
     beam["playing"] = 1
@@ -119,31 +121,60 @@ def extend(candidates: Candidates, parent: Record, column: int, stayed: bool, co
     return row
 
 
-@compiled(fastmath=True)
-def prune(candidates: Candidates, old: Table, elsewhere: float, costs: Record) -> Table:
-    """The next beam, cheapest first. `elsewhere` is what this note would cost as part of some other music."""
-    found = candidates.hypotheses[: candidates.tally.count]
-    totals = np.empty(len(found))
-    for row, hypothesis in enumerate(found):
-        totals[row] = hypothesis.cost - candidates.tally.least
-    best_toll = found[totals.argmin()].toll
-    for row, hypothesis in enumerate(found):
-        hypothesis.toll -= best_toll
-        totals[row] += _forgiven(totals[row], hypothesis.toll, costs)
+@kernel
+def prune(candidates: Candidates, ranks: Table, beam: Table, elsewhere: float, costs: Record) -> int:
+    """Write the next beam over the last, cheapest first, and return how many hypotheses it has.
 
-    alive = np.flatnonzero(totals < costs.beam)
-    order = alive[np.argsort(totals[alive], kind="mergesort")[:MOST_ALIVE]]
-    beam = found[order]
-    for row, hypothesis in enumerate(beam):
-        paid = hypothesis.cost - old[hypothesis.parent].cost
-        gain = max(elsewhere - paid, -MOST_LOSS * costs.elsewhere)
-        if hypothesis.accompanied:
-            gain = -costs.accompanied - costs.unlikely_accompaniment * max(paid - costs.under_tune, 0.0)
-        evidence = min(max(hypothesis.evidence + gain, 0.0), MOST_EVIDENCE)
-        hypothesis.evidence = 0.0 if hypothesis.leapt else evidence
-        hypothesis.cost = totals[order[row]] - totals[order[0]]
+    `elsewhere` is what this note would cost as part of some other music.
+    """
+    alive = _rank(candidates, ranks, beam, costs)
+    for row in range(alive):
+        beam[row] = candidates.hypotheses[ranks[row].row]
+        hypothesis = beam[row]
+        hypothesis.evidence = _evidence(hypothesis, ranks[row].paid, elsewhere, costs)
+        hypothesis.cost = ranks[row].cost - ranks[0].cost
         hypothesis.row = row
-    return beam
+    return alive
+
+
+@kernel
+def _rank(candidates: Candidates, ranks: Table, beam: Table, costs: Record) -> int:
+    """Put the cheapest candidates in order, and return how many are within the beam. Tolls become relative too."""
+    found = candidates.hypotheses
+    best = 0
+    for row in range(candidates.tally.count):
+        if found[row].cost < found[best].cost:
+            best = row
+    best_toll = found[best].toll
+
+    alive = 0
+    for row in range(candidates.tally.count):
+        found[row].toll -= best_toll
+        cost = found[row].cost - candidates.tally.least
+        cost += _forgiven(cost, found[row].toll, costs)
+        if cost >= (costs.beam if alive < MOST_ALIVE else ranks[MOST_ALIVE - 1].cost):
+            continue
+        # An insertion sort, since candidates come nearly in their parents' order.
+        alive = min(alive + 1, MOST_ALIVE)
+        place = alive - 1
+        while place > 0 and ranks[place - 1].cost > cost:
+            ranks[place] = ranks[place - 1]
+            place -= 1
+        ranks[place].row = row
+        ranks[place].cost = cost
+        ranks[place].paid = found[row].cost - beam[found[row].parent].cost
+    return alive
+
+
+@kernel
+def _evidence(hypothesis: Record, paid: float, elsewhere: float, costs: Record) -> float:
+    """With what the newest note adds or takes away."""
+    if hypothesis.leapt:
+        return 0.0
+    gain = max(elsewhere - paid, -MOST_LOSS * costs.elsewhere)
+    if hypothesis.accompanied:
+        gain = -costs.accompanied - costs.unlikely_accompaniment * max(paid - costs.under_tune, 0.0)
+    return min(max(hypothesis.evidence + gain, 0.0), MOST_EVIDENCE)
 
 
 @kernel

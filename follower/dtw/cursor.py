@@ -1,5 +1,7 @@
 """Which hypothesis the cursor shows, and how likely it is to be the right one."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ...models.compiling import compiled, kernel
@@ -14,43 +16,64 @@ TWIN_TEMPERATURE = 4.0  # what parts two printings is mostly luck in reading the
 MOST_TWINS = 8
 
 
-@compiled(fastmath=True)
-def choose_cursor(beam: Table, anchor: int, steadiness: float, twin_steadiness: float) -> tuple[int, float, float]:
-    """The row of the hypothesis to show, the share of all the chance that lies in its window, and its `twin_share`.
+class Cursor(NamedTuple):
+    """What the follower needs of the hypothesis that is shown, and how likely that is."""
 
-    Those at or a little before the `anchor` column are favoured, so that like passages do not take turns.
-    """
+    column: int
+    evidence: float
+    repeated: int
+    returned: bool
+    leaps: int
+    landed: int
+    share: float  # of all the chance, that lies in its window
+    twin_share: float
+
+
+@compiled(fastmath=True)
+def choose_cursor(beam: Table, anchor: int, steadiness: float, twin_steadiness: float) -> Cursor:
+    """Hypotheses at or a little before the `anchor` column are favoured, so that like passages do not take turns."""
     anchored = False
     for hypothesis in beam:
         anchored |= _is_favoured(hypothesis, anchor) and hypothesis.evidence > TWIN_EVIDENCE
-    chances = np.empty(len(beam))
-    for row, hypothesis in enumerate(beam):
+    chances = np.empty(len(beam), np.float64)
+    best = 0
+    for row in range(len(beam)):
+        hypothesis = beam[row]
         cost = hypothesis.cost + hypothesis.overdue
         if not _is_favoured(hypothesis, anchor):
             cost += twin_steadiness if anchored and hypothesis.evidence > TWIN_EVIDENCE else steadiness
         chances[row] = np.exp(-cost)
-    best = int(chances.argmax())
+        if chances[row] > chances[best]:
+            best = row
+
+    shown = beam[best]
     near = 0.0
-    for row, hypothesis in enumerate(beam):
-        if abs(hypothesis.column - beam[best].column) <= WINDOW:
+    total = 0.0
+    for row in range(len(beam)):
+        total += chances[row]
+        if abs(beam[row].column - shown.column) <= WINDOW:
             near += chances[row]
-    return best, near / chances.sum(), twin_share(beam, best)
+    shares = (near / total, twin_share(beam, best))
+    return Cursor(shown.column, shown.evidence, shown.repeated, shown.returned, shown.leaps, shown.landed, *shares)
 
 
 @compiled(fastmath=True)
 def twin_share(beam: Table, row: int) -> float:
     """The chance of a hypothesis's window against other printings of the same music: a half if nothing parts two."""
     own = beam[row]
-    windows = [own.column]
+    windows = np.empty(MOST_TWINS, np.float64)  # a column of each
+    windows[0] = own.column
+    count = 1
     total = 1.0
     for hypothesis in beam:
-        if hypothesis.evidence <= TWIN_FIT * own.evidence or len(windows) == MOST_TWINS:
+        if hypothesis.evidence <= TWIN_FIT * own.evidence or count == MOST_TWINS:
             continue
-        for column in windows:
-            if abs(hypothesis.column - column) <= WINDOW:
+        for window in range(count):
+            if abs(hypothesis.column - windows[window]) <= WINDOW:
                 break
         else:
-            windows.append(hypothesis.column)
+            windows[count] = hypothesis.column
+            count += 1
             total += np.exp((own.cost - hypothesis.cost) / TWIN_TEMPERATURE)
     return 1 / total
 

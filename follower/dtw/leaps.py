@@ -9,7 +9,7 @@ from ...models.notation import OCTAVE
 from ...models.sheet import Record, Table
 from .beam import NONE, Candidates, extend
 from .costs import IMPOSSIBLE
-from .reference import Reference
+from .reference import Reference, posting_from
 
 NEAR_SEEDS = 160  # columns round the player at which a single note may start a hypothesis
 NEAR_SEEDS_BEHIND = 106  # of those
@@ -70,9 +70,10 @@ def leap(
     reference: Reference, search: Search, candidates: Candidates, best: Record, note: Record, costs: Record
 ) -> None:
     """Start hypotheses at columns that hold the pitch: at all that are near, and at far ones after a run of notes."""
-    columns = reference.postings[reference.starts[note.pitch] : reference.starts[note.pitch + 1]]
+    first = reference.starts[note.pitch]
+    end = reference.starts[note.pitch + 1]
     left = best.column if search.origin.column == NONE else search.origin.column
-    first_near = max(min(np.searchsorted(columns, left) - NEAR_SEEDS_BEHIND, len(columns) - NEAR_SEEDS), 0)
+    first_near = max(min(posting_from(reference, note.pitch, left) - NEAR_SEEDS_BEHIND, end - NEAR_SEEDS), first)
     leaving = _leaving_cost(reference, search.origin, best, note, costs)
     search.origin.running[0] = leaving
     search.origin.adrift = min(search.origin.adrift, leaving)
@@ -81,8 +82,8 @@ def leap(
     doubted = candidates.tally.least > costs.good_fit or note.pause > 0 or search.origin.adrift < leaving or waiting
 
     far_seeds = 0
-    for index in range(len(columns) - 1, -1, -1):  # backwards, so that a note does not lengthen its own run
-        column = columns[index]
+    for index in range(end - 1, first - 1, -1):  # backwards, so that a note does not lengthen its own run
+        column = reference.postings[index]
         run = _lengthen_run(reference, search.leads, column, note)
         if not doubted:
             continue

@@ -31,11 +31,23 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ...models.compiling import compiled
+from ...models.compiling import compiled, specialised
 from ...models.performance import PITCHES, Note
 from ...models.sheet import Sheet, Table
 from ..bootleg import bootleg_column
-from .beam import HYPOTHESIS, MOST_CANDIDATES, NONE, SLOTS_PER_COLUMN, TALLY, Candidates, clear, first_beam, prune
+from .beam import (
+    HYPOTHESIS,
+    MOST_ALIVE,
+    MOST_CANDIDATES,
+    NONE,
+    RANK,
+    SLOTS_PER_COLUMN,
+    TALLY,
+    Candidates,
+    clear,
+    first_beam,
+    prune,
+)
 from .costs import IMPOSSIBLE, Costs
 from .leaps import HABIT_STEP, LEAD, Search, account, first_origin, is_on_a_tune, leap
 from .matching import learn
@@ -55,6 +67,8 @@ class Workspace(NamedTuple):
 
     costs: Table
     note: Table
+    beam: Table  # with room to spare
+    ranks: Table
     candidates: Table
     rows: np.ndarray
     tally: Table
@@ -66,6 +80,8 @@ def _new_workspace(costs: Costs, columns: int) -> Workspace:
     return Workspace(
         costs=costs.table(),
         note=first_observation(),
+        beam=first_beam(),
+        ranks=np.zeros(MOST_ALIVE, RANK),
         candidates=np.zeros(MOST_CANDIDATES, HYPOTHESIS),
         rows=np.zeros(SLOTS_PER_COLUMN * columns, np.int32),
         tally=np.zeros(1, TALLY),
@@ -75,32 +91,54 @@ def _new_workspace(costs: Costs, columns: int) -> Workspace:
 
 
 class OnlineDTW:
-    """`beam` holds the hypotheses after the notes so far, cheapest first. `within` holds them to some columns."""
+    """`within` holds the hypotheses to some columns."""
 
     def __init__(self, sheet: Sheet, costs: Costs | None = None, within: range | None = None) -> None:
         self._costs = costs or Costs()
-        self.reference = reference_of(sheet, self._costs, within or range(len(sheet.columns)))
-        self.beam = first_beam()
-        self._workspace = _new_workspace(self._costs, len(sheet.columns))
+        self._begin(len(sheet.columns))
+        self._refer_to(sheet, within or range(len(sheet.columns)))
+
+    def _begin(self, columns: int) -> None:
+        self._workspace = workspace = _new_workspace(self._costs, columns)
+        self._alive = 1
+        # These are read at every note, and NumPy is slow to find a field by its name.
+        self._columns = workspace.beam["column"]
+        self._evidences = workspace.beam["evidence"]
+        self._clef_errors = workspace.beam["clef_error"]
+        self._habit = workspace.origin["habit"]
+
+    def _refer_to(self, sheet: Sheet, within: range) -> None:
+        self.reference = reference_of(sheet, self._costs, within)
+        any_note = (0.0, 0, 1.0, bootleg_column(0))
+        self._step = specialised(_step, self.reference, self._workspace, self._alive, NONE, *any_note)
 
     def another(self) -> Self:
         """A DTW that has heard nothing, on the same reference and with the same hints."""
         other = copy(self)
-        other.beam = first_beam()
-        other._workspace = _new_workspace(self._costs, len(self._workspace.leads))
+        other._begin(len(self._workspace.leads))
         other._workspace.leads["hint"] = self._workspace.leads["hint"]
         other._workspace.origin["hint"] = self._workspace.origin["hint"]
         return other
 
     @property
+    def beam(self) -> Table:
+        """The hypotheses after the notes so far, cheapest first. The next step writes over them."""
+        return self._workspace.beam[: self._alive]
+
+    @property
+    def column(self) -> int:
+        """Of the best hypothesis."""
+        return self._columns.item(0)
+
+    @property
     def evidence(self) -> float:
         """For the best hypothesis."""
-        return self.beam["evidence"].item(0)
+        return self._evidences.item(0)
 
     @property
     def both_clefs_misread(self) -> bool:
         """According to the best hypothesis."""
-        return 0 not in self.beam["clef_error"][0].tolist()
+        return self._clef_errors.item(0, 0) != 0 and self._clef_errors.item(0, 1) != 0
 
     def step(self, note: Note, origin: int = NONE) -> float:
         """Take one note, and return what it added to the least cost.
@@ -110,8 +148,16 @@ class OnlineDTW:
         if not 0 <= note.pitch < PITCHES:
             raise ValueError(f"A MIDI pitch is from 0 to {PITCHES - 1}, not {note.pitch}.")
         pitch = int(note.pitch)
-        played = (float(note.time), pitch, float(note.certainty), bootleg_column(pitch))
-        self.beam, paid = _step(self.reference, self._workspace, self.beam, origin, *played)
+        self._alive, paid = self._step(
+            self.reference,
+            self._workspace,
+            self._alive,
+            origin,
+            note.time,
+            pitch,
+            note.certainty,
+            bootleg_column(pitch),
+        )
         return paid
 
     def hint(self, columns: slice, strength: float) -> None:
@@ -123,7 +169,7 @@ class OnlineDTW:
     @property
     def habit(self) -> float:
         """From 0 to 1: how much the player has been restarting."""
-        return self._workspace.origin["habit"].item()
+        return self._habit.item()
 
     def note_start(self, column: int, *, again: bool) -> None:
         """The player is known to have begun at this column. Leaps to it become likelier, and after a restart any."""
@@ -144,7 +190,7 @@ class OnlineDTW:
     def revise(self, sheet: Sheet, within: range) -> None:
         """Take other jumps, pitches and bounds for the same columns, and keep the hypotheses that are within them."""
         learnt = self.reference.heads["known_error"]
-        self.reference = reference_of(sheet, self._costs, within)
+        self._refer_to(sheet, within)
         self.reference.heads["known_error"] = learnt
         self.keep_within(within)
 
@@ -159,20 +205,23 @@ class OnlineDTW:
             self._workspace.origin["adrift"] = self._workspace.origin["running"] = IMPOSSIBLE
         kept["cost"] -= kept["cost"][0]
         kept["row"] = np.arange(len(kept))
-        self.beam = kept
+        self._alive = len(kept)
+        self.beam[:] = kept
 
 
 @compiled(nogil=True)
 def _step(
     reference: Reference,
     workspace: Workspace,
-    beam: Table,
+    alive: int,
     origin: int,
     time: float,
     pitch: int,
     certainty: float,
     bootleg: np.ndarray,
-) -> tuple[Table, float]:
+) -> tuple[int, float]:
+    """Returns how many hypotheses are then alive, and what the note added to the least cost."""
+    beam = workspace.beam
     costs = workspace.costs[0]
     note = workspace.note[0]
     candidates = Candidates(workspace.candidates, workspace.rows, workspace.tally[0])
@@ -181,7 +230,8 @@ def _step(
 
     observe(note, time, pitch, certainty, bootleg, costs)
     clear(candidates)
-    for hypothesis in beam:
+    for row in range(alive):
+        hypothesis = beam[row]
         if note.silence > BREAK_SECONDS:
             hypothesis.evidence = min(hypothesis.evidence, EVIDENCE_AFTER_A_BREAK)
         if hypothesis.column != NONE and hypothesis.cost < candidates.tally.limit:
@@ -191,10 +241,10 @@ def _step(
         leap(reference, search, candidates, beam[0], note, costs)
         remember(note)
     if not candidates.tally.count:  # the player has not begun, and this note begins nothing
-        return beam[:1].copy(), min(costs.warming_up, note.dismissal)
+        return 1, min(costs.warming_up, note.dismissal)
     account(search.origin, candidates.tally.least, is_on_a_tune(reference, beam[0]), note, costs)
-    beam = prune(candidates, beam, note.elsewhere, costs)
+    alive = prune(candidates, workspace.ranks, beam, note.elsewhere, costs)
     learn(reference.heads, beam[0], costs)
     if beam[0].evidence >= costs.enough_evidence and is_on_a_tune(reference, beam[0]) and not note.faint:
         learn_accompaniment(note, beam[0].head == NONE)
-    return beam, candidates.tally.least
+    return alive, candidates.tally.least

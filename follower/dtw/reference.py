@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...models.compiling import kernel
 from ...models.notation import (
     BASS,
     KEY_ACCIDENTALS,
@@ -85,6 +86,20 @@ class Reference(NamedTuple):
     jumps: Table
     postings: np.ndarray
     starts: np.ndarray
+
+
+@kernel
+def posting_from(reference: Reference, pitch: int, column: int) -> int:
+    """The row of the pitch's first posting at or after a column. `np.searchsorted` would add a second of compiling."""
+    low = reference.starts[pitch]
+    high = reference.starts[pitch + 1]
+    while low < high:
+        middle = (low + high) // 2
+        if reference.postings[middle] < column:
+            low = middle + 1
+        else:
+            high = middle
+    return low
 
 
 def reference_of(sheet: Sheet, costs: Costs, within: range) -> Reference:

@@ -16,12 +16,12 @@ import numpy as np
 from ...models.compiling import compiled
 from ...models.notation import OCTAVE
 from ...models.performance import CHORD_SECONDS, PITCHES, PLAYED, Note
-from ...models.sheet import Sheet
+from ...models.sheet import Sheet, Table
 from .beam import MOST_EVIDENCE, NONE
 from .costs import Costs
 from .leaps import RUN_REACH
 from .online import OnlineDTW
-from .reference import Reference
+from .reference import Reference, posting_from
 
 SHIFTS = np.array([-2 * OCTAVE, *range(-OCTAVE, OCTAVE + 1), 2 * OCTAVE])  # semitones above the page
 
@@ -33,6 +33,7 @@ REACH = 1500  # columns either side of where the player was last known to be
 NEAR_UNREAD = 24  # columns from a page that could not be read, within which none is
 TUNE_RANGE = 10  # semitones below the highest of them, within which a lead sheet's tune is sought
 LEAST_GAIN = 2.0  # of its best chain over that of the present shift
+CHAIN = np.dtype([("length", "i1"), ("last", "i1")])  # the best that ends in a column, and its last note's number
 
 # Trying it
 CATCHING_UP = 4  # notes that a rival hears at each step, so that no key waits long
@@ -115,7 +116,7 @@ class ShiftSearch:
         self._doubted = 0
         if evidence >= CONVINCING:
             self._sure_until = self._count
-            self._near = int(self.leader.beam["column"][0])
+            self._near = self.leader.column
 
     def _propose(self) -> Rival | None:
         reference = self.leader.reference
@@ -124,7 +125,8 @@ class ShiftSearch:
         notes = [heard.note for heard in self._recent]
         if reference.columns["tune"][min(self._near, len(reference.columns) - 1)]:
             notes = _skyline(notes)
-        chains = longest_chains(reference, np.array([note.pitch for note in notes], np.int64), self._near)
+        pitches = np.array([note.pitch for note in notes], np.int64)
+        chains = longest_chains(reference, pitches, self._near)
         shift = int(SHIFTS[np.lexsort((np.abs(SHIFTS), -chains))[0]])
         if chains.max() < chains[SHIFTS.searchsorted(self.shift)] + LEAST_GAIN:
             return None
@@ -142,7 +144,7 @@ class ShiftSearch:
             self._changes.append((min(self._sure_until, rival.first), rival.shift))
             self.leader = rival.dtw
             self.shift = rival.shift
-            self.look_near(int(rival.dtw.beam["column"][0]))
+            self.look_near(rival.dtw.column)
         elif rival.lead < -MOST_BEHIND or (rival.notes >= TRIAL_NOTES and evidence < self._costs.enough_evidence):
             self._rival = None
 
@@ -159,34 +161,37 @@ def _skyline(notes: list[Note]) -> list[Note]:
     return [note for note in tops if note.pitch >= lowest]
 
 
-@compiled(nogil=True)
 def longest_chains(reference: Reference, pitches: np.ndarray, near: int) -> np.ndarray:
     """For each of SHIFTS, the best chain of these notes through columns that hold them, in order and close together.
 
     A chain gains 1 for each note that it takes, and loses 1 for each that it passes over.
     """
-    first = max(near - REACH, 0)
-    chains = np.empty(2 * REACH, np.float32)  # the best that ends in each column,
-    ends = np.zeros(2 * REACH, np.int32)  # and the number of its last note
-    longest = np.zeros(len(SHIFTS), np.float32)
-    for index, shift in enumerate(SHIFTS):
-        chains[:] = 0
-        ends[:] = 0
-        for number, pitch in enumerate(pitches - shift):
+    chains = np.zeros((len(SHIFTS), 2 * REACH), CHAIN)
+    longest = np.zeros(len(SHIFTS))
+    _chain(reference, pitches - SHIFTS[:, None], max(near - REACH, 0), chains, longest)
+    return longest
+
+
+@compiled(nogil=True)
+def _chain(reference: Reference, pitches: np.ndarray, first: int, chains: Table, longest: np.ndarray) -> None:
+    """`pitches` and `chains` have a row for each shift. The chains' columns begin at `first`."""
+    for shift in range(len(pitches)):
+        for number in range(pitches.shape[1]):
+            pitch = pitches[shift, number]
             if not 0 <= pitch < PITCHES:
                 continue
-            columns = reference.postings[reference.starts[pitch] : reference.starts[pitch + 1]]
-            within_reach = columns[np.searchsorted(columns, first) : np.searchsorted(columns, first + 2 * REACH)]
-            for column in within_reach[::-1]:  # backwards, so that a note does not lengthen its own chain
+            start = posting_from(reference, pitch, first)
+            end = posting_from(reference, pitch, first + 2 * REACH)
+            for posting in range(end - 1, start - 1, -1):  # backwards, so that a note does not lengthen its own chain
+                column = reference.postings[posting]
                 is_tune = reference.columns[column].tune > 0
                 row = column - first
-                chain = 0.0
+                length = 0
                 for earlier in range(max(row - RUN_REACH, 0), row + (not is_tune)):
-                    chain = max(chain, chains[earlier] - (number - 1 - ends[earlier]))
-                chains[row] = chain + 1
-                ends[row] = number
-                longest[index] = max(longest[index], chain + 1)
-    return longest
+                    length = max(length, chains[shift, earlier].length - (number - 1 - chains[shift, earlier].last))
+                chains[shift, row].length = length + 1
+                chains[shift, row].last = number
+                longest[shift] = max(longest[shift], length + 1)
 
 
 def find_shift(sheet: Sheet, notes: Sequence[Note], costs: Costs | None = None) -> int:

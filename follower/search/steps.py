@@ -51,7 +51,8 @@ class Listener:
         past = self._past
         gain = _gain(note, past)
         silence = note.time - past.last_time()
-        new_chord = _ramp(silence, *NEW_CHORD_SECONDS)
+        new_chord = np.interp(silence, NEW_CHORD_SECONDS, (0, 1))
+        spread = np.interp(silence, SPREAD_SECONDS, (0, 1))
         again = note.time - past.last_time(note.pitch) < AGAIN_SECONDS
         if note.certainty >= PLAYED:
             past.add(note)
@@ -65,7 +66,7 @@ class Listener:
             WRONG,
             -_doubted(-EXTRA, chance),
             ACCOMPANIMENT * new_chord,
-            FIRST_HEAD - FURTHER_HEAD + SPREAD_CHORD * _ramp(silence, *SPREAD_SECONDS) + STRUCK_AGAIN * again,
+            FIRST_HEAD - FURTHER_HEAD + SPREAD_CHORD * spread + STRUCK_AGAIN * again,
             HURRIED * (1 - new_chord),
             SKIP,
             LATE_ENTRY * since_pause,
@@ -96,7 +97,3 @@ def _key_fields(pitch: int) -> tuple[int, int, int, int]:
 def _doubted(gain: float, chance: float) -> float:
     """The gain from a note that was struck only with this chance."""
     return math.log(chance * math.exp(gain) + 1 - chance)
-
-
-def _ramp(value: float, low: float, high: float) -> float:
-    return min(max((value - low) / (high - low), 0.0), 1.0)

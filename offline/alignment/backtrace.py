@@ -41,13 +41,13 @@ def back_trace(sheet: Sheet, notes: Sequence[Note], costs: Costs | None = None) 
     if not notes:
         return NotePath(np.zeros(0, int), np.zeros(0, int), np.zeros(0), np.zeros(0), np.zeros(0, int))
     search = ShiftSearch(sheet, costs)
-    lattice, best = _forward(search.step, lambda: search.leader.beam, notes)
+    lattice, best = _forward(search.step, lambda: search.leader, notes)
     dtw = search.leader
     shifts = search.shifts()
     if shifts.any():  # no path leads back across a change of shift
         notes = [unshifted(note, shift) for note, shift in zip(notes, shifts.tolist())]
         dtw = OnlineDTW(sheet, costs)
-        lattice, best = _forward(dtw.step, lambda: dtw.beam, notes)
+        lattice, best = _forward(dtw.step, lambda: dtw, notes)
 
     path = np.zeros(len(notes), LINK)
     row = 0
@@ -64,15 +64,17 @@ def back_trace(sheet: Sheet, notes: Sequence[Note], costs: Costs | None = None) 
 
 
 def _forward(
-    step: Callable[[Note], object], beam: Callable[[], Table], notes: Sequence[Note]
+    step: Callable[[Note], object], leader: Callable[[], OnlineDTW], notes: Sequence[Note]
 ) -> tuple[list[Table], Table]:
     """After each note, the links of every hypothesis, and what is noted of the best."""
     lattice = []
-    best = np.zeros(len(notes), BEST)
-    for index, note in enumerate(notes):
+    best = []
+    for note in notes:
         step(note)
-        lattice.append(_links(beam(), best, index))
-    return lattice, best
+        beam = leader().beam
+        lattice.append(_links(beam))
+        best.append((leader().evidence, twin_share(beam, 0)))
+    return lattice, np.array(best, BEST)
 
 
 def _twin_shares(best: Table, leapt: np.ndarray) -> np.ndarray:
@@ -101,10 +103,7 @@ def _around(values: np.ndarray) -> np.ndarray:
 
 
 @compiled()
-def _links(beam: Table, best: Table, index: int) -> Table:
-    """It fills in that row of `best` too, which takes Python as long as a step."""
-    best[index].evidence = beam[0].evidence
-    best[index].twin_share = twin_share(beam, 0)
+def _links(beam: Table) -> Table:
     links: Table = np.empty(len(beam), LINK)
     for link, hypothesis in zip(links, beam):
         link.column = hypothesis.column
