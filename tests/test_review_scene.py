@@ -11,6 +11,8 @@ from pianist import CHORDS, SHEET, Pianist
 from leafturn.offline.scores.opening import open_document
 from leafturn.ui.controller import commands, remote
 from leafturn.ui.controller.commands import Cancel, Show, Topic
+from leafturn.ui.controller.pencil.commands import TakePencil, Undo, Write
+from leafturn.ui.controller.pencil.nibs import Nib
 from leafturn.ui.controller.review.commands import Listen
 from leafturn.ui.controller.snapshot import ReviewSnapshot, ScoreSnapshot
 from leafturn.ui.library.store import Store
@@ -64,6 +66,19 @@ def test_a_take_is_reviewed_exported_and_deleted(pianist, tmp_path, monkeypatch)
     pianist.press(year, "Delete")
     pianist.choose("Delete")
     assert (Store().takes(open_document("book.pdf").content_key), pianist.panel().title) == ([], "Takes")
+
+
+def test_pencil_marks_show_in_a_review_and_can_be_undone_after_it(pianist):
+    (layer,) = pianist.scene().music.layers
+    pianist.do(TakePencil(), Write("stroke", layer.paper, Nib(), ((100, 100), (200, 120))))
+    review(pianist, play(CHORDS, range(60)))
+    pianist.do(Cancel(), Undo())
+    for screen in ("portrait", "landscape"):
+        assert isinstance(pianist.scene(screen), ReviewSnapshot)
+        assert [mark.id for mark in pianist.scene(screen).music.layers[0].ink.marks] == ["stroke"]
+    pianist.do(Cancel(), Undo())
+    assert isinstance(pianist.scene(), ScoreSnapshot)
+    assert pianist.scene().music.layers[0].ink is None
 
 
 def test_one_tap_loops_a_passage(pianist):

@@ -23,6 +23,7 @@ from leafturn.offline.reviews.playing import Take, playing_of
 from leafturn.offline.reviews.progress import recent, sitting_of, weeks_of
 from leafturn.offline.reviews.replay import Replay
 from leafturn.offline.reviews.review import review
+from leafturn.ui.demo import BARS, SECONDS_PER_BAR, kern
 from scripts.figures.tempo_figures import TOLERANCE, errors_of, invented
 
 CHORDS = invented_chords(300)
@@ -62,6 +63,24 @@ def test_the_slow_bar_the_stop_and_the_practised_bars():
         (range(16, 18), 1, 1),
         (range(9, 11), 0, 0.5),
     ]
+
+
+def test_a_ritardando_is_no_stop():
+    lengths = np.full(80, 0.3)
+    lengths[40:44] = 0.4, 0.6, 0.9, 1.8
+    played = [play(CHORDS, [column], start)[0] for column, start in enumerate(lengths.cumsum() - lengths)]
+    assert reviewed(played).stops == []
+
+
+@pytest.mark.parametrize(("sign", "stops"), [("", 1), (";", 0)])
+def test_a_wait_under_a_fermata_is_no_stop_and_nothing_to_practise(leafturn, demo, sign, stops):
+    Path("held.krn").write_text(kern(bars=BARS[:12]).replace("2.a", f"2.a{sign}"))
+    held = 1 + 7.4 * SECONDS_PER_BAR
+    notes = [note for note in demo.performance.notes if note.time < 1 + 11.9 * SECONDS_PER_BAR]
+    save_midi(Path("take.mid"), [note._replace(time=note.time + 3 * (note.time > held)) for note in notes])
+    assert leafturn("review", "held.krn", "take.mid", "--output", "take.json")[0] == 0
+    found = json.loads(Path("take.json").read_text())
+    assert len(found["stops"]) == len(found["practise"]) == stops
 
 
 def test_a_repeat_a_loop_in_time_and_a_break_are_no_stops():

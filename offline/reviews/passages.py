@@ -1,6 +1,6 @@
 """What to practise: the few bars that cost most in stops, slips and slowing."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -36,36 +36,36 @@ class Passage(NamedTuple):
 
 
 def passages_of(
-    sheet: Sheet, passes: np.ndarray, stops: Sequence[Stop], slips: np.ndarray, speed: np.ndarray
+    sheet: Sheet,
+    passes: np.ndarray,
+    stops: Sequence[Stop],
+    slips: np.ndarray,
+    speed: np.ndarray,
+    is_free: Callable[[int], bool],
 ) -> list[Passage]:
-    """The costliest first. Each bar has its `passes`, its `slips`, and its `speed` against the usual tempo."""
-    bar_of = sheet.columns["bar"]
+    """The costliest first. Each bar has its `passes`, its `slips`, and its `speed` against the usual tempo.
+
+    `is_free` says whether a bar may take its time. It is slow, so only the bars that would be named are asked about.
+    """
     pieces = sheet.bars["piece"]
-    closing = pieces != np.append(pieces, [-1] * CLOSING_BARS)[CLOSING_BARS:]
-    for end in bar_of[sheet.jumps["source"][sheet.jumps["kind"] != JumpKind.LOOP]].tolist():
-        closing[max(end + 1 - CLOSING_BARS, 0) : end + 1] = True
-    speed = np.where(np.isnan(speed) | closing | (speed > 1 - RUBATO), 1, speed)
+    stop_bars = sheet.columns["bar"][[stop.column for stop in stops]]
+    stopped = np.bincount(stop_bars, minlength=len(passes))
     faults = SLIP * np.minimum(slips, MOST_SLIPS * passes)
-    stopped = np.zeros(len(passes), int)
-    for stop in stops:
-        bar = bar_of[stop.column]
-        stopped[bar] += 1
-        faults[bar] += (
-            STOP if stop.restart is None else STUMBLE if bar - bar_of[stop.restart] <= NEAR_BARS else FAR_RESTART
-        )
-    # A bar that is played often has more faults in all, and each of them says less.
-    costs = faults / np.sqrt(np.maximum(passes, 1)) + SLOWING * np.clip(1 - RUBATO - speed, 0, MOST_LOST) * _fullness(
-        sheet
-    )
+    np.add.at(faults, stop_bars, [_cost_of(stop, sheet) for stop in stops])
+    faults /= np.sqrt(np.maximum(passes, 1))  # a bar that is played often has more, and each of them says less
+    speed = np.where(np.isnan(speed) | _closing(sheet) | (speed > 1 - RUBATO), 1, speed)
+    slowing = SLOWING * np.clip(1 - RUBATO - speed, 0, MOST_LOST) * _fullness(sheet)
 
     passages = []
-    costs[passes == 0] = 0
-    free = np.ones(len(costs), bool)
-    while len(passages) < PASSAGES and (bars := _costliest(costs, pieces, free)):
-        bars = _widened(bars, pieces, free & (passes > 0))
-        part = slice(bars.start, bars.stop)
-        passages.append(Passage(bars, int(stopped[part].sum()), int(slips[part].sum()), float(speed[part].min())))
-        free[part] = False
+    unused = np.ones(len(passes), bool)
+    while len(passages) < PASSAGES and (bars := _costliest((faults + slowing) * (passes > 0), pieces, unused)):
+        if excused := [bar for bar in bars if slowing[bar] and is_free(bar)]:
+            slowing[excused] = 0
+            speed[excused] = 1
+            continue
+        bars = _widened(bars, pieces, unused & (passes > 0))
+        passages.append(Passage(bars, int(stopped[bars].sum()), int(slips[bars].sum()), float(speed[bars].min())))
+        unused[bars] = False
     return passages
 
 
@@ -74,17 +74,34 @@ def columns_of(sheet: Sheet, bars: range) -> range:
     return range(first, stop)
 
 
+def _cost_of(stop: Stop, sheet: Sheet) -> float:
+    if stop.restart is None:
+        return STOP
+    broken_off, gone_back_to = sheet.columns["bar"][[stop.column, stop.restart]]
+    return STUMBLE if broken_off - gone_back_to <= NEAR_BARS else FAR_RESTART
+
+
+def _closing(sheet: Sheet) -> np.ndarray:
+    """For each bar, whether it is among the last of a piece, or the last before a written jump."""
+    pieces = sheet.bars["piece"]
+    closing = pieces != np.append(pieces, [-1] * CLOSING_BARS)[CLOSING_BARS:]
+    written = sheet.jumps[sheet.jumps["kind"] != JumpKind.LOOP]
+    for end in sheet.columns["bar"][written["source"]].tolist():
+        closing[max(end + 1 - CLOSING_BARS, 0) : end + 1] = True
+    return closing
+
+
 def _fullness(sheet: Sheet) -> np.ndarray:
     """From 0 to 1. Hands slow down where there are more notes than before, and a ritardando mostly has fewer."""
     heads = np.bincount(sheet.columns["bar"][sheet.heads["column"]], minlength=len(sheet.bars))
     return np.minimum(heads / np.maximum(running_median(heads, USUAL_BARS), 1), 1) ** 2
 
 
-def _costliest(costs: np.ndarray, pieces: np.ndarray, free: np.ndarray) -> range | None:
+def _costliest(costs: np.ndarray, pieces: np.ndarray, unused: np.ndarray) -> range | None:
     best, best_cost = None, LEAST_COST
-    for first in np.flatnonzero(free & (costs > 0)).tolist():
+    for first in np.flatnonzero(unused & (costs > 0)).tolist():
         stop = first + 1
-        while stop < min(first + LONGEST, len(costs)) and free[stop] and pieces[stop] == pieces[first]:
+        while stop < min(first + LONGEST, len(costs)) and unused[stop] and pieces[stop] == pieces[first]:
             stop += 1
         own = costs[first:stop]
         if own.sum() > best_cost:
@@ -93,11 +110,12 @@ def _costliest(costs: np.ndarray, pieces: np.ndarray, free: np.ndarray) -> range
     return best
 
 
-def _widened(bars: range, pieces: np.ndarray, free: np.ndarray) -> range:
+def _widened(bars: range, pieces: np.ndarray, unused: np.ndarray) -> range:
     """Trouble is mostly in getting there, so a passage begins a bar early."""
 
     def may_join(bar: int) -> bool:
-        return 0 <= bar < len(free) and free[bar] and pieces[bar] == pieces[bars.start]
+        return 0 <= bar < len(unused) and unused[bar] and pieces[bar] == pieces[bars.start]
 
-    start = bars.start - may_join(bars.start - 1)
-    return range(int(start), int(bars.stop + (bars.stop - start < SHORTEST and may_join(bars.stop))))
+    start = bars.start - 1 if may_join(bars.start - 1) else bars.start
+    stop = bars.stop + 1 if bars.stop - start < SHORTEST and may_join(bars.stop) else bars.stop
+    return range(start, stop)

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime, timedelta
 from math import isnan, nan
-from statistics import median
+from statistics import median, mode
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +19,7 @@ from .playing import Playing, Take, playing_of
 from .review import Effort, Review, review
 from .timing.tempo import Beat
 
-VERSION = 3  # of what is cached. Raise it with any change to a review's efforts or tally
+VERSION = 4  # of what is cached. Raise it with any change to a review's efforts or tally
 WEEKS = 12
 PER_NOTES = 100
 
@@ -90,8 +90,8 @@ def weeks_of(sittings: Iterable[Sitting], piece: int) -> list[Week]:
         for effort in sitting.efforts:
             if effort.piece == piece:
                 by_week[_monday(sitting.take.began)].append(effort)
-    beats = Counter(effort.beat for efforts in by_week.values() for effort in efforts if not isnan(effort.tempo))
-    beat = max(beats, key=beats.__getitem__, default=Beat())
+    beats = [effort.beat for efforts in by_week.values() for effort in efforts if not isnan(effort.tempo)]
+    beat = mode(beats or [Beat()])
     return [_week(monday, by_week[monday], beat) for monday in sorted(by_week)]
 
 

@@ -24,13 +24,19 @@ class Replay:
         last_struck = self._take_times[:-1].searchsorted(ends, "right") - 1
         releases = onsets[last_struck] + np.minimum(ends - self._take_times[last_struck], LONGEST_SILENCE)
         releases = np.maximum(releases, onsets + SHORTEST_NOTE)
-        by_key = np.argsort(pitches, kind="stable")
-        again = np.diff(pitches[by_key]) == 0
-        earlier, later = by_key[:-1][again], by_key[1:][again]
-        releases[earlier] = np.minimum(releases[earlier], onsets[later] - KEY_UP)
+        releases = np.minimum(releases, _next_strikes(onsets, pitches) - KEY_UP)
         notes = list(map(Note, onsets.tolist(), pitches.tolist(), velocities[first:].astype(int).tolist()))
         self.performance = Performance(notes, releases.tolist(), float(releases.max()))
 
     def take_time(self, elapsed: float) -> float:
         """On the take's own clock."""
         return float(np.interp(elapsed, self._times, self._take_times))
+
+
+def _next_strikes(onsets: np.ndarray, pitches: np.ndarray) -> np.ndarray:
+    """For each note, when its key is struck again, or infinity."""
+    by_key = np.argsort(pitches, kind="stable")
+    again = np.diff(pitches[by_key]) == 0
+    strikes = np.full(len(onsets), np.inf)
+    strikes[by_key[:-1][again]] = onsets[by_key[1:][again]]
+    return strikes

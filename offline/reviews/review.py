@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
+from statistics import mode
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from .passages import Passage, passages_of
 from .pitches.wrong_notes import Tally, Verdict, WrongNote, wrong_notes
 from .playing import Playing
 from .timing.course import BREAK, Stop, course_of, stops_of
+from .timing.fermatas import Fermatas
 from .timing.tempo import Beat, bar_tempos, beat_of, passes_of, typical
 
 LEAST_NOTES = 8  # that are found in the score
@@ -45,6 +47,7 @@ class Review:
     passages: list[Passage]
     efforts: list[Effort]  # the longest first
     tally: Tally
+    fermatas: Fermatas | None  # a later review of the same pages need not seek them again
 
     @property
     def times_played(self) -> np.ndarray:
@@ -64,12 +67,17 @@ def review(
     microphone: bool = False,
     confirmed: Collection[int] = (),
     others: Tally | None = None,
+    fermatas: Fermatas | None = None,
 ) -> Review:
-    """The user has `confirmed` the reading of some heads, and `others` is what their other takes did at each."""
+    """The user has `confirmed` the reading of some heads, and `others` is what their other takes did at each.
+
+    Without `fermatas`, a wait at one counts as a stop.
+    """
     if np.count_nonzero(playing.found) < LEAST_NOTES:
         raise LeafturnError("Too little of this take was found in the score to review it.")
     course = course_of(sheet, playing)
-    stops = stops_of(course)
+    is_free = fermatas.frees if fermatas else lambda _: False
+    stops = stops_of(course, is_free)
     passes = passes_of(sheet, course)
     tempo, usual = bar_tempos(sheet, passes)
     wrong, tally = wrong_notes(sheet, playing, confirmed, others or Tally.of())
@@ -83,19 +91,21 @@ def review(
     if microphone:
         notes = np.bincount(bar_of[playing.columns[playing.found]], minlength=len(slips))
         troubled = (slips >= TROUBLE) & (slips >= TROUBLED_SHARE * notes)
+    speed = tempo / usual
     return Review(
         sheet=sheet,
         playing=playing,
         microphone=microphone,
         passes=passes,
         tempo=tempo,
-        speed=tempo / usual,
+        speed=speed,
         stops=stops,
         wrong=[] if microphone else wrong,
         troubled=np.flatnonzero(troubled).tolist(),
-        passages=passages_of(sheet, times_played, stops, slips * troubled if microphone else slips, tempo / usual),
+        passages=passages_of(sheet, times_played, stops, slips * troubled if microphone else slips, speed, is_free),
         efforts=_efforts(sheet, playing, passes, None if microphone else slips),
         tally=Tally.of() if microphone else tally,
+        fermatas=fermatas,
     )
 
 
@@ -112,7 +122,7 @@ def _efforts(sheet: Sheet, playing: Playing, passes: Table, slips: np.ndarray | 
     for piece, notes in Counter(pieces.tolist()).items():
         timed = passes[(piece_of[passes["bar"]] == piece) & ~np.isnan(passes["tempo"])]
         beats = [beat_of(sheet, bar) for bar in timed["bar"].tolist()]
-        beat = max(Counter(beats).items(), key=lambda counted: counted[1])[0] if beats else Beat()
+        beat = mode(beats or [Beat()])
         tempo = typical(timed["tempo"][[other == beat for other in beats]]) if beats else np.nan
         wrong = None if slips is None else int(slips[piece_of == piece].sum())
         efforts.append(Effort(piece, float(seconds[piece]), notes, wrong, tempo, beat))

@@ -16,6 +16,7 @@ from ...offline.performances.midi import is_midi
 from ...offline.reviews.playing import Playing, playing_of
 from ...offline.reviews.progress import Sitting, others_tally, progress_of, recent, sitting_of
 from ...offline.reviews.review import review
+from ...offline.reviews.timing.fermatas import Fermatas
 from ...offline.scores.pages.document import Document
 from ..library.marks import Mark, confirmed_heads, with_marks
 from ..library.store import Store, has_store
@@ -38,7 +39,9 @@ def run(options: Namespace) -> None:
     with naming(options.take, document.name):
         playing = _aligned(sheet, performance, options.method, document)
     others = others_tally(sittings, take)
-    found = review(sheet, playing, microphone=take.microphone, confirmed=confirmed_heads(sheet, marks), others=others)
+    confirmed = confirmed_heads(sheet, marks)
+    fermatas = Fermatas(document, sheet)
+    found = review(sheet, playing, microphone=take.microphone, confirmed=confirmed, others=others, fermatas=fermatas)
 
     progress = progress_of(sittings, found)
     sections = sections_of(found, progress)

@@ -88,8 +88,8 @@ class Markings:
         own = strips[strip]
         leaf = self._sheet.leaves[own["leaf"]]
         same_leaf = strips[strips["leaf"] == own["leaf"]]
-        higher = same_leaf["bottom"][same_leaf["top"] < own["top"]].max(initial=-1)
-        lower = same_leaf["top"][same_leaf["top"] > own["top"]].min(initial=3)
+        higher = same_leaf["bottom"][same_leaf["top"] < own["top"]].max(initial=-np.inf)
+        lower = same_leaf["top"][same_leaf["top"] > own["top"]].min(initial=np.inf)
         top = max(own["above"], (higher + own["top"]) / 2)
         bottom = min(own["below"], (lower + own["bottom"]) / 2)
         return self._area(max(own["left"], leaf["left"]), top, min(own["right"], leaf["right"]), bottom)
@@ -142,7 +142,8 @@ class Markings:
         across = abs(head["width"]) * self._width / 2 + RING_ROOM
         down = abs(head["height"]) * self._height / 2 + RING_ROOM
         recurring = any(note.verdict == Verdict.RECURRING for note in notes)
-        ring = Ring(Area(x - across, y - down, x + across, y + down), _colour(recurring), recurring)
+        colour = style.RECURRING if recurring else style.WRONG
+        ring = Ring(Area(x - across, y - down, x + across, y + down), colour, dashed=recurring)
         self._paper.reserve(ring.area)
         self.rings.append(ring)
         return ring
@@ -157,11 +158,7 @@ class Markings:
         within = Area(x - NOTE_REACH[0], y - NOTE_REACH[1], x + NOTE_REACH[0], y + NOTE_REACH[1])
         choices = [(Run(text, ring.colour, BOLD),) for text in (whole, names[0])]
         if label := self._add(choices, (x, y), within, self._sheet.columns["strip"][head["column"]]):
-            end = np.clip((x, y), label.area[:2], label.area[2:])
-            radii = np.array([ring.area.right - x, ring.area.bottom - y])
-            start = (x, y) + (end - (x, y)) / np.hypot(*((end - (x, y)) / radii))
-            if np.hypot(*(end - start)) > NEAR:
-                self.labels[-1] = label._replace(thread=(*start.tolist(), *end.tolist()))
+            self.labels[-1] = label._replace(thread=_thread(ring.area, label.area))
 
     def _head_passage(self, number: int, bar: int) -> None:
         runs = (Run(f"Practise {number}", style.PRACTISE, BOLD),)
@@ -192,13 +189,17 @@ class Markings:
         mark = () if np.isnan(tempo) else style.tempo_runs(tempo, beat_of(self._sheet, bar), colour)
         played = int(self._times_played[bar])
         times = (Run(_times(played), style.FAINT),) if played > self._usual_times else ()
-        self._add_to_bar(
-            [runs for runs in (number + mark + times, number + mark, mark, number) if runs], bar, below=False
-        )
+        choices = [runs for runs in (number + mark + times, number + mark, mark, number) if runs]
+        self._add_to_bar(choices, bar, below=False)
 
 
-def _colour(recurring: bool) -> Colour:
-    return style.RECURRING if recurring else style.WRONG
+def _thread(ring: Area, label: Area) -> tuple[float, float, float, float] | None:
+    """From the ring's rim to the nearest point of its label. None if they stand close."""
+    centre = np.mean([ring[:2], ring[2:]], axis=0)
+    radii = ring[2:] - centre
+    end = centre.clip(label[:2], label[2:])
+    start = centre + (end - centre) / np.hypot(*((end - centre) / radii))
+    return (*start.tolist(), *end.tolist()) if np.hypot(*(end - start)) > NEAR else None
 
 
 def _times(count: int) -> str:

@@ -12,6 +12,7 @@ from .markings import LAID_OUT, LETTER_HEIGHT, Markings, Ring
 
 RING_STROKE = 2.2  # pixels at the height LAID_OUT
 THREAD_STROKE = 1.0
+THINNEST_RING = 1.2  # pixels at any height
 DASHES = 8
 DASH_DEGREES = 30
 SMOOTHING = 4  # times the size at which a ring is drawn, since Pillow does not smooth lines
@@ -23,9 +24,8 @@ class Painted(Document):
         self._document = document
         self.markings = cache(lambda page: Markings(review, page, document.render(page, LAID_OUT)))
         sheet = review.sheet
-        self.played_pages: list[int] = np.unique(
-            sheet.strips["page"][sheet.bars["strip"][review.passes["bar"]]]
-        ).tolist()
+        played_strips = sheet.bars["strip"][review.passes["bar"]]
+        self.played_pages: list[int] = np.unique(sheet.strips["page"][played_strips]).tolist()
 
     def __len__(self) -> int:
         return len(self._document)
@@ -59,7 +59,7 @@ class Painted(Document):
 
 def _draw_ring(wash: Image.Image, ring: Ring, scale: float) -> None:
     left, top, right, bottom = (scale * edge for edge in ring.area)
-    stroke = max(scale * RING_STROKE, 1.2)
+    stroke = max(scale * RING_STROKE, THINNEST_RING)
     corner = (int(left - stroke), int(top - stroke))
     size = [SMOOTHING * int(length + 2 * stroke + 2) for length in (right - left, bottom - top)]
     mask = Image.new("L", (size[0], size[1]))

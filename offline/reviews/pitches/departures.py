@@ -50,9 +50,10 @@ def departures_of(sheet: Sheet, playing: Playing) -> Table:
 def _suspects(sheet: Sheet, playing: Playing, right: np.ndarray) -> np.ndarray:
     implied = tremolo_keys(sheet.heads, len(sheet.columns)) | partner_keys(sheet, sheet.heads)
     byte, bit = divmod(playing.pitches.clip(0, PITCHES - 1), 8)
+    is_implied = (implied[playing.columns, byte] >> bit) & 1 == 1
     in_tune = tune_columns(sheet)[playing.columns]
     accompanying = in_tune & (playing.heads < 0)
-    unexplained = ~(right | accompanying | (implied[playing.columns, byte] >> bit & 1 > 0))
+    unexplained = ~(right | accompanying | is_implied)
     clear = (_around(unexplained) <= MOST_UNEXPLAINED) & (_around(accompanying) <= MOST_ADDED_TO_A_TUNE)
     return np.flatnonzero(unexplained & clear & playing.found)
 

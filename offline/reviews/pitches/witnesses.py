@@ -24,9 +24,11 @@ LEDGER = OUTER_LINE + 3  # steps from the middle line: beyond the first ledger l
 SELDOM = 0.002  # of the notes: no reader is better
 UNNOTICED = 0.5  # misread heads for each that is seen to be
 FIRST_NOTES = 150  # which count as having had one slip, so that a short take is not taken for a clean one
+TWO_WITNESSES = 2  # for the errors that are likelier in reading than in playing
 
 # A chord is known by the sum of a random number for each of its pitches.
 SIGNATURES = np.random.default_rng(0).integers(1, 2**40, PITCHES)
+NEIGHBOUR_WEIGHT = 3  # of the other chord in a pair's signature, so that their order counts
 
 
 def is_stated(heads: Table) -> np.ndarray:
@@ -43,8 +45,8 @@ def is_players_fault(sheet: Sheet, departures: Table, faithful: np.ndarray, habi
     slip_rate = (np.count_nonzero((votes > 0) & ~habits) + 1) / (faithful.sum() + FIRST_NOTES)
     misread_rate = len(np.unique(rows[(votes < 0) | habits])) / (np.count_nonzero(faithful) + FIRST_NOTES)
     strict = slip_rate < max(SELDOM, UNNOTICED * misread_rate)
-    needed = strict * (1 + _is_ledger_step(heads, departures["pitch"]))
-    needed[abs(departures["pitch"] - heads["pitch"]) > NEIGHBOURING] = 2
+    needed = strict * np.where(_is_ledger_step(heads, departures["pitch"]), TWO_WITNESSES, 1)
+    needed[abs(departures["pitch"] - heads["pitch"]) > NEIGHBOURING] = TWO_WITNESSES
     return is_stated(heads) | (votes >= needed)
 
 
@@ -81,7 +83,8 @@ def _printed_votes(sheet: Sheet, rows: np.ndarray, pitches: np.ndarray) -> np.nd
         return _counts(chords + context, changed + context[columns]) > itself
 
     as_chord = printed_again(np.zeros_like(chords)) & _is_chord(sheet)[columns]
-    as_pair = printed_again(3 * np.roll(chords, 1)) | printed_again(3 * np.roll(chords, -1))
+    as_pair = printed_again(NEIGHBOUR_WEIGHT * np.roll(chords, 1))
+    as_pair |= printed_again(NEIGHBOUR_WEIGHT * np.roll(chords, -1))
     keys = heads["column"].astype(int) * 2 * PITCHES + heads["pitch"]
     own = columns.astype(int) * 2 * PITCHES + pitches
     doubled = np.isin(own - OCTAVE, keys) | np.isin(own + OCTAVE, keys)

@@ -1,5 +1,6 @@
 """The course of a take: its chords in turn, how each was reached, and where the player stopped."""
 
+from collections.abc import Callable
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from ..playing import Playing
 
 BREAK = 12.0  # seconds of silence: the player has done something else
 LEAST_STOP = 1.0  # seconds
+INSTANT = 0.001  # seconds: no chord is expected to be shorter, though a file may strike them all at once
 STOP_FACTOR = 3.0  # times the usual time for so much printed room
 LENGTHENED = 0.6  # the share of a stop by which its bar must be longer than usual. Otherwise it is a rest
 SEAMLESS = 2.0  # times the usual time, within which a way back was planned
@@ -28,7 +30,7 @@ class Way(IntEnum):
 
     ON = 0
     JUMP = 1  # written, or a repeat that was not read, or a loop that was played in time
-    STOP = 2  # on, after a hesitation
+    STOP = 2  # on, after a hesitation or a fermata
     RESTART = 3  # the player broke off and went back
     AFRESH = 4  # after a break, or from another passage
 
@@ -69,14 +71,16 @@ def course_of(sheet: Sheet, playing: Playing) -> Course:
     return course
 
 
-def stops_of(course: Course) -> list[Stop]:
-    times, columns = course.times.tolist(), course.columns.tolist()
-    return [
-        Stop(times[row - 1], columns[row], None)
-        if course.ways[row] == Way.STOP
-        else Stop(times[row - 1], columns[row - 1], columns[row])
-        for row in np.flatnonzero(np.isin(course.ways, (Way.STOP, Way.RESTART))).tolist()
-    ]
+def stops_of(course: Course, is_free: Callable[[int], bool]) -> list[Stop]:
+    """A wait is none in a bar that `is_free` to take its time."""
+    times, columns, bars = course.times.tolist(), course.columns.tolist(), course.bars.tolist()
+    stops = []
+    for row in np.flatnonzero(np.isin(course.ways, (Way.STOP, Way.RESTART))).tolist():
+        if course.ways[row] == Way.RESTART:
+            stops.append(Stop(times[row - 1], columns[row - 1], restart=columns[row]))
+        elif not is_free(bars[row - 1]):
+            stops.append(Stop(times[row - 1], columns[row], restart=None))
+    return stops
 
 
 def running_median(values: np.ndarray, reach: int) -> np.ndarray:
@@ -85,6 +89,7 @@ def running_median(values: np.ndarray, reach: int) -> np.ndarray:
 
 
 def _ways(sheet: Sheet, course: Course, silences: np.ndarray) -> np.ndarray:
+    """For each chord but the first, by where it lies. A stop is still ON here."""
     before, after = course.columns[:-1], course.columns[1:]
     pieces = sheet.bars["piece"][course.bars]
     bar_ends = np.diff(sheet.columns["bar"], append=len(sheet.bars)) != 0
@@ -95,7 +100,8 @@ def _ways(sheet: Sheet, course: Course, silences: np.ndarray) -> np.ndarray:
     finished = before + NEAR_JUMP >= np.append(sheet.pieces["column"][1:], len(sheet.columns))[pieces[:-1]]
     back = (after < before) & (bars_on >= -FARTHEST_RESTART)
     seamless = bar_ends[before] & bar_ends[after - 1] & (silences < SEAMLESS * _usual_waits(sheet, course))
-    on = (after >= before) & (bars_on <= STEP_ON) & ~(written & (after > before + 1) & (bars_on > 1))
+    over_an_ending = written & (after > before + 1) & (bars_on > 1)
+    on = (after >= before) & (bars_on <= STEP_ON) & ~over_an_ending
     conditions = [np.diff(pieces) != 0, on, written | (back & seamless), back & ~finished]
     return np.select(conditions, [Way.AFRESH, Way.ON, Way.JUMP, Way.RESTART], Way.AFRESH)
 
@@ -106,13 +112,19 @@ def _usual_waits(sheet: Sheet, course: Course) -> np.ndarray:
     along = np.cumsum(lengths) - lengths
     own = lengths[course.columns[:-1]]
     room = np.where(np.diff(course.bars) <= STEP_ON, np.maximum(np.diff(along[course.columns]), own), own)
-    return room * running_median(np.diff(course.times) / room, CONTEXT)
+    return np.maximum(room * running_median(np.diff(course.times) / room, CONTEXT), INSTANT)
 
 
 def _hesitations(sheet: Sheet, course: Course, silences: np.ndarray) -> np.ndarray:
-    """The chords that are held far longer than their printed room asks for, and that put their bar out of time."""
-    waited = (silences > LEAST_STOP) & (silences > STOP_FACTOR * _usual_waits(sheet, course))
-    rows = np.flatnonzero(waited & (course.ways[1:] == Way.ON))
+    """The chords that are held far longer than their printed room asks for, and that put their bar out of time.
+
+    A stop comes all at once. After a chord that was slow too, it is a ritardando or a slower tempo.
+    """
+    going_on = course.ways[1:] == Way.ON
+    slowness = silences / _usual_waits(sheet, course)
+    slowness_before = np.append(1, np.where(going_on, slowness, 1)[:-1])
+    sudden = slowness > STOP_FACTOR * np.maximum(slowness_before, 1)
+    rows = np.flatnonzero(going_on & sudden & (silences > LEAST_STOP))
     entries = course.entries
     if len(entries) < 2:
         return rows

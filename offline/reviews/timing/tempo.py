@@ -50,7 +50,9 @@ def passes_of(sheet: Sheet, course: Course) -> Table:
     """A PASS for each time that a bar was entered."""
     entries = course.entries
     passes = np.zeros(len(entries), PASS)
-    passes["bar"], passes["time"], passes["tempo"] = course.bars[entries], course.times[entries], np.nan
+    passes["bar"] = course.bars[entries]
+    passes["time"] = course.times[entries]
+    passes["tempo"] = np.nan
     spans = [part for span in _spans(sheet, course) for part in _parted(sheet, course, entries, span)]
     if spans:
         for span, odd in zip(spans, _is_odd(sheet, passes, spans)):
@@ -124,6 +126,7 @@ def _downbeat_times(sheet: Sheet, course: Course) -> np.ndarray:
 
 
 def _spans(sheet: Sheet, course: Course) -> Iterator[_Span]:
+    """From each downbeat that was struck to the next, unless the player stopped or broke off between them."""
     entries = course.entries
     bars, ways = course.bars[entries].tolist(), course.ways[entries].tolist()
     downbeats = _downbeat_times(sheet, course).tolist()
@@ -173,12 +176,12 @@ def _from_entries(sheet: Sheet, course: Course) -> np.ndarray:
     bars = sheet.bars[course.bars[entries]]
     rooms = sheet.columns["x"][course.columns[entries]] - bars["left"]
     late = np.isnan(_downbeat_times(sheet, course)) & ~bars["partial"]
-    alike = late[:-1] & late[1:] & (abs(np.diff(rooms)) < SAME_ENTRY * rooms[1:]) & (np.diff(course.bars[entries]) == 1)
+    neighbours = np.diff(course.bars[entries]) == 1
+    alike = neighbours & late[:-1] & late[1:] & (abs(np.diff(rooms)) < SAME_ENTRY * rooms[1:])
     going_on = np.maximum.reduceat(np.append(course.ways[1:], Way.ON), entries)[:-1] == Way.ON
     seconds = np.maximum(np.diff(course.times[entries]), SHORTEST_BAR)
-    return np.append(
-        np.where(alike & going_on, MINUTE * _beats(sheet)[course.bars[entries[:-1]]] / seconds, np.nan), np.nan
-    )
+    tempos = MINUTE * _beats(sheet)[course.bars[entries[:-1]]] / seconds
+    return np.append(np.where(alike & going_on, tempos, np.nan), np.nan)
 
 
 def _opens_with_rest(sheet: Sheet) -> np.ndarray:

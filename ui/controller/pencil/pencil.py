@@ -17,15 +17,17 @@ from ....offline.scores.pages.document import Document
 from ...library.pencil import Change
 from ..commands import AddJump, Command, Show, ToggleLoop, Topic, Turn
 from ..scenes.playing import PlayingScene
+from ..scenes.review import ReviewScene
 from ..scenes.scene import Export
 from ..score.leafing import Leafing
 from ..score.pages import Pages
 from ..session import ScreenState, Session
-from ..snapshot import Menu, Music, Prompt, ScoreSnapshot, Snapshot
+from ..snapshot import LibrarySnapshot, Menu, Music, Prompt, ScoreSnapshot, Snapshot
 from ..stage import Stage
 from . import commands
 from .bar import pencil_bar, pencil_menu
 from .commands import LONGEST_TEXT, PencilCommand, Write
+from .ink import Ink, Layer
 from .layers import Layering, Layers, Look
 from .nibs import Nib
 from .pads import Pads
@@ -45,7 +47,9 @@ class Writer:
     nib: Nib | None = None  # while the pencil is out
     held_until: float = -math.inf
     step: Step = field(default_factory=list)  # that of its last Write
-    layered: tuple[object, dict] = (None, {})  # what its layers were made from, and those fields of Music
+    layered_from: object = None  # what the next two were made from
+    layers: tuple[Layer, ...] = ()
+    ink_ahead: tuple[Ink, ...] = ()
 
 
 class Pencil:
@@ -81,19 +85,21 @@ class Pencil:
         """The snapshot with all that is the pencil's."""
         scene = snapshot.scene
         written = self._pads.written.get(screen.name, "")
-        if not isinstance(scene, ScoreSnapshot) or not self._is_current():
+        if isinstance(scene, LibrarySnapshot) or not self._is_current():
             return snapshot._replace(written=written)
-        nib = self._writer(screen).nib
-        bar = pencil_bar(
-            nib or self._nibs[Tool.PEN],
-            out=nib is not None,
-            night=snapshot.night,
-            undo=bool(self._done),
-            redo=bool(self._undone),
-            notice=self._session.notice,
-        )
-        music = scene.music._replace(**self._layered(screen, scene.music, snapshot.night))
-        return snapshot._replace(scene=scene._replace(music=music, pencil=bar), written=written)
+        scene = scene._replace(music=self._layered(screen, scene.music, snapshot.night))
+        if isinstance(scene, ScoreSnapshot):
+            nib = self._writer(screen).nib
+            bar = pencil_bar(
+                nib or self._nibs[Tool.PEN],
+                out=nib is not None,
+                night=snapshot.night,
+                undo=bool(self._done),
+                redo=bool(self._undone),
+                notice=self._session.notice,
+            )
+            scene = scene._replace(pencil=bar)
+        return snapshot._replace(scene=scene, written=written)
 
     def leafing(self, screen: ScreenState, leafing: Leafing) -> Leafing:
         """With the marks on its pages. It is not made anew for every stroke."""
@@ -110,11 +116,11 @@ class Pencil:
         return pencil_menu(marked, exports=self._stage.score is not None)
 
     def cancel(self, screen: ScreenState) -> bool:
-        """Whether the pencil was out."""
+        """Whether the pencil was out, and in sight."""
         writer = self._writer(screen)
         was_out = writer.nib is not None
         writer.nib = None
-        return was_out
+        return was_out and self._scene is self._stage.scene
 
     def export(self) -> Export | None:
         """Of the open score as it is marked now."""
@@ -137,7 +143,7 @@ class Pencil:
         match command:
             case Write() | commands.RefuseWrite():
                 self._receive(screen, command)
-            case _ if self._layers is None:
+            case _ if self._scene is not self._stage.scene:  # the library or a review
                 return
             case commands.TakePencil():
                 self._take(screen, command)
@@ -160,16 +166,23 @@ class Pencil:
         self._hold()
 
     def _writer(self, screen: ScreenState) -> Writer:
-        return self._writers.get(screen.name) or self._writers.setdefault(screen.name, Writer())
+        return self._writers.setdefault(screen.name, Writer())
 
     # The scene
 
+    def _marked_scene(self) -> PlayingScene | None:
+        """A review shows the marks of the score that waits behind it."""
+        scene = self._stage.scene
+        if isinstance(scene, ReviewScene):
+            return scene.score_scene
+        return scene if isinstance(scene, PlayingScene) else None
+
     def _is_current(self) -> bool:
-        return self._scene is not None and self._scene is self._stage.scene and self._scene.pages is self._pages
+        return self._scene is not None and self._scene is self._marked_scene() and self._scene.pages is self._pages
 
     def _go_with_scene(self) -> None:
         """It has other pages once its score has been read, or saved again."""
-        scene = self._stage.scene if isinstance(self._stage.scene, PlayingScene) else None
+        scene = self._marked_scene()
         pages = scene.pages if scene else None
         if pages is self._pages:
             return
@@ -193,16 +206,17 @@ class Pencil:
             self._scene.hold(held)
         return bool(held)
 
-    def _layered(self, screen: ScreenState, music: Music, night: bool) -> dict:
+    def _layered(self, screen: ScreenState, music: Music, night: bool) -> Music:
         """It is worked out only when the view or the marks have changed, and not for a note."""
         assert self._layers
         writer = self._writer(screen)
         look = Look(screen.shape.width, music.layout, night)
         inputs = (music.bands, music.ahead, look, self._pads.revision)
-        if inputs != writer.layered[0]:
-            layers, ahead = self._layers.over(music.bands, look), self._layers.ahead(music.ahead, look)
-            writer.layered = inputs, {"layers": layers, "ink_ahead": ahead}
-        return writer.layered[1]
+        if inputs != writer.layered_from:
+            writer.layers = self._layers.over(music.bands, look)
+            writer.ink_ahead = self._layers.ahead(music.ahead, look)
+            writer.layered_from = inputs
+        return music._replace(layers=writer.layers, ink_ahead=writer.ink_ahead)
 
     # Writing
 

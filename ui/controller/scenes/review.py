@@ -20,6 +20,7 @@ from ....offline.reviews.pitches.wrong_notes import Tally
 from ....offline.reviews.playing import Playing, Take, playing_of
 from ....offline.reviews.progress import others_tally, progress_of, recent, weeks_of
 from ....offline.reviews.review import Review, review
+from ....offline.reviews.timing.fermatas import Fermatas
 from ... import reporting
 from ...library.marks import confirmed_heads, place_of
 from ...library.takes import described, take_title
@@ -68,15 +69,19 @@ def review_take(score: OpenScore, path: Path) -> Reviewed:
     """This is slow."""
     take = described(path)
     performance = take.read()
-    found = _review(score, take, playing_of(score.sheet, performance), Tally.of())
+    found = _review(
+        score, take, playing_of(score.sheet, performance), Tally.of(), Fermatas(score.document, score.sheet)
+    )
     painted = Painted(score.document, found)
     painted.markings(painted.played_pages[0])  # now, and not while the summary's chart is being drawn
     return Reviewed(take, performance, found, painted, recent(map(described, score.takes())))
 
 
-def _review(score: OpenScore, take: Take, playing: Playing, others: Tally) -> Review:
+def _review(score: OpenScore, take: Take, playing: Playing, others: Tally, fermatas: Fermatas | None) -> Review:
     confirmed = confirmed_heads(score.sheet, score.marks)
-    return review(score.sheet, playing, microphone=take.microphone, confirmed=confirmed, others=others)
+    return review(
+        score.sheet, playing, microphone=take.microphone, confirmed=confirmed, others=others, fermatas=fermatas
+    )
 
 
 class ReviewScene(Scene):
@@ -215,8 +220,10 @@ class ReviewScene(Scene):
     def _revise(self) -> None:
         """With the user's latest answers, and what is known of their other takes."""
         others = partial(others_tally, list(self._history.sittings), self._take)
-        playing = self._review.playing
-        self._revising = self._session.host.submit(lambda: _review(self._score, self._take, playing, others()))
+        playing, fermatas = self._review.playing, self._review.fermatas
+        self._revising = self._session.host.submit(
+            lambda: _review(self._score, self._take, playing, others(), fermatas)
+        )
 
     def _remake_menus(self, *topics: Topic) -> None:
         for screen in self._session.screens.values():
