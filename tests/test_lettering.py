@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from leafturn.ui.window.widgets.lettering import Face, forget_fonts, lettered, runs_of, shortened, wrapped
+from leafturn.offline.lettering.runs import runs_in
+from leafturn.ui.window.widgets.lettering import Face, forget_fonts, lettered, shortened, wrapped
 
 FACE = Face(15)
 
@@ -26,7 +27,7 @@ def fonts():
     ],
 )
 def test_each_script_is_set_in_its_own_direction(text, from_the_left):
-    drawn = "".join(f"|<{run.text}|" if run.backwards else run.text for run in runs_of(text))
+    drawn = "".join(f"|<{run.text}|" if run.backwards else run.text for run in runs_in(text))
     assert drawn.strip("|") == from_the_left
 
 

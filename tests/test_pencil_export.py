@@ -15,8 +15,8 @@ from scipy.ndimage import binary_erosion
 
 from leafturn.models.errors import LeafturnError, PasswordNeededError
 from leafturn.offline.files.writing import unused_path
+from leafturn.offline.lettering.outlines import lettered
 from leafturn.offline.pencil.export import export
-from leafturn.offline.pencil.lettering import lettered
 from leafturn.offline.pencil.marks import PencilMark, Tool, packed
 from leafturn.offline.scores.opening import open_document
 from leafturn.offline.scores.pages.document import Posture

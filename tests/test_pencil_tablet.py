@@ -10,6 +10,7 @@ from visitor import Visitor, strike
 
 from leafturn.follower.layout.geometry import Shape
 from leafturn.ui.controller.commands import ShowLibrary
+from leafturn.ui.controller.pencil import pencil
 from scripts.common.servers import wait_for
 from scripts.common.tablets import press, tablet, until_stocked
 
@@ -76,7 +77,8 @@ def test_a_stroke_is_there_after_a_reload_and_can_be_erased_and_exported(hand):
     page.wait_for_selector("[aria-label=Eraser].on")
     page.touchscreen.tap(400, 300)
     assert (hand.stored(), hand.sees(300)) == ([], False)
-    press(page, "Undo", "Text")
+    page.keyboard.press("Control+z")
+    press(page, "Text")
     page.wait_for_selector("[aria-label=Text].on")
     page.touchscreen.tap(300, 600)
     page.fill(".prompt input", "<i>тихо</i>")
@@ -92,7 +94,8 @@ def test_a_stroke_is_there_after_a_reload_and_can_be_erased_and_exported(hand):
     press(page, "Done")
 
 
-def test_a_finger_writes_and_a_palm_neither_writes_nor_turns_nor_presses(hand, computer):
+def test_a_finger_writes_and_a_palm_neither_writes_nor_turns_nor_presses(hand, computer, monkeypatch):
+    monkeypatch.setattr(pencil, "HOLD_SECONDS", 600)  # so that no slow machine catches up before the last look
     page = hand.page
     press(page, "Pencil")
     page.wait_for_selector("body.writing")

@@ -16,6 +16,7 @@ from leafturn.models.sheet import JumpKind
 from leafturn.offline import LeafturnError, Note, Performance, open_document
 from leafturn.offline.exports.review.markings import LAID_OUT
 from leafturn.offline.exports.review.painting import Painted
+from leafturn.offline.exports.review.report import write_report
 from leafturn.offline.notes.synthesis import synthesise, synthesised_blocks
 from leafturn.offline.reviews.pitches.spelling import played_name
 from leafturn.offline.reviews.pitches.wrong_notes import Verdict
@@ -229,7 +230,7 @@ def test_the_command_spares_another_score(leafturn, demo, take):
     Image.new("L", (70, 100)).save("other.pdf")
     before = Path("other.pdf").read_bytes()
     status, _, errors = leafturn("review", demo.score, "take.mid", "--output", "other.pdf")
-    assert (status, "may be a score" in errors, Path("other.pdf").read_bytes()) == (1, True, before)
+    assert (status, "--force" in errors, Path("other.pdf").read_bytes()) == (1, True, before)
 
 
 def test_the_command_writes_json_and_stores_nothing(leafturn, demo_kern, take):
@@ -241,6 +242,11 @@ def test_the_command_writes_json_and_stores_nothing(leafturn, demo_kern, take):
     assert [bar["bar"] for bar in found["bars"] if bar["passes"] == 2] == [5, 6, 7, 8]
     assert (found["pieces"][0]["beat"], found["pieces"][0]["tempo"]) == ("dotted quarter note", pytest.approx(80, 0.03))
     assert (status, "dotted quarter notes a minute" in output, Path("data").exists()) == (0, True, False)
+
+
+def test_the_report_has_its_title_in_any_script(demo, demo_sheet, take):
+    write_report(Path("review.pdf"), "सरगम", [], Painted(open_document(demo.score), reviewed([take], demo_sheet)))
+    assert np.asarray(open_document("review.pdf").render(0, 600)).min() < 100
 
 
 def test_labels_touch_neither_the_print_nor_each_other(demo, demo_sheet, take):

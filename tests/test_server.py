@@ -30,6 +30,18 @@ from leafturn.ui.web.wire import token_of
 from scripts.common.servers import wait_for
 
 
+@pytest.fixture(autouse=True)
+def patient(monkeypatch):
+    """A test's screens speak only while they are waited on, which on a slow machine may be seldom."""
+    monkeypatch.setattr(link, "SILENT_SECONDS", 600)
+
+
+@pytest.fixture
+def no_refill(monkeypatch):
+    """No allowance grows back, however long the requests take."""
+    monkeypatch.setattr(Allowance, "_refill", lambda _: None)
+
+
 @pytest.fixture
 def visitor(computer):
     visitor = Visitor(computer)
@@ -111,9 +123,9 @@ def test_an_expired_code_opens_no_route(computer):
     assert set(statuses(late, computer).values()) == {401}
 
 
-def test_guessing_is_slowed_down(computer):
+def test_guessing_is_slowed_down(computer, no_refill):
     computer.invite()
-    guesses = [Visitor(computer).request(f"/pair?code=%C3%A9{number}").status for number in range(60)]
+    guesses = [Visitor(computer).request(f"/pair?code=%C3%A9{number}").status for number in range(25)]
     assert guesses[0] == 401 and 429 in guesses and set(guesses) == {401, 429}
 
 
@@ -335,7 +347,7 @@ def test_an_upload_joins_the_library_and_replaces_no_file(computer, visitor):
         screen.until(lambda: any(cover["title"].startswith("Waltz") for cover in screen.scene["shelf"]["covers"]))
 
 
-def test_what_is_no_pdf_or_too_much_is_refused_in_words(computer, visitor, monkeypatch):
+def test_what_is_no_pdf_or_too_much_is_refused_in_words(computer, visitor, monkeypatch, no_refill):
     book = Path("book.pdf").read_bytes()
     assert upload(visitor, "a.pdf", b"<html>")[::2] == (400, b"a is no PDF.")
     assert upload(visitor, "a.pdf", b"")[::2] == (400, b"a is no PDF.")
@@ -347,7 +359,7 @@ def test_what_is_no_pdf_or_too_much_is_refused_in_words(computer, visitor, monke
             response = upload(visitor, "a.pdf", book)
             assert response.status == 413 and words in response.body
     assert not list(computer.sharing.uploads.iterdir())
-    assert 429 in [upload(visitor, "a.pdf", b"x").status for _ in range(70)]
+    assert 429 in [upload(visitor, "a.pdf", b"x").status for _ in range(50)]
 
 
 @given(st.text(max_size=400) | st.sampled_from(["..", "C:\\a\\nul.pdf", "COM1.x", ".pdf", "é" * 300, "a\u202efdp.exe"]))

@@ -13,10 +13,11 @@ from PIL import Image, ImageDraw
 
 from leafturn.follower.layout.spreading import PageSize, Slice
 from leafturn.offline.scores.opening import open_document
-from leafturn.ui.controller.commands import AddJump, Show, Topic
+from leafturn.ui.controller.commands import FORWARD, AddJump, Choose, Show, Topic, Turn
 from leafturn.ui.controller.snapshot import ReviewSnapshot, ScoreSnapshot
 from leafturn.ui.live import worker
 from leafturn.ui.screens.spreading import spread_picture
+from leafturn.ui.window import pointer
 
 
 @pytest.mark.parametrize(("user", "pages"), [((700, 1000), [0]), ((1366, 768), [0, 1])], indirect=["user"])
@@ -77,15 +78,34 @@ def test_night_mode_darkens_the_page(user):
     assert np.median(user.pixels()) < 30
 
 
-def test_a_click_on_a_bar_says_i_am_here_and_a_margin_or_the_wheel_turns(user):
+def test_a_click_on_a_bar_says_i_am_here_and_a_margin_or_the_wheel_turns(user, monkeypatch):
     user.click_bar(10)
     assert user.cursor.bar == 10
     user.click((698, 500))
-    assert user.pages == [1]
+    user.click((698, 500))
+    assert user.pages == [2]
+    monkeypatch.setattr(pointer, "WHEEL_SECONDS", 3600)  # so that these are one stroke, however slow the machine
     for _ in range(3):
-        pygame.event.post(pygame.Event(pygame.MOUSEWHEEL, y=1))
+        user.post(pygame.MOUSEWHEEL, y=1)
+    assert user.pages == [1]
+
+
+def test_a_double_click_opens_one_folder_and_turns_two_pages(user, tmp_path):
+    def double_click(action):
+        (target,) = (target for target in user.app.painter.canvas.targets if target.action == action)
+        for clicks in (1, 2):
+            user.post(pygame.MOUSEBUTTONDOWN, button=1, pos=target.area.center, clicks=clicks)
+            user.post(pygame.MOUSEBUTTONUP, button=1, pos=target.area.center)
+
+    user.keys("d")  # the pencil's buttons never hide
+    double_click(Turn(FORWARD))
+    assert user.pages == [2]
+    (tmp_path / "Music" / "Bach" / "Suites").mkdir(parents=True)
+    user.keys("o")
+    user.app.send(Show(Topic.FOLDER, str(tmp_path / "Music")))
     user.app.step()
-    assert user.pages == [0]
+    double_click(Choose(0))
+    assert user.snapshot.panel.title == "Bach"
 
 
 def test_a_loop_is_picked_by_mouse_and_keys_and_its_signs_are_drawn(user):

@@ -47,6 +47,9 @@ class Box(NamedTuple):
     width: int
     height: int
 
+    def holds(self, x: int, y: int) -> bool:
+        return self.left <= x < self.left + self.width and self.top <= y < self.top + self.height
+
 
 class ShownBand(NamedTuple):
     band: Band

@@ -1,12 +1,11 @@
 """A mark as smooth curves, on a page of any size."""
 
-from bisect import bisect_left
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from .lettering import Contour, lettered
+from ..lettering.outlines import Contour, lettered
+from ..lettering.wrapping import lines_of
 from .marks import STROKES, PencilMark, Tool
 
 CORNER = -0.2  # the cosine of a turn that is too sharp to be rounded
@@ -33,13 +32,16 @@ def shape_of(mark: PencilMark, points: np.ndarray, width: float, height: float) 
     """`points` are where the mark's own lie, on a page of this width and height."""
     size = mark.size * height
     if mark.tool in STROKES:
-        return Shape((_smooth(points if len(points) > 1 else points + [(0, 0), (DOT * size, 0)]),), size)  # noqa: RUF005
+        if len(points) == 1:
+            points = points + np.array([(0, 0), (DOT * size, 0)])
+        return Shape((_smooth(points),), size)
     ((x, y),) = points
     if mark.tool == Tool.FINGERING:
         lines = [lettered(mark.text, bold=True)]
         x -= lines[0].width * size / 2
     else:
-        lines = list(map(lettered, _broken(mark.text, max((RIGHT_EDGE * width - x) / size, NARROWEST))))
+        room = max((RIGHT_EDGE * width - x) / size, NARROWEST)
+        lines = [lettered(line) for line in lines_of(mark.text, lambda line: lettered(line).width <= room)]
         x = max(min(x, RIGHT_EDGE * width - size * max(line.width for line in lines)), 0)
     contours = tuple(
         (contour + np.array([0, MIDDLE + LEADING * row])) * size + (x, y)
@@ -59,14 +61,3 @@ def _smooth(points: np.ndarray) -> Contour:
     handles = points[1:-1]
     curves = np.stack([(middles[:-1] + 2 * handles) / 3, (middles[1:] + 2 * handles) / 3, middles[1:]], 1)
     return np.concatenate([middles[:1], curves.reshape(-1, 2)])
-
-
-def _broken(text: str, room: float) -> Iterator[str]:
-    """At spaces, or anywhere in a script that has none."""
-    while lettered(text).width > room:
-        fitting = bisect_left(range(len(text)), True, key=lambda last: lettered(text[: last + 1]).width > room)
-        space = text.rfind(" ", 0, fitting + 1)
-        end = space if space > 0 else max(fitting, 1)
-        yield text[:end]
-        text = text[end:].lstrip()
-    yield text

@@ -5,7 +5,7 @@ from ..controller import commands
 from ..controller.commands import BACK, FORWARD, Command, Show, Topic, Turn
 from ..controller.pencil import commands as pencil
 from ..controller.pencil.nibs import FINGERS
-from ..controller.snapshot import LibrarySnapshot, ScoreSnapshot, Snapshot
+from ..controller.snapshot import LibrarySnapshot, ReviewSnapshot, ScoreSnapshot, Snapshot
 
 EVERYWHERE: dict[str, Command] = {
     **dict.fromkeys(("right", "down", "page down", "space"), Turn(FORWARD)),
@@ -18,6 +18,7 @@ EVERYWHERE: dict[str, Command] = {
 }
 SCENE_KEYS: dict[type, dict[str, Command]] = {
     LibrarySnapshot: {"ctrl+o": Show(Topic.FOLDER), "ctrl+,": Show(Topic.SETTINGS), "ctrl+n": commands.Toggle("night")},
+    ReviewSnapshot: {"o": commands.ShowLibrary()},
     ScoreSnapshot: {
         "o": commands.ShowLibrary(),
         "c": Show(Topic.CONTENTS),

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ...follower.layout.geometry import Box, LayoutKind, ShownBand
+from ...follower.layout.geometry import LayoutKind, ShownBand
 from ...follower.position import State
 from ..controller.snapshot import Music
 from ..library.marks import Place
@@ -23,7 +23,7 @@ class Glide(NamedTuple):
 
 def place_under(music: Music, pixel: tuple[int, int]) -> Place | None:
     for part in music.bands:
-        if _holds(part.shown, *pixel):
+        if part.shown.holds(*pixel):
             return Place(part.band.page, *part.place(pixel))
     return None
 
@@ -50,8 +50,4 @@ def _goes_over(before: ShownBand, after: ShownBand, new: Music) -> bool:
         return False
     line = before.shown._replace(top=before.shown.top + after.page.top - before.page.top)
     cursor = new.cursor.box
-    return _holds(line, cursor.left + cursor.width // 2, cursor.top + cursor.height // 2)
-
-
-def _holds(box: Box, x: int, y: int) -> bool:
-    return box.left <= x < box.left + box.width and box.top <= y < box.top + box.height
+    return line.holds(cursor.left + cursor.width // 2, cursor.top + cursor.height // 2)

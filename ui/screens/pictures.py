@@ -32,7 +32,7 @@ def page_picture(document: Document, size: PageSize, *, night: bool) -> tuple[Im
         failure = describe(error)
     if size.slices:
         image = spread_picture(image, size)
-    return _darkened(image) if night else image, failure
+    return (_darkened(image) if night else image), failure
 
 
 def small_picture(render: Render, room: tuple[int, int], *, night: bool) -> Image.Image | None:

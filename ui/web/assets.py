@@ -5,11 +5,10 @@ from pathlib import Path
 
 import av
 import numpy as np
-import pymupdf_fonts
 from PIL import Image
 
-from ...offline.files.runs import BOLD, REGULAR
 from ...offline.files.writing import replacing
+from ...offline.lettering.typefaces import BOLD, REGULAR, shipped_font
 from ...offline.scores.cache import cache_folder
 from ..screens.music import CURSOR_STRENGTH, GLIDE_SECONDS, INSET_STRENGTH, LOOP_STRENGTH
 from ..screens.theme import DAY, NIGHT, Theme
@@ -33,7 +32,7 @@ def style_sheet() -> str:
 
 
 def font(name: str) -> bytes:
-    return pymupdf_fonts.fontbuffers[FONTS[name]]()
+    return shipped_font(FONTS[name])
 
 
 def compressed(image: Image.Image) -> tuple[bytes, str]:

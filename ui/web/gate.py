@@ -21,6 +21,7 @@ COOKIE = "leafturn"
 DEVICE = web.RequestKey("device", Device)
 UNPAIRED = Path(__file__).with_name("unpaired.html")
 SPENT = "That code is wrong, or has been used, or is too old."
+LONGEST_AGENT = 300  # letters of a User-Agent that are searched
 NAMES = {  # by what a browser says of itself. An iPad's says that it is a Mac
     "iPhone": "iPhone",
     "iPad": "iPad",
@@ -76,7 +77,7 @@ class Gate:
             return response
         if not self._guesses.grant():
             raise web.HTTPTooManyRequests(text="Too many codes were tried. Wait a minute.")
-        agent = request.headers.get(hdrs.USER_AGENT, "")[:300]
+        agent = request.headers.get(hdrs.USER_AGENT, "")[:LONGEST_AGENT]
         name = next((name for pattern, name in NAMES.items() if re.search(pattern, agent)), "A device")
         secret = await asyncio.wrap_future(self._ask(partial(self._sharing.pair, request.query.get("code", ""), name)))
         if secret is None:

@@ -49,7 +49,7 @@ class Pen:
         """A stroke stays on the page that it first meets. The eraser goes wherever it is taken."""
         erasing = self._nib.tool == Tool.ERASER
         if (self._layer is None or erasing) and (under := self._layer_under(pixel)):
-            if self._layer is None or self._layer[:3] != under[:3]:
+            if self._layer is None or self._layer._replace(ink=under.ink) != under:  # another page, or it has moved
                 self._points = []
             self._layer = under
         if self._layer is None:

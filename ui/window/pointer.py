@@ -23,6 +23,7 @@ SLOP = 0.7  # by which a finger may move and still tap
 SWIPE = 5
 SCROLL_BAR = 1.0  # from the right edge of what scrolls
 FLING_SECONDS = 0.1  # over which a finger's last speed is measured
+KEPT_MOVES = 30  # more than a finger makes in that time
 
 
 class Press(NamedTuple):
@@ -30,6 +31,7 @@ class Press(NamedTuple):
     scroller: Scroller | None
     offset: int  # the scroller's, then
     on_scroll_bar: bool
+    doubled: bool  # it is the second of a double click
 
 
 class Pointer:
@@ -39,9 +41,10 @@ class Pointer:
         self._act = act
         self.pen = Pen(painter, act)
         self._press: Press | None = None
-        self._path: deque[tuple[float, int]] = deque(maxlen=30)  # the times and heights of a drag
+        self._path: deque[tuple[float, int]] = deque(maxlen=KEPT_MOVES)  # the times and heights of a drag
         self._wheeled = -float("inf")
         self._dropped: list[str] = []
+        self._clicked: tuple[object, ...] = ()  # what the last click was on
 
     def handle(self, event: pygame.Event) -> None:
         if self.pen.down:
@@ -49,7 +52,7 @@ class Pointer:
         elif event.type == pygame.MOUSEMOTION:
             self._move(self._display.pixel(event.pos), hovering=not getattr(event, "touch", False))
         elif event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
-            self._go_down(self._display.pixel(event.pos))
+            self._go_down(self._display.pixel(event.pos), doubled=getattr(event, "clicks", 1) > 1)
         elif event.type == pygame.MOUSEBUTTONUP and event.button == pygame.BUTTON_LEFT and self._press:
             press, self._press = self._press, None
             self._let_go(press, self._display.pixel(event.pos))
@@ -75,14 +78,14 @@ class Pointer:
         ):
             self.pen.lift()
 
-    def _go_down(self, pixel: tuple[int, int]) -> None:
+    def _go_down(self, pixel: tuple[int, int], *, doubled: bool) -> None:
         if self.pen.go_down(pixel):
             return
         canvas = self._painter.canvas
         scroller = canvas.scroller if canvas.scroller and canvas.scroller.area.collidepoint(pixel) else None
         x, _ = pixel
         on_scroll_bar = scroller is not None and x > scroller.area.right - canvas.px(SCROLL_BAR)
-        self._press = Press(pixel, scroller, scroller.offset if scroller else 0, on_scroll_bar)
+        self._press = Press(pixel, scroller, scroller.offset if scroller else 0, on_scroll_bar, doubled)
         self._path.clear()
         self._painter.focus = None
         if scroller:
@@ -110,8 +113,18 @@ class Pointer:
                 press.scroller.fling((heights[0] - heights[-1]) / FLING_SECONDS, now)
         elif painter.music and not painter.panel and abs(across) > max(painter.canvas.px(SWIPE), abs(down)):
             self._act(Turn(BACK if across > 0 else FORWARD))
-        else:
+        elif not self._is_stray(press):
             self._click(press.pixel)
+
+    def _is_stray(self, press: Press) -> bool:
+        """People double-click folders and covers. The second click is not meant for what the first has brought up."""
+        painter = self._painter
+        panel = painter.snapshot.panel if painter.snapshot else None
+        under = (painter.music is None, panel.title if panel else None)
+        if press.doubled and under != self._clicked:
+            return True
+        self._clicked = under
+        return False
 
     def _click(self, pixel: tuple[int, int]) -> None:
         painter = self._painter

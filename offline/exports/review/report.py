@@ -1,29 +1,33 @@
 """A review as a PDF: a summary, and then the pages that were played."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from io import BytesIO
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from fontTools.ttLib import TTFont
-from PIL import Image, ImageDraw
+import numpy as np
+import resvg_py
+from PIL import Image
 
-from ...files.fonts import bundled_fonts
+from ...lettering.outlines import lettered, svg_path
+from ...lettering.wrapping import lines_of
 from ..books import write_pdf
 from . import style
 from .painting import Painted
-from .style import BOLD, REGULAR, Run
 
 # In pixels.
 HEIGHT = 2400
 WIDTH = 1697  # A4
 MARGIN = 130
+ROOM = WIDTH - 2 * MARGIN
 TITLE = 52
 HEADING = 34
 LETTERS = 28
 CHART_HEIGHT = 400
-LEADING = 1.45  # times the letters' size
+# In ems.
+LEADING = 1.45
+DETAIL_GAP = 1
 
 
 class Item(NamedTuple):
@@ -43,12 +47,11 @@ def write_report(path: Path, title: str, sections: Sequence[Section], painted: P
 
 
 def _summary_pages(title: str, sections: Sequence[Section]) -> Iterator[Image.Image]:
-    blocks = [_paragraph([Run(title, style.TEXT, BOLD)], TITLE)]
+    blocks = [_paragraph(Item(title), TITLE, bold=True)]
     for section in sections:
-        parts = [section.chart(WIDTH - 2 * MARGIN, CHART_HEIGHT)] if section.chart else []
-        for item in section.items:
-            parts.append(_paragraph([Run(item.label, style.TEXT), Run(item.detail, style.FAINT)], LETTERS))
-        heading = _paragraph([Run(section.heading, style.TEXT, BOLD)], HEADING)
+        parts = [section.chart(ROOM, CHART_HEIGHT)] if section.chart else []
+        parts += [_paragraph(item, LETTERS) for item in section.items]
+        heading = _paragraph(Item(section.heading), HEADING, bold=True)
         blocks += [_stacked([_blank(LETTERS), heading, *parts[:1]]), *parts[1:]]
     page: list[Image.Image] = []
     for block in blocks:
@@ -66,7 +69,7 @@ def _page(blocks: Sequence[Image.Image]) -> Image.Image:
 
 
 def _blank(height: float) -> Image.Image:
-    return Image.new("RGB", (WIDTH - 2 * MARGIN, round(height)), "white")
+    return Image.new("RGB", (ROOM, round(height)), "white")
 
 
 def _stacked(blocks: Sequence[Image.Image]) -> Image.Image:
@@ -78,29 +81,22 @@ def _stacked(blocks: Sequence[Image.Image]) -> Image.Image:
     return stack
 
 
-def _paragraph(runs: Sequence[Run], size: int) -> Image.Image:
-    """The runs follow each other, with a gap between."""
-    lines: list[tuple[Run, ...]] = [()]
-    for run in runs:
-        words = _printable(run.text).split()
-        for number, word in enumerate(words, 1):
-            piece = run._replace(text=word + ("   " if number == len(words) else " "))
-            if lines[-1] and style.width_of((*lines[-1], run._replace(text=word)), size) > WIDTH - 2 * MARGIN:
-                lines.append(())
-            lines[-1] += (piece,)
-    block = _blank(len(lines) * LEADING * size)
-    for number, line in enumerate(lines):
-        style.write(ImageDraw.Draw(block), 0, (number * LEADING + 1) * size, line, size)
-    return block
+def _paragraph(item: Item, size: int, *, bold: bool = False) -> Image.Image:
+    """The detail follows the label on its line, or else stands under it. Either may be in any script."""
+    room = ROOM / size  # in ems, as are all lengths here
 
+    def width_of(text: str) -> float:
+        return lettered(text, bold=bold).width
 
-def _printable(text: str) -> str:
-    """Without the letters that the font lacks, which would be drawn as boxes."""
-    letters = _letters()
-    return "".join(letter for letter in text if ord(letter) in letters)
-
-
-@cache
-def _letters() -> frozenset[int]:
-    with TTFont(bundled_fonts(REGULAR)[0], lazy=True) as font:
-        return frozenset(font.getBestCmap() or ())
+    paths = []
+    left, baseline = 0.0, 1.0
+    for text, colour in ((item.label, style.TEXT), (item.detail, style.FAINT)):
+        for line in filter(None, lines_of(text, lambda line: width_of(line) <= room)):
+            if left + width_of(line) > room:
+                left, baseline = 0.0, baseline + LEADING
+            contours = [size * (contour + np.array([left, baseline])) for contour in lettered(line, bold=bold).contours]
+            paths.append(f'<path fill="rgb{colour}" d="{svg_path(contours)}"/>')
+            left += width_of(line) + DETAIL_GAP
+    height = round(size * (baseline - 1 + LEADING))
+    svg = f'<svg xmlns="http://www.w3.org/2000/svg" width="{ROOM}" height="{height}">{"".join(paths)}</svg>'
+    return Image.open(BytesIO(resvg_py.svg_to_bytes(svg, background="#fff", skip_system_fonts=True)))

@@ -4,10 +4,10 @@ from functools import cache
 from io import BytesIO
 from typing import NamedTuple
 
-import pymupdf_fonts
 from PIL import ImageDraw, ImageFont
 
 from ...files.fonts import bundled_fonts
+from ...lettering.typefaces import MUSIC, shipped_font
 from ...reviews.timing.tempo import Beat
 
 Colour = tuple[int, int, int]
@@ -31,7 +31,6 @@ NOTE_SIGNS = {1: "\U0001d15d", 2: "\U0001d15e", 4: "\U0001d15f", 8: "\U0001d160"
 NOTE_SIZE = 0.95  # against the letters beside it
 REGULAR = "DejaVuSans.ttf"
 BOLD = "DejaVuSans-Bold.ttf"
-MUSIC = "music"
 
 
 class Run(NamedTuple):
@@ -43,7 +42,7 @@ class Run(NamedTuple):
 @cache
 def font(face: str, size: float) -> ImageFont.FreeTypeFont:
     if face == MUSIC:
-        return ImageFont.truetype(BytesIO(pymupdf_fonts.myfont(MUSIC)), max(NOTE_SIZE * size, 1))
+        return ImageFont.truetype(BytesIO(shipped_font(MUSIC)), max(NOTE_SIZE * size, 1))
     return ImageFont.truetype(bundled_fonts(face)[0], max(size, 1))
 
 

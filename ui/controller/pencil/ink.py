@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ....follower.layout.geometry import Box
 from ....follower.layout.spreading import PageSize
+from ....offline.lettering.outlines import svg_path
 from ....offline.pencil.marks import PencilMark, Tool
 from .nibs import shown_colour
 from .paper import Paper, shape_on
@@ -89,23 +90,14 @@ class Layer(NamedTuple):
 
 
 def layer_under(layers: Sequence[Layer], pixel: tuple[int, int]) -> Layer | None:
-    x, y = pixel
-    for layer in layers:
-        left, top, width, height = layer.shown
-        if left <= x < left + width and top <= y < top + height:
-            return layer
-    return None
+    return next((layer for layer in layers if layer.shown.holds(*pixel)), None)
 
 
 def _figure(mark: PencilMark, width: int, size: PageSize, night: bool) -> Figure:
     shape = shape_on(mark, width, size)
     colour = shown_colour(mark.tool, mark.colour, night=night)
-    outline = "".join(
-        ("M%.1f %.1fC" + "%.1f %.1f " * (len(contour) - 1)) % tuple(contour.ravel().tolist())
-        for contour in shape.contours
-    )
     (left, top), (right, bottom) = (corner.tolist() for corner in shape.bounds())
-    return Figure(colour, round(shape.width, 2), outline, (left, top, right, bottom))
+    return Figure(colour, round(shape.width, 2), svg_path(shape.contours), (left, top, right, bottom))
 
 
 def _path(figure: Figure) -> str:

@@ -6,16 +6,15 @@ from collections import deque
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 from typing import BinaryIO
 
-import platformdirs
-
 from ....models.errors import LeafturnError
-from ....offline.files.writing import unused_path
 from ....offline.pencil.marks import PencilMark, Tool
 from ....offline.scores.pages.document import Document
 from ...library.pencil import Change
 from ..commands import AddJump, Command, Show, ToggleLoop, Topic, Turn
+from ..exporting import export_to_documents
 from ..scenes.playing import PlayingScene
 from ..scenes.review import ReviewScene
 from ..scenes.scene import Export
@@ -143,7 +142,7 @@ class Pencil:
         match command:
             case Write() | commands.RefuseWrite():
                 self._receive(screen, command)
-            case _ if self._scene is not self._stage.scene:  # the library or a review
+            case _ if self._layers is None or self._scene is not self._stage.scene:  # the library or a review
                 return
             case commands.TakePencil():
                 self._take(screen, command)
@@ -287,8 +286,9 @@ class Pencil:
 
     def _export(self, screen: ScreenState) -> None:
         if source := self._source():
+            title, document, marks = source
             screen.close_panel()
-            self._session.in_background("Exporting", partial(_export_to_documents, *source), self._session.say)
+            export_to_documents(self._session, title, partial(_export, document, marks))
 
 
 def _is_typing(screen: ScreenState) -> bool:
@@ -305,11 +305,7 @@ def _write_annotated(document: Document, marks: Future[list[PencilMark]], file: 
     write_annotated(document, marks.result(), file)
 
 
-def _export_to_documents(title: str, document: Document, marks: Future[list[PencilMark]]) -> str:
+def _export(document: Document, marks: Future[list[PencilMark]], path: Path) -> None:
     from ....offline.pencil.export import export
 
-    folder = platformdirs.user_documents_path()
-    folder.mkdir(parents=True, exist_ok=True)
-    path = unused_path(folder, title, ".pdf")
     export(document, marks.result(), path)
-    return f"Exported to the folder {folder.name}, as {path.name}"

@@ -8,13 +8,10 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-import platformdirs
-
 from ....follower.position import State
 from ....models.performance import Performance
 from ....offline.exports.review.painting import Painted
 from ....offline.exports.review.report import write_report
-from ....offline.files.writing import unused_path
 from ....offline.reviews.passages import columns_of
 from ....offline.reviews.pitches.wrong_notes import Tally
 from ....offline.reviews.playing import Playing, Take, playing_of
@@ -26,6 +23,7 @@ from ...library.marks import confirmed_heads, place_of
 from ...library.takes import described, take_title
 from ...wording import clock, dotted
 from ..commands import BACK, FORWARD, Cancel, Command, ExportReview, PageFailed, PointAt, RemoveMark, Show, Topic, Turn
+from ..exporting import export_to_documents
 from ..menus.takes import take_named
 from ..review.commands import Listen, LookAt, LoopBars, SayPitch, StopListening
 from ..review.history import History
@@ -158,7 +156,7 @@ class ReviewScene(Scene):
                 self.score_scene.handle(screen, command)
                 self._revise()
             case ExportReview():
-                self._export()
+                export_to_documents(self._session, self._export_title, self._writer())
             case PageFailed(message=message):
                 self._session.say(message)
 
@@ -277,13 +275,6 @@ class ReviewScene(Scene):
 
     def _cursor(self, music: Music) -> Cursor | None:
         return None if self._column is None else self._pages.cursor(music, self._column, State.FOLLOWING)
-
-    def _export(self) -> None:
-        folder = platformdirs.user_documents_path()
-        folder.mkdir(parents=True, exist_ok=True)
-        path = unused_path(folder, self._export_title, ".pdf")
-        exported = f"Exported to the folder {folder.name}, as {path.name}"
-        self._session.in_background("Exporting", partial(self._writer(), path), lambda _: self._session.say(exported))
 
     @property
     def _export_title(self) -> str:

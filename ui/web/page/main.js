@@ -12,6 +12,7 @@ import { showPanel } from "./views/panel.js";
 import "./pencil/bar.js";
 import "./pencil/pen.js";
 import "./stand/input.js";
+import "./transfers.js";
 
 const SETTLING = 120; // milliseconds for which a new size must hold
 

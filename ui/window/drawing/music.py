@@ -20,9 +20,8 @@ from ...screens.music import (
 )
 from ..pages import PagePictures
 from ..widgets.canvas import Canvas
+from ..widgets.scrolling import LAST_FRAME_SECONDS
 from .pencil import PencilPainter
-
-LAST_FRAME_SECONDS = 0.05  # for which drawing goes on after a glide, so that it comes to rest
 
 
 class MusicPainter:
@@ -46,6 +45,10 @@ class MusicPainter:
         self.pencil.take(music, night=night)
         self._music = music
         self._night = night
+
+    def close(self) -> None:
+        self.pages.close()
+        self.pencil.pictures.close()
 
     def moving(self, now: float) -> bool:
         return now < self._glide_began + GLIDE_SECONDS + LAST_FRAME_SECONDS

@@ -117,6 +117,5 @@ class Painter:
 
     def _close_music(self) -> None:
         if self.music:
-            self.music.pages.close()
-            self.music.pencil.pictures.close()
+            self.music.close()
             self.music = None

@@ -15,6 +15,8 @@ PROMPT_WIDTH = 32
 KEYPAD_WIDTH = 22
 FIELD_HEIGHT = 2.8
 KEYPAD = "123456789 0"  # and then the key that erases
+KEYS_ACROSS = 3
+KEYS_DOWN = 4
 KEY_HEIGHT = 3.2
 ABOVE = 0.25  # of the spare height, so that a touch screen's keyboard does not cover it
 
@@ -32,7 +34,7 @@ class PromptPainter(PanelPainter):
 
     def draw(self, canvas: Canvas) -> None:
         prompt = self._prompt
-        keys_height = 4 * canvas.px(KEY_HEIGHT) + canvas.px(0.6) if prompt.digits else 0
+        keys_height = KEYS_DOWN * canvas.px(KEY_HEIGHT) + canvas.px(0.6) if prompt.digits else 0
         width = card_width(canvas, KEYPAD_WIDTH if prompt.digits else PROMPT_WIDTH)
         height = canvas.px(HEAD_HEIGHT + FIELD_HEIGHT + FOOT_HEIGHT) + keys_height
         room = self._draw_card(canvas, width, height, ABOVE)
@@ -46,12 +48,12 @@ class PromptPainter(PanelPainter):
         done.inflate_ip(0, canvas.px(BUTTON_HEIGHT) - done.height)
         canvas.button(Button("OK", self.answer(), main=True), done)
         if prompt.digits:
-            self._draw_keypad(canvas, cut(room, "bottom", 4 * canvas.px(KEY_HEIGHT)))
+            self._draw_keypad(canvas, cut(room, "bottom", KEYS_DOWN * canvas.px(KEY_HEIGHT)))
         draw_head(canvas, head, prompt.title, None)
 
     def _draw_keypad(self, canvas: Canvas, area: Rect) -> None:
         gap = canvas.px(0.4)
-        grid = Grid(3, (area.width - 2 * gap) // 3, area.height // 4 - gap, gap)
+        grid = Grid(KEYS_ACROSS, (area.width + gap) // KEYS_ACROSS - gap, area.height // KEYS_DOWN - gap, gap)
         for index, key in enumerate([*KEYPAD, ""]):
             cell = grid.cell(index).move(area.topleft)
             if key.isdecimal():

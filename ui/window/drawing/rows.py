@@ -19,6 +19,7 @@ QR_HEIGHT = 19
 COVER_WIDTH = 2.6
 ICON_WIDTH = 2.2
 SWITCH_WIDTH = 2.6
+ARROW_WIDTH = 1.4
 GAP = 0.8
 DETAIL = 0.82
 KEY_GAP = 0.3
@@ -85,8 +86,8 @@ def _parts(canvas: Canvas, row: Row, area: Rect) -> Parts:
     rest.inflate_ip(-2 * canvas.px(PADDING), 0)
     icon = cut(rest, "left", canvas.px(ICON_WIDTH) if row.icon or row.number else 0)
     cover = cut(rest, "left", canvas.px(COVER_WIDTH + GAP) if row.cover else 0)
-    sign_width = SWITCH_WIDTH + GAP if row.on is not None else 1.4 if _leads_on(row) else 0
-    sign = cut(rest, "right", canvas.px(sign_width))
+    arrow_width = ARROW_WIDTH if _leads_on(row) else 0
+    sign = cut(rest, "right", canvas.px(arrow_width if row.on is None else SWITCH_WIDTH + GAP))
     keys = cut(rest, "right", sum(_key_width(canvas, key) + canvas.px(KEY_GAP) for key in row.keys))
     value_room = max(rest.width - canvas.width_of(row.label) - canvas.unit, rest.width // 2)
     value = cut(rest, "right", min(canvas.width_of(row.value), value_room))

@@ -8,7 +8,8 @@ import { addLayer, currentView, repaint } from "../music.js";
 import { Drawing } from "./drawing.js";
 import { onStored, unstored } from "./outbox.js";
 
-const RETRY = 1000; // milliseconds, as is the next
+const RETRY = 1000; // milliseconds, as are the next two
+const PATIENCE = 20_000;
 const AFTER_TURN = 400;
 const MIDDLE = 0.34; // as in shapes.py
 const PREPARED_AHEAD = 2; // pages
@@ -140,7 +141,7 @@ async function fetchNext() {
   const asked = edition;
   fetching = true;
   try {
-    const figures = await (await fetch(`/ink/${token}`, { signal: AbortSignal.timeout(20 * RETRY) })).json();
+    const figures = await (await fetch(`/ink/${token}`, { signal: AbortSignal.timeout(PATIENCE) })).json();
     const drawing = new Drawing(token, figures);
     if (near.has(size)) await drawing.prepare();
     const stillWanted = asked === edition && wanted.has(size);

@@ -11,6 +11,7 @@ import { keepSpare } from "./pages.js";
 export const FORWARD = 1;
 export const BACK = -1;
 const RETRY = 2000; // milliseconds
+const LEAF_LENGTH = 2; // more than any band's top
 
 const message = make("p", "");
 const label = make("span", "");
@@ -63,7 +64,10 @@ export function turnAlone(direction) {
  * @param {ShownBand[]} bands
  */
 function startOf(bands) {
-  const places = bands.map(({ band }) => (band.inset ? Infinity : 4 * band.page + 2 * Math.ceil(band.left) + band.top));
+  const places = bands.map(({ band }) => {
+    const leaf = 2 * band.page + Math.ceil(band.left);
+    return band.inset ? Infinity : LEAF_LENGTH * leaf + band.top;
+  });
   return Math.min(...places);
 }
 

@@ -50,10 +50,22 @@ function tap(event) {
   });
 }
 
-addEventListener("keydown", (event) => {
-  const { key, target } = event;
+/**
+ * As ui/screens/keys.py has it. Of the keys with Ctrl or Command, all but undo and redo are the browser's, and have none.
+ * @param {KeyboardEvent} event
+ */
+function nameOf({ key, ctrlKey, metaKey, altKey, shiftKey }) {
   const name = KEY_NAMES.get(key) ?? key.replace("Arrow", "").toLowerCase();
-  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing || event.repeat) return;
+  if (altKey) return "";
+  if (!ctrlKey && !metaKey) return name;
+  if (name === "z") return shiftKey ? "ctrl+y" : "ctrl+z";
+  return name === "y" ? "ctrl+y" : "";
+}
+
+addEventListener("keydown", (event) => {
+  const { target } = event;
+  const name = nameOf(event);
+  if (!name || event.isComposing || event.repeat) return;
   if (name === "escape") {
     send({ kind: "key", name });
     return;

@@ -40,13 +40,15 @@ function isTyping() {
   return document.activeElement instanceof HTMLInputElement;
 }
 
+/** Once a gesture has started it, it may be started at any time. */
+async function unlockClip() {
+  await clip.play().catch(() => {});
+  if (!awakeWanted) clip.pause();
+}
+
 /** @param {Event} event */
 function atGesture({ target }) {
-  if (clip.paused)
-    clip.play().then(
-      () => awakeWanted || clip.pause(),
-      () => {},
-    ); // from now on it may be started
+  if (clip.paused) unlockClip();
   const choosingFiles = target instanceof Element && target.closest("[data-command=Upload], #files");
   if (!choosingFiles) ask();
 }

@@ -1,32 +1,29 @@
 """Cutting a line of text into runs, each of one font, one script and one direction, which can be shaped."""
 
 import unicodedata
-from collections.abc import Callable
 from itertools import groupby
 from typing import NamedTuple
 
 from bidi import get_display
 
 from ...models.errors import printable
+from .typefaces import REGULAR, font_with
 
-# FiraGO has the Latin, Greek, Cyrillic, Hebrew, Arabic, Devanagari, Georgian and Thai scripts.
-REGULAR = "figo"
-BOLD = "figbo"
-PREFERRED = ("notosanscjk", "notosans", "pingfang", "hiraginosans", "microsoftyahei", "malgungothic", "nirmala")
 LATIN = "Latn"
+LATIN_END = "\u0180"  # REGULAR has every letter before it
 
 
 class Run(NamedTuple):
     text: str
-    font: str  # REGULAR, or the path of another
+    font: str  # as `typefaces` names it
     script: str  # ISO 15924
     backwards: bool
 
 
-def runs_in(text: str, font_with: Callable[[str], str]) -> list[Run]:
+def runs_in(text: str) -> list[Run]:
     """From left to right. Each run's own text is in the order of reading."""
     text = " ".join(unicodedata.normalize("NFC", printable(text)).replace("\0", "").splitlines())
-    if all(letter < "\u0180" or letter in "–…" for letter in text):
+    if all(letter < LATIN_END or letter in "–…" for letter in text):
         return [Run(text, REGULAR, LATIN, False)]
     from fontTools.unicodedata import script
 
