@@ -16,7 +16,7 @@ import numpy as np
 from ...models.compiling import compiled
 from ...models.notation import OCTAVE
 from ...models.performance import CHORD_SECONDS, PITCHES, PLAYED, Note
-from ...models.sheet import Sheet, Table
+from ...models.sheet import Sheet
 from .beam import MOST_EVIDENCE, NONE
 from .costs import Costs
 from .leaps import RUN_REACH
@@ -33,7 +33,6 @@ REACH = 1500  # columns either side of where the player was last known to be
 NEAR_UNREAD = 24  # columns from a page that could not be read, within which none is
 TUNE_RANGE = 10  # semitones below the highest of them, within which a lead sheet's tune is sought
 LEAST_GAIN = 2.0  # of its best chain over that of the present shift
-CHAIN = np.dtype([("length", "i1"), ("last", "i1")])  # the best that ends in a column, and its last note's number
 
 # Trying it
 CATCHING_UP = 4  # notes that a rival hears at each step, so that no key waits long
@@ -166,32 +165,47 @@ def longest_chains(reference: Reference, pitches: np.ndarray, near: int) -> np.n
 
     A chain gains 1 for each note that it takes, and loses 1 for each that it passes over.
     """
-    chains = np.zeros((len(SHIFTS), 2 * REACH), CHAIN)
-    longest = np.zeros(len(SHIFTS))
-    _chain(reference, pitches - SHIFTS[:, None], max(near - REACH, 0), chains, longest)
+    first = max(near - REACH, 0)
+    is_tune = reference.columns["tune"][first : first + 2 * REACH] > 0
+    standing = np.zeros((len(SHIFTS), RUN_REACH + len(is_tune)), np.int8)
+    longest = np.zeros(len(SHIFTS), np.int64)
+    _chain(reference, pitches - SHIFTS[:, None], first, is_tune, standing, longest)
     return longest
 
 
 @compiled(nogil=True)
-def _chain(reference: Reference, pitches: np.ndarray, first: int, chains: Table, longest: np.ndarray) -> None:
-    """`pitches` and `chains` have a row for each shift. The chains' columns begin at `first`."""
+def _chain(
+    reference: Reference,
+    pitches: np.ndarray,
+    first: int,
+    is_tune: np.ndarray,
+    standing: np.ndarray,
+    longest: np.ndarray,
+) -> None:
+    """`pitches`, `standing` and `longest` have a row for each shift. `is_tune` begins at the column `first`.
+
+    A column's standing is the best chain that ends there plus the number of its last note, so that it need not be
+    lowered for each note that is passed over. RUN_REACH empty columns come before the first.
+    """
     for shift in range(len(pitches)):
+        own = standing[shift]
+        best = 0
         for number in range(pitches.shape[1]):
             pitch = pitches[shift, number]
             if not 0 <= pitch < PITCHES:
                 continue
             start = posting_from(reference, pitch, first)
-            end = posting_from(reference, pitch, first + 2 * REACH)
+            end = posting_from(reference, pitch, first + len(is_tune))
             for posting in range(end - 1, start - 1, -1):  # backwards, so that a note does not lengthen its own chain
-                column = reference.postings[posting]
-                is_tune = reference.columns[column].tune > 0
-                row = column - first
-                length = 0
-                for earlier in range(max(row - RUN_REACH, 0), row + (not is_tune)):
-                    length = max(length, chains[shift, earlier].length - (number - 1 - chains[shift, earlier].last))
-                chains[shift, row].length = length + 1
-                chains[shift, row].last = number
-                longest[shift] = max(longest[shift], length + 1)
+                row = np.uint64(reference.postings[posting] - first)  # unsigned, or Numba tests each index's sign
+                here = row + np.uint64(RUN_REACH)
+                before = 0 if is_tune[row] else own[here]  # a tune has one note to a column
+                for earlier in range(RUN_REACH):
+                    before = max(before, own[row + np.uint64(earlier)])
+                length = max(before - number + 1, 0) + 1
+                own[here] = length + number
+                best = max(best, length)
+        longest[shift] = best
 
 
 def find_shift(sheet: Sheet, notes: Sequence[Note], costs: Costs | None = None) -> int:
