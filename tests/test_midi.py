@@ -106,3 +106,31 @@ def test_well_formed_files_are_read_as_mido_reads_them(tracks, division):
             expected.append((pytest.approx(time), 0, message.note, message.velocity * (message.type == "note_on")))
     keys = [event for event in events(saved.getvalue()) if event.kind == Kind.KEY]
     assert [(key.time, key.channel, key.number, key.value) for key in keys] == expected
+
+
+def saved(path, *tracks, file_type=1):
+    mido.MidiFile(type=file_type, tracks=[mido.MidiTrack(track) for track in tracks]).save(path)
+    return path
+
+
+def test_nothing_counts_after_end_of_track(tmp_path):
+    (tmp_path / "a.mid").write_bytes(midi_file(b"\0\x90\x3c\x40\x64\xff\x2f\0" + b"\x32\x90\x3e\x40\xff\xff\xff"))
+    performance = read_performance(tmp_path / "a.mid")
+    assert ([note.pitch for note in performance.notes], performance.duration) == ([60], 1)
+
+
+def test_the_tracks_of_type_2_follow_one_another_each_at_its_own_tempo(tmp_path):
+    performance = read_performance(saved(tmp_path / "a.mid", SLOW + melody(), melody(), file_type=2))
+    assert [note.time for note in performance.notes] == pytest.approx([0, 1, 2, 3, 3.5, 4])
+
+
+@pytest.mark.parametrize(("drums", "count"), [(melody(9), 14), ([m.copy(note=42) for m in melody(9)], 2)])
+def test_channel_10_is_a_piano_if_the_rest_are_strays(tmp_path, drums, count):
+    strays = [message.copy(note=message.note + 20) for message in melody()[:4]]
+    assert len(read_performance(saved(tmp_path / "a.mid", drums * 4, strays)).notes) == count
+
+
+def test_pedals_are_kept_and_layers_count_once(tmp_path):
+    moves = [(0, 64, 100, 480), (1, 64, 100, 0), (0, 7, 90, 0), (0, 67, 127, 480)]
+    track = [mido.Message("control_change", channel=c, control=n, value=v, time=t) for c, n, v, t in moves]
+    assert read_performance(saved(tmp_path / "a.mid", melody(), track)).pedals == [(0.5, 64, 100), (1, 67, 127)]

@@ -6,12 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from ...models.detector.symbols import Kind
-from ...models.errors import LeafturnError, require_file
+from ...models.errors import LeafturnError, parsing, require_file
+from ...models.performance import PITCHES
 from ...models.sheet import Sheet, Table
 from ..files.kinds import SYMBOLIC
 from ..performances.midi import is_midi
 from ..scores.pages.credits import credits_of
+from ..scores.reading import read_sheet
 from ..scores.symbolic.stated.form import read_jumps
 from ..scores.symbolic.stated.reading import read_written
 from ..scores.symbolic.stated.ties import struck_notes
@@ -58,11 +59,12 @@ def read_score(file: str | PathLike[str]) -> Score:
     if not is_symbolic(path):
         raise LeafturnError(f"{path} does not state its notes. This method needs MIDI, MusicXML, MXL, MEI or kern.")
     written = read_written(path)
-    jumps = read_jumps(written.bars)
-    bars = bar_table(written)
-    notes = note_table(written, struck_notes(written, jumps), bars)
-    if not len(notes):
+    if not any(0 <= note.pitch < PITCHES for note in written.notes):
         raise LeafturnError(f"{path} holds no notes. Export it again.")
+    with parsing(path, "a score"):
+        jumps = read_jumps(written.bars)
+        bars = bar_table(written)
+        notes = note_table(written, struck_notes(written, jumps), bars)
     to_end = jumps["target"] == len(bars)
     return Score(notes, bars, jumps[~to_end], jumps[to_end], *credits_of(written.title, written.composer), path)
 
@@ -75,29 +77,15 @@ def placed(score: Score) -> ScoreNotes:
     """Engrave the score, unless the cache has it. A note that is not drawn goes with the nearest in time."""
     if score.path is None or is_midi(score.path):
         return ScoreNotes(score.notes, sheet=None)
-    sheet, columns = _engraved(score.path)
+    from ..scores.symbolic.engraving import Engraving
+
+    engraving = Engraving(score.path)
+    sheet = read_sheet(engraving)
+    rows = engraving.head_rows(sheet)
     notes = score.notes.copy()
-    notes["column"] = [columns.get(anchor, -1) for anchor in notes["anchor"]]
+    notes["column"] = [sheet.heads["column"][rows[anchor]] if anchor in rows else -1 for anchor in notes["anchor"]]
     drawn = notes[notes["column"] >= 0]
     halfway = (drawn["onset"][1:] + drawn["onset"][:-1]) / 2
     nearest = drawn["column"][np.searchsorted(halfway, notes["onset"])] if len(drawn) else 0
     notes["column"] = np.where(notes["column"] < 0, nearest, notes["column"])
     return ScoreNotes(notes, sheet)
-
-
-def _engraved(path: Path) -> tuple[Sheet, dict[str, int]]:
-    """Its Sheet, and the column of each notehead by its anchor."""
-    from ..scores.reading import read_sheet
-    from ..scores.symbolic.engraving import Engraving
-
-    engraving = Engraving(path)
-    sheet = read_sheet(engraving)
-    pages = sheet.strips["page"][sheet.columns["strip"][sheet.heads["column"]]]
-    columns = {}
-    for page, systems in enumerate(engraving.systems):
-        heads = sheet.heads[pages == page]
-        for name, symbol in (drawn for system in systems for drawn in zip(system.names, system.rows)):
-            if symbol["kind"] <= Kind.WHOLE and len(heads):
-                x, y = engraving.on_page(symbol["x"], symbol["y"])
-                columns[name] = int(heads["column"][np.hypot(heads["x"] - x, heads["y"] - y).argmin()])
-    return sheet, columns

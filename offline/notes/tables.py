@@ -6,14 +6,25 @@ from operator import attrgetter
 
 import numpy as np
 
+from ...models.notation import natural_pitch, position_of
 from ...models.performance import PITCHES
 from ...models.sheet import Table
 from ..scores.symbolic.stated.form import headings, lacking
 from ..scores.symbolic.stated.ties import Struck
-from ..scores.symbolic.stated.written import TO_LOWER, TO_UPPER, TREMOLO, WHOLE, Accidentals, Written, pitch_of
+from ..scores.symbolic.stated.written import (
+    TO_LOWER,
+    TO_UPPER,
+    TREMOLO,
+    WHOLE,
+    Accidentals,
+    Written,
+    WrittenBar,
+    pitch_of,
+)
 
 DEFAULT_PACE = 0.5  # seconds to a quarter note
 GRACE_SECONDS = 0.06  # from one grace note to the next, where there is room
+MOST_ALTERATION = 2  # semitones
 NO_KEY = -1
 
 # `onset` and `offset` are in the score's seconds, and `beat` and `beats` in quarter notes from its start.
@@ -79,10 +90,18 @@ def bar_table(score: Written) -> Table:
     ]
     bars["row"], bars["pass"] = np.arange(len(bars)), 1
     bars["piece"] = np.searchsorted(list(headings(score.bars)), bars["row"], "right") - 1
-    number = 0
-    for row, bar in enumerate(score.bars):
-        number = bars["number"][row] = number + (not bars["lacking"][row]) if bar.number is None else bar.number
+    bars["number"] = _numbers(score.bars, bars["lacking"] > 0)
     return bars
+
+
+def _numbers(bars: list[WrittenBar], go_on: np.ndarray) -> list[int]:
+    """A bar with no number counts on, unless it is the rest of a bar, or the next has that number."""
+    numbers = []
+    number = 0
+    for bar, following, goes_on in zip(bars, [*(bar.number for bar in bars[1:]), None], go_on):
+        number = number + (not goes_on and following != number + 1) if bar.number is None else bar.number
+        numbers.append(number)
+    return numbers
 
 
 def note_table(score: Written, struck: list[Struck], bars: Table) -> Table:
@@ -92,6 +111,9 @@ def note_table(score: Written, struck: list[Struck], bars: Table) -> Table:
     notes: Table = np.zeros(len(struck), SCORE_NOTE)
     for name in ("pitch", "bar", "staff", "voice", "position", "alter", "grace", "hidden", "cue", "anchor"):
         notes[name] = list(map(attrgetter(name), heads))
+    unspelt = np.abs(notes["alter"]) > MOST_ALTERATION
+    notes["position"][unspelt] = position_of(notes["pitch"][unspelt])
+    notes["alter"] = notes["pitch"] - natural_pitch(notes["position"])
     notes["name"] = _distinct([head.name for head in heads])
     notes["beat"] = [note.start for note in struck]
     ends = np.array([note.end for note in struck], float)

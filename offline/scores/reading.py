@@ -95,7 +95,7 @@ def _read(document: Document, device: str | None, weights: Path, progress: Progr
     if isinstance(document, Facsimile):
         sheet = _read_scanned(document, device, weights, progress)
     else:
-        sheet = _assembled(document, document.known_leaves())
+        sheet = document.as_stated(_assembled(document, document.known_leaves()))
     if not len(sheet.columns):
         raise LeafturnError(f"{document.name}: no music was found. Check that its staves are level and in focus.")
     return sheet

@@ -100,6 +100,10 @@ class Document(ABC):
         """Each page's symbols, if the file states them and they need no detector."""
         return []
 
+    def as_stated(self, sheet: Sheet) -> Sheet:
+        """The Sheet that was made of `known_leaves`, with what the file states in place of what its pages suggest."""
+        return sheet
+
     def size(self, page: int, height: int) -> tuple[int, int]:
         return max(round(height * self.aspect(page)), 1), height
 

@@ -11,7 +11,9 @@ import numpy as np
 from lxml import etree
 from PIL import Image
 
+from ....models.detector.symbols import Kind
 from ....models.errors import parsing
+from ....models.sheet import Sheet
 from ...files.fonts import bundled_fonts
 from ..cache import ScoreCache, Tables
 from ..pages.credits import Credits, credits_of
@@ -19,7 +21,10 @@ from ..pages.document import Document
 from ..versions import engraving_version
 from .encoding import Notation
 from .layout import HEIGHT, MARGIN, SVG, UNITS_PER_PIXEL, WIDTH, DrawnSystem, read_layout
-from .programs import rasterised, typeset
+from .markup import MEI
+from .mending import mend, restate_keys, unequal_keys
+from .programs import converted_to_mei, rasterised, typeset
+from .restating import restated
 from .source import KIND, is_kern, kern_of, parse_xml, require_small, xml_of
 from .stated.reading import read_xml
 
@@ -94,6 +99,22 @@ class Engraving(Document):
 
         return [[leaf] for leaf in leaves_of(self.systems, self.notation, self.credits().title)]
 
+    def as_stated(self, sheet: Sheet) -> Sheet:
+        return restated(sheet, self.notation, self.head_rows(sheet))
+
+    def head_rows(self, sheet: Sheet) -> dict[str, int]:
+        """For each note that is drawn, by its anchor, the nearest of the Sheet's heads."""
+        pages = sheet.strips["page"][sheet.columns["strip"][sheet.heads["column"]]]
+        rows = {}
+        for page, systems in enumerate(self.systems):
+            own = np.flatnonzero(pages == page)
+            xs, ys = sheet.heads["x"][own], sheet.heads["y"][own]
+            for name, symbol in (drawn for system in systems for drawn in zip(system.names, system.rows)):
+                if symbol["kind"] <= Kind.WHOLE and len(own):
+                    x, y = self.on_page(symbol["x"], symbol["y"])
+                    rows[name] = int(own[np.hypot(xs - x, ys - y).argmin()])
+        return rows
+
     def credits(self) -> Credits:
         return credits_of(self.notation.written.title, self.notation.written.composer)
 
@@ -110,12 +131,25 @@ class Engraving(Document):
 
 def _typeset(path: Path, options: dict[str, object]) -> Tables:
     """The score's MEI, its timemap, each page's SVG and any XML that they were made of, packed."""
-    source = kern_of(path) if is_kern(path) else etree.tostring(xml_of(path), encoding="unicode")
-    answer = typeset(source, options, path)
-    texts = {f"page{page}": svg for page, svg in enumerate(answer["pages"])}
+    if is_kern(path):
+        texts, printable = {}, kern_of(path)
+    else:
+        root = xml_of(path)
+        texts, printable = {"source": etree.tostring(root, encoding="unicode")}, _printable(root, path)
+    answer = typeset(printable, options, path)
+    texts |= {f"page{page}": svg for page, svg in enumerate(answer["pages"])}
     texts |= {"mei": answer["mei"], "timemap": json.dumps(answer["timemap"])}
-    texts |= {} if is_kern(path) else {"source": source}
     return {name: _packed(text) for name, text in texts.items()}
+
+
+def _printable(root: etree._Element, path: Path) -> str:
+    """XML from which Verovio prints what this states."""
+    if not str(root.tag).startswith(MEI):
+        mend(root, read_xml(root))
+    if keys := unequal_keys(root):
+        root = parse_xml(converted_to_mei(etree.tostring(root, encoding="unicode"), path))
+        restate_keys(root, keys)
+    return etree.tostring(root, encoding="unicode")
 
 
 def _packed(text: str) -> np.ndarray:

@@ -176,11 +176,12 @@ def _code(use: etree._Element) -> str:
     return use.attrib[XLINK].removeprefix("#")[:4]
 
 
-def _glyph(use: etree._Element, font: str) -> np.void | None:
+def _glyph(use: etree._Element, font: str, other: Kind | None = None) -> np.void | None:
+    """`other` is the kind of a glyph that has none of its own."""
     code = _code(use)
-    if code not in GLYPH_KINDS:
+    kind = GLYPH_KINDS.get(code, other)
+    if kind is None or code not in glyph_boxes(font):
         return None
-    kind = GLYPH_KINDS[code]
     origin = _placement(use)
     box = Box(*(origin.scale * size for size in glyph_boxes(font)[code]))
     x = origin.x + box.left + box.width / 2
@@ -213,7 +214,7 @@ def _read_notes(group: etree._Element, system: DrawnSystem, notation: Notation, 
         use = note.find(f"{SVG}g[@class='notehead']/{SVG}use")
         if use is None or name not in notation.elements or _hidden(use):
             continue
-        head = _glyph(use, font)
+        head = _glyph(use, font, other=Kind.FILLED)  # crosses and diamonds are notes too
         home = notation.staff_number(name)
         staff = system.staves.get(home)
         if head is None or staff is None:

@@ -20,7 +20,8 @@ def typeset(source: str, options: dict[str, object], score: Path) -> dict[str, A
 
 
 def converted_to_mei(source: str, score: Path) -> bytes:
-    return typeset(source, {"breaks": "none", "expandNever": True, "xmlIdSeed": 1}, score)["mei"].encode(
+    """Its ids have a seed of their own, or they would clash with those that it gets when it is engraved."""
+    return typeset(source, {"breaks": "none", "expandNever": True, "xmlIdSeed": 2}, score)["mei"].encode(
         errors="replace"
     )
 

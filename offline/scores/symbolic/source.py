@@ -13,9 +13,9 @@ from .markup import ANCHOR, GIVEN_ID, MEI, XML_ID
 
 KIND = "MusicXML, MEI or kern"
 MOST_BYTES = 100_000_000  # unpacked; a long sonata in MusicXML has 10 million
-MOST_STAVES = 4  # of one part
 FILTER = re.compile(r"!!!+.*filter.*:", re.IGNORECASE)  # a command line for Verovio's Humdrum tools
-TREMOLO_SIGN = re.compile(r"(?<![^\t\n])\*X?tremolo(?![^\t\n])")
+LOOKS = re.compile(r"(?<![^\t\n])\*(X?tremolo|rscale:\S*)(?![^\t\n])")
+SHOWN_VALUE = re.compile(r":vis=[^:\t\n]*")
 
 
 class _NoOtherFiles(etree.Resolver):
@@ -43,8 +43,6 @@ def xml_of(path: Path) -> etree._Element:
         _make_partwise(root)
     if root.tag != "score-partwise" and not str(root.tag).startswith(MEI):
         raise ValueError("other XML")
-    for part in root.findall("part"):
-        _declare_staves(part)
     write_out(root)
     _add_anchors(root)
     return root
@@ -75,15 +73,6 @@ def _add_anchors(root: etree._Element) -> None:
             element.set(XML_ID, f"leafturn{index}")
 
 
-def _declare_staves(part: etree._Element) -> None:
-    """Some programs' MusicXML uses a second staff without saying so, and Verovio then draws it off the page."""
-    used = {(staff.text or "").strip() for staff in part.iterfind("measure/note/staff")}
-    count = max((count for count in range(1, MOST_STAVES + 1) if str(count) in used), default=1)
-    attributes = part.find("measure/attributes")
-    if count > 1 and attributes is not None and part.find("measure/attributes/staves") is None:
-        etree.SubElement(attributes, "staves").text = str(count)
-
-
 def kern_of(path: Path) -> str:
     require_small(path, path.stat().st_size)
     text = path.read_text("utf-8-sig", errors="replace")
@@ -94,9 +83,9 @@ def kern_of(path: Path) -> str:
     return kern_written_out("".join(f"{line}\n" for line in lines if not FILTER.match(line)))
 
 
-def without_tremolo_signs(kern: str) -> str:
-    """Kern has every note of a tremolo, and Verovio keeps only the first of those between the signs."""
-    return TREMOLO_SIGN.sub("*", kern)
+def as_it_sounds(kern: str) -> str:
+    """Without what makes Verovio change notes for their look: it shortens tremolos, and shows other note values."""
+    return SHOWN_VALUE.sub("", LOOKS.sub("*", kern))
 
 
 def _score_in_mxl(path: Path) -> bytes:

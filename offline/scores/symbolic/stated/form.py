@@ -73,38 +73,25 @@ def read_jumps(bars: list[WrittenBar]) -> Table:
     """A JUMP table of bars. A jump from Fine to the end of the score has `len(bars)` as its target."""
     pieces = headings(bars)
     surest: dict[tuple[int, int], Jump] = {}
-    jumps = [jump for first, end in pairwise([*pieces, len(bars)]) for jump in _repeats(bars, range(first, end))]
-    for jump in sorted([*jumps, *_endings(bars), *_returns(bars, pieces)], key=lambda jump: -jump[-1]):
+    jumps = [*_repeats(bars, pieces), *_endings(bars), *_returns(bars, pieces)]
+    for jump in sorted(jumps, key=lambda jump: -jump[-1]):
         if jump[1] != jump[0] + 1:
             surest.setdefault(jump[:2], jump)
     return np.array(sorted(surest.values()), JUMP)
 
 
-def _repeats(bars: list[WrittenBar], piece: range) -> Iterator[Jump]:
-    """With no sign to go back to, a repeat starts after the last one. It may also take that one in."""
-    start = signed = piece.start
-    has_ended = False
-    for row in piece:
-        bar = bars[row]
-        is_later_ending = bool(bar.ending) and min(bar.ending) > 1
-        if Sign.REPEAT_START in bar.signs:
-            start = signed = row
-            has_ended = False
-        elif has_ended and not is_later_ending:
-            start = row
-            has_ended = False
+def _repeats(bars: list[WrittenBar], pieces: dict[int, str]) -> Iterator[Jump]:
+    """With no sign to go back to, a repeat starts after the last one and its endings, or with its piece."""
+    start = 0
+    is_signed = has_ended = False
+    for row, bar in enumerate(bars):
+        follows = has_ended and min(bar.ending, default=1) == 1
+        is_upbeat_before = start == row - 1 and is_short(bars[start])  # a heading may stand over the first whole bar
+        if Sign.REPEAT_START in bar.signs or follows or (row in pieces and not is_signed and not is_upbeat_before):
+            start, is_signed, has_ended = row, Sign.REPEAT_START in bar.signs, False
         if Sign.REPEAT_END in bar.signs:
             yield row, start, JumpKind.REPEAT, 1.0
-            yield row, signed, JumpKind.REPEAT, IMPLIED
-            if start < piece.stop and bars[start - 1].ending and start != signed:  # the last ending may be in it
-                yield row, _bracket_start(bars, start - 1), JumpKind.REPEAT, IMPLIED
             has_ended = True
-
-
-def _bracket_start(bars: list[WrittenBar], row: int) -> int:
-    while row and bars[row - 1].ending == bars[row].ending:
-        row -= 1
-    return row
 
 
 def _endings(bars: list[WrittenBar]) -> Iterator[Jump]:
@@ -141,7 +128,7 @@ def _returns(bars: list[WrittenBar], pieces: dict[int, str]) -> Iterator[Jump]:
         yield row, target, kind, 1.0
 
         again = range(target, row)
-        exits = having({Sign.TO_CODA}, again) or [sign - 1 for sign in having({Sign.CODA}, again[1:])]
+        exits = having({Sign.TO_CODA}, again) or [sign - 1 for sign in having({Sign.CODA}, range(target + 1, row + 1))]
         end = min((first for first in pieces if first > row + 1), default=len(bars))
         coda = min(having({Sign.CODA}, range(row + 1, end)), default=row + 1)
         yield from ((source, coda, JumpKind.CODA, 1.0) for source in exits if coda < len(bars))

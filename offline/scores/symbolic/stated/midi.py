@@ -27,7 +27,7 @@ def read_midi_score(path: Path) -> Written:
     for index, (down, up) in enumerate(keys):
         row = bisect_right(starts, down.quarters) - 1
         part = parts.index((down.track, down.channel)) + 1
-        position, alter = _spelling(down.number, bars[row].key)
+        position, alter = _spelling(down.number, bars[row].key + bars[row].minor)  # with a leading note
         start, length = down.quarters - starts[row], up.quarters - down.quarters
         notes.append(
             WrittenNote(f"n{index}", "", row, start, length, position, alter, part, part, bars[row].key, index)

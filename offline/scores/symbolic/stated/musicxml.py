@@ -1,5 +1,6 @@
 """MusicXML, part by part."""
 
+import re
 from collections import defaultdict
 from fractions import Fraction
 from itertools import groupby
@@ -41,6 +42,7 @@ SOUNDS = {
 BEAT_UNITS = {"whole": 4, "half": 2, "quarter": 1, "eighth": 1 / 2, "16th": 1 / 4}  # in quarter notes
 NO_MARKS = {"accidental-mark", "wavy-line", "tremolo", "other-ornament", "other-articulation"}
 ALL_STAVES = 0
+LONGEST_TRILL = 16  # bars; a longer wavy line has lost its end
 
 
 def read_musicxml(root: etree._Element) -> Written:
@@ -54,7 +56,16 @@ def read_musicxml(root: etree._Element) -> Written:
     return score
 
 
-def _whole_number(element: etree._Element | None, default: int) -> int:
+def written_spelling(note: etree._Element) -> tuple[int, int]:
+    """Its position and alteration, before any transposition."""
+    parts = {child.tag: child for child in note.iter("step", "octave", "alter", "accidental")}
+    printed = ALTERATIONS.get(parts["accidental"].text or "", 0) if "accidental" in parts else 0
+    return position_named(parts["step"].text or "", parts["octave"].text or ""), whole_number(
+        parts.get("alter"), printed
+    )
+
+
+def whole_number(element: etree._Element | None, default: int) -> int:
     """Voices may have names, and Finale writes alterations as decimals."""
     try:
         return default if element is None else round(float(element.text or ""))
@@ -82,7 +93,7 @@ class _Part:
         self.transpositions = {ALL_STAVES: (0, 0)}  # steps and semitones
         self.ending: tuple[int, ...] = ()
         self.next_signs: set[Sign] = set()  # written at the end of a bar, and meant for the next
-        self.trilling: set[int] = set()  # the voices under a wavy line
+        self.wavy: list[WrittenNote] = []  # the note on which a wavy line has begun, and those since
         self.tremolos: dict[int, str] = {}  # the type, by chord
         self.events: list[tuple[int, Fraction, str, WrittenNote | None]] = []  # with rests: bar, start, kind, note
         self.row = 0
@@ -144,17 +155,17 @@ class _Part:
         return Fraction(max(_amount(divisions), 0), self.divisions)
 
     def _read_attributes(self, attributes: etree._Element) -> None:
-        for child in attributes:
+        for child in attributes.iterchildren(etree.Element):
             staff = number_in(child.get("number", "")) or ALL_STAVES
             match child.tag:
                 case "divisions":
-                    self.divisions = _amount(child.text) or 1
+                    self.divisions = abs(_amount(child.text)) or 1
                 case "staves":
-                    self.score.staves = max(self.score.staves, self.staves_above + _whole_number(child, 1))
+                    self.score.staves = max(self.score.staves, self.staves_above + whole_number(child, 1))
                 case "time":
                     self._read_meter(child)
                 case "key":
-                    self.keys = (self.keys if staff else {}) | {staff: _whole_number(child.find("fifths"), 0)}
+                    self.keys = (self.keys if staff else {}) | {staff: whole_number(child.find("fifths"), 0)}
                     self.minor = child.findtext("mode", "").strip() == "minor" if staff <= 1 else self.minor
                     self.bar.states_key = True
                 case "transpose":
@@ -224,19 +235,18 @@ class _Part:
         if "pitch" not in parts:
             self.events.append((self.row, self.chord_start, "unpitched" if "unpitched" in parts else "rest", None))
             return
-        pitch = {child.tag: child for child in parts["pitch"]}
-        printed = ALTERATIONS.get(parts["accidental"].text or "", 0) if "accidental" in parts else 0
-        staff = max(_whole_number(parts.get("staff"), 1), 1)
+        position, alter = written_spelling(element)
+        staff = max(whole_number(parts.get("staff"), 1), 1)
         note = WrittenNote(
             name=element.get(GIVEN_ID, ""),
             anchor=element.get(ANCHOR, ""),
             bar=self.row,
             start=self.chord_start,
             length=length,
-            position=position_named(pitch["step"].text or "", pitch["octave"].text or ""),
-            alter=_whole_number(pitch.get("alter"), printed),
+            position=position,
+            alter=alter,
             staff=self.staves_above + staff,
-            voice=self.voices_above + _whole_number(parts.get("voice"), 1),
+            voice=self.voices_above + whole_number(parts.get("voice"), 1),
             key=self._written_key(staff),
             chord=self.chord,
             grace=grace,
@@ -247,8 +257,8 @@ class _Part:
             note.transpose(*interval)
         if "tie" in parts or "notations" in parts:
             self._read_notations(element, note)
-        if note.voice in self.trilling and "chord" not in parts and not grace:
-            note.mark(TRILL)
+        if self.wavy and self.wavy[0].voice == note.voice and "chord" not in parts and not grace:
+            self.wavy.append(note)
         self.score.staves = max(self.score.staves, note.staff)
         self.score.notes.append(note)
         self.events.append((self.row, note.start, "grace" if grace else "note", note))
@@ -270,9 +280,11 @@ class _Part:
         elif sign.tag == "wavy-line":
             note.mark(TRILL)
             if sign.get("type") == "start":
-                self.trilling.add(note.voice)
+                self.wavy = [note]
             elif sign.get("type") == "stop":
-                self.trilling.clear()
+                for under in self.wavy if self.wavy and note.bar - self.wavy[0].bar <= LONGEST_TRILL else ():
+                    under.mark(TRILL)
+                self.wavy = []
         elif sign.tag == "accidental-mark":
             alter = ALTERATIONS.get((sign.text or "").strip())
             if sign.get("placement") == "below" or note.upper is not None or note.marks[-1:] == ("mordent",):
@@ -288,8 +300,8 @@ class _Part:
                 own = list(grouped)
                 if self.tremolos[chord] == "start":
                     begun[own[0].voice] = own
-                before = begun.pop(own[0].voice, []) if self.tremolos[chord] == "stop" else []
-                shake_together([note for note in before if note.bar == own[0].bar] + own if before else [])
+                elif self.tremolos[chord] == "stop":
+                    shake_together([note for note in begun.pop(own[0].voice, []) if note.bar == own[0].bar] + own)
                 for note in own:
                     note.mark(TREMOLO)
 
@@ -310,16 +322,16 @@ class _Part:
 
 def _interval(transpose: etree._Element) -> tuple[int, int]:
     """In steps and in semitones."""
-    semitones = _whole_number(transpose.find("chromatic"), 0)
-    steps = _whole_number(transpose.find("diatonic"), round(semitones * LETTERS / OCTAVE))
-    octaves = _whole_number(transpose.find("octave-change"), 0)
+    semitones = whole_number(transpose.find("chromatic"), 0)
+    steps = whole_number(transpose.find("diatonic"), round(semitones * LETTERS / OCTAVE))
+    octaves = whole_number(transpose.find("octave-change"), 0)
     return steps + LETTERS * octaves, semitones + OCTAVE * octaves
 
 
 def _tempo(direction: etree._Element, stated: str) -> float:
     """In quarter notes a minute, or 0."""
-    if number_in(stated):
-        return float(stated.replace(",", "."))
+    if tempo := re.match(r"[1-9]\d{0,3}(\.\d+)?", stated.strip()):
+        return float(tempo[0])
     for mark in direction.iter("metronome"):
         unit = BEAT_UNITS.get(mark.findtext("beat-unit", ""), 0) * (1 if mark.find("beat-unit-dot") is None else 1.5)
         return unit * (number_in(mark.findtext("per-minute", "")) or 0)

@@ -8,7 +8,7 @@ from .....models.errors import parsing
 from ....performances.midi import is_midi
 from ..markup import MEI
 from ..programs import converted_to_mei
-from ..source import KIND, is_kern, kern_of, parse_xml, without_tremolo_signs, xml_of
+from ..source import KIND, as_it_sounds, is_kern, kern_of, parse_xml, xml_of
 from .mei import read_mei
 from .midi import read_midi_score
 from .musicxml import read_musicxml
@@ -20,7 +20,7 @@ def read_written(path: Path) -> Written:
         return read_midi_score(path)
     with parsing(path, KIND):
         if is_kern(path):
-            return read_mei(parse_xml(converted_to_mei(without_tremolo_signs(kern_of(path)), path)))
+            return read_mei(parse_xml(converted_to_mei(as_it_sounds(kern_of(path)), path)))
         return read_xml(xml_of(path))
 
 
