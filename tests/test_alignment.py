@@ -125,3 +125,13 @@ def test_truth_that_would_give_nonsense_is_refused(tmp_path, truth, cause):
     (tmp_path / "A.JSON").write_text(json.dumps({"score": "a", "performance": "b"} | truth), "utf-16")
     with pytest.raises(LeafturnError, match=cause):
         read_cases(tmp_path)
+
+
+@pytest.mark.parametrize("length", [24, 32, 40])
+def test_the_lead_in_to_a_second_printing_outweighs_a_head_that_is_misread_there(length):
+    printed = [*CHORDS[:200], *CHORDS[100 : 100 + length], *CHORDS[200 + length :]]
+    read = [list(chord) for chord in printed]
+    read[197 + length][-1] += 2
+    played = play(printed, range(16)) + play(printed, range(197, 200 + length), start=8)
+    path = align(sheet_of(read), performance_of(played)).path
+    assert [point["column"] for point in path[-length:]] == list(range(200, 200 + length))
