@@ -156,3 +156,12 @@ def test_jumps_are_those_that_the_file_states_even_if_they_are_not_printed(tmp_p
     sheet = read_sheet(saved(tmp_path / "s.musicxml", piano(*bars)))
     assert sheet.jumps.tolist() == [(2, 0, JumpKind.DA_CAPO, 1)]
     assert sheet.fines.tolist() == [(1, 3, JumpKind.FINE, 1)]
+
+
+def test_a_namespace_that_is_missing_or_added(tmp_path):
+    tie = '<tie staff="1" tstamp="1" tstamp2="0m+2"/>'
+    plain = mei([bar(notes("c5 c5 d5 e5"), more=tie)], staves=["G2"]).replace("xmlns=", "label=")
+    named = piano(quarters("C5 D5"), quarters("E5")).replace("<score-partwise", '<score-partwise xmlns="urn:musicxml"')
+    for name, text, columns in (("s.mei", plain, [0, 2, 3]), ("s.xml", named, [0, 1, 2])):
+        found = read_score_notes(saved(tmp_path / name, text)).notes
+        assert (found["pitch"].tolist(), found["column"].tolist()) == ([72, 74, 76], columns)

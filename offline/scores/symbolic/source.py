@@ -1,4 +1,4 @@
-"""A symbolic score's file, as text that is whole and that names no other file or program."""
+"""A symbolic score's file, whole, in one form for each format, and naming no other file or program."""
 
 import re
 import zipfile
@@ -8,8 +8,8 @@ from typing import Any
 from lxml import etree
 
 from ....models.errors import LeafturnError
-from .bar_repeats import kern_written_out, write_out
 from .markup import ANCHOR, GIVEN_ID, MEI, XML_ID
+from .stated.bar_repeats import kern_written_out, write_out
 
 KIND = "MusicXML, MEI or kern"
 MOST_BYTES = 100_000_000  # unpacked; a long sonata in MusicXML has 10 million
@@ -38,13 +38,24 @@ def xml_of(path: Path) -> etree._Element:
     """MEI or partwise MusicXML. Verovio would take a file that is cut off for a short one, so that is tested here."""
     require_small(path, path.stat().st_size)
     content = _score_in_mxl(path) if zipfile.is_zipfile(path) else path.read_bytes()
-    root = parse_xml(content, lenient=False)
+    root = _in_its_namespace(parse_xml(content, lenient=False))
     if root.tag == "score-timewise":
         _make_partwise(root)
     if root.tag != "score-partwise" and not str(root.tag).startswith(MEI):
         raise ValueError("other XML")
     write_out(root)
     _add_anchors(root)
+    return root
+
+
+def _in_its_namespace(root: etree._Element) -> etree._Element:
+    """MEI has one and MusicXML has none, but not in every file."""
+    name = etree.QName(root)
+    if root.tag == "mei":
+        root.set("xmlns", MEI.strip("{}"))
+        return parse_xml(etree.tostring(root))
+    if name.namespace and name.localname.startswith("score-"):
+        return parse_xml(etree.tostring(root).replace(f'xmlns="{name.namespace}"'.encode(), b"", 1))
     return root
 
 

@@ -56,6 +56,8 @@ CREDITS = (
     (".//{*}composer", ".//{*}persName[@role='composer']"),
 )
 
+Moment = tuple[int, Fraction]  # a bar, and a time in it
+
 
 @dataclass
 class _Staff:
@@ -123,6 +125,7 @@ class _Reader:
         self.staves: defaultdict[int, _Staff] = defaultdict(_Staff)
         self.chord = 0
         self.notes_of: defaultdict[str, list[WrittenNote]] = defaultdict(list)  # by the id of a note or a chord
+        self.in_bars: defaultdict[int, list[WrittenNote]] = defaultdict(list)
         self.staff_of: dict[WrittenNote, _Staff] = {}
         self.unaltered: set[WrittenNote] = set()  # whose accidental is left to the reader
         self.sounding: set[WrittenNote] = set()  # whose octave is stated as it sounds
@@ -196,9 +199,8 @@ class _Reader:
         self.next_bar.states_meter = self.next_bar.states_key = False  # those were within this bar
         directions = measure.iter(*(MEI + name for name in (*ORNAMENTS, "tie", "octave", "repeatMark", "dir", "reh")))
         self.directions += [(len(self.score.bars) - 1, each) for each in (*directions, *measure.iter(MEI + "tempo"))]
-        for rest in measure.iter(MEI + "multiRest"):
+        if (rest := measure.find(f".//{MEI}multiRest")) is not None:
             self._add_rests(bar, min(number_in(rest.get("num", "")) or 1, MOST_RESTED) - 1)
-            break
 
     def _add_rests(self, bar: WrittenBar, count: int) -> None:
         """The further bars of a long rest. The last has its closing barline."""
@@ -306,53 +308,53 @@ class _Reader:
         self.staff_of[note] = self.staves[layer.staff]
         for name in {anchor, chord.get(XML_ID, "")}:
             self.notes_of[name].append(note)
+        self.in_bars[note.bar].append(note)
         self.score.notes.append(note)
 
     def finished(self) -> Written:
-        in_bars: defaultdict[int, list[WrittenNote]] = defaultdict(list)
-        for note in self.score.notes:
-            in_bars[note.bar].append(note)
         for row, direction in self.directions:
             if _name(direction) != "octave":
-                self._apply(direction, row, in_bars)
+                self._apply(direction, row)
         in_time = sorted(self.score.notes, key=attrgetter("bar", "start"))
         self._infer_accidentals(in_time)
         for row, direction in self.directions:
             if _name(direction) == "octave":
-                self._shift_octaves(direction, row, in_bars)
+                self._shift_octaves(direction, row)
         for index, note in enumerate(in_time):
             note.name = note.name or f"p0n{index}"
             note.transpose(self.staff_of[note].steps, self.staff_of[note].semitones)
         self.score.staves = len(self.staves)
         return self.score
 
-    def _apply(self, direction: etree._Element, row: int, in_bars: dict[int, list[WrittenNote]]) -> None:
+    def _apply(self, direction: etree._Element, row: int) -> None:
         bar = self.score.bars[row]
         name = _name(direction)
+        start, end = self._ends(direction, row)
         starting = [note for target in _targets(direction, "startid", "plist") for note in self.notes_of[target]]
         if name == "tie":
-            for note in starting or self._under(direction, row, in_bars, to_end=False):
+            ending = [note for target in _targets(direction, "endid") for note in self.notes_of[target]]
+            for note in starting or self._under(direction, start, start):
                 note.tie_out = True
-            for note in (note for target in _targets(direction, "endid") for note in self.notes_of[target]):
+            for note in ending or (self._under(direction, end, end) if end != start else []):
                 note.tie_in = True
         elif name in ORNAMENTS:
-            notes = starting or self._under(direction, row, in_bars, to_end=False)
+            notes = starting or self._under(direction, start, start)
             if name not in ("arpeg", "fermata"):
                 notes = sorted(notes, key=attrgetter("position"))[-1:]
             for note in notes:
                 note.mark(INVERTED.get((name, direction.get("form", "")), ORNAMENTS[name]))
                 note.upper, note.lower = (_alteration(direction.get(side)) for side in ("accidupper", "accidlower"))
         elif sign := REPEAT_MARKS.get(direction.get("func", "")) or SIGN_LETTERS.get(text_of(direction)):
-            is_late = sign == Sign.CODA and 2 * self._ends(direction, row)[0][1] > bar.length
+            is_late = sign == Sign.CODA and 2 * start[1] > bar.length
             bar.signs.add(Sign.TO_CODA if is_late else sign)
         else:
             bar.say(text_of(direction))
             unit = WHOLE / (number_in(direction.get("mm.unit", "")) or WHOLE) * (1.5 if direction.get("mm.dots") else 1)
             if tempo := number_in(direction.get("midi.bpm", "")) or unit * (number_in(direction.get("mm", "")) or 0):
-                bar.paces[self._ends(direction, row)[0][1]] = 60 / tempo
+                bar.paces[start[1]] = 60 / tempo
 
-    def _ends(self, direction: etree._Element, row: int) -> list[tuple[int, Fraction]]:
-        """The bar and the time at which a direction starts, and those at which it ends."""
+    def _ends(self, direction: etree._Element, row: int) -> list[Moment]:
+        """When a direction starts, and when it ends."""
         ends = []
         for target, stamp in (("startid", "tstamp"), ("endid", "tstamp2")):
             bars, _, beat = direction.get(stamp, "").rpartition("m+")
@@ -366,14 +368,11 @@ class _Reader:
                 ends.append(ends[0] if ends else (row, ZERO))
         return ends
 
-    def _under(
-        self, direction: etree._Element, row: int, in_bars: dict[int, list[WrittenNote]], *, to_end: bool
-    ) -> list[WrittenNote]:
-        start, end = self._ends(direction, row)
-        end = end if to_end else start
+    def _under(self, direction: etree._Element, start: Moment, end: Moment) -> list[WrittenNote]:
+        """The notes of its staves that start between two moments."""
         staves = set(map(number_in, direction.get("staff", "").split()))
         staves = staves or {note.staff for target in _targets(direction, "startid") for note in self.notes_of[target]}
-        near = (note for bar in range(start[0], end[0] + 1) for note in in_bars.get(bar, ()))
+        near = (note for bar in range(start[0], end[0] + 1) for note in self.in_bars[bar])
         return [note for note in near if note.staff in staves and start <= (note.bar, note.start) <= end]
 
     def _infer_accidentals(self, in_time: list[WrittenNote]) -> None:
@@ -388,9 +387,9 @@ class _Reader:
             if note.tie_out:
                 tied_over[note.position] = note.alter
 
-    def _shift_octaves(self, line: etree._Element, row: int, in_bars: dict[int, list[WrittenNote]]) -> None:
+    def _shift_octaves(self, line: etree._Element, row: int) -> None:
         """A line under which any note states its sound has been applied already."""
-        notes = self._under(line, row, in_bars, to_end=True)
+        notes = self._under(line, *self._ends(line, row))
         if self.sounding.isdisjoint(notes):
             steps = ((number_in(line.get("dis", "")) or 1) - 1) * (-1 if line.get("dis.place") == "below" else 1)
             for note in notes:

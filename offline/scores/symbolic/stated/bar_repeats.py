@@ -1,4 +1,4 @@
-"""A symbolic score's bar repeats, written out before it is engraved.
+"""A symbolic score's bar repeats, written out before it is read or engraved.
 
 Verovio draws the sign in place of the notes, on every staff, and gives such a bar no time. So notes would be lost.
 """
@@ -9,7 +9,7 @@ from fractions import Fraction
 
 from lxml import etree
 
-from .markup import MEI, XML_ID
+from ..markup import MEI, XML_ID
 
 KERN_SIGN = re.compile(r"(?<![^\t\n])\*X?rep(?![^\t\n])")  # round notes that are there already
 MEI_SPANS = {MEI + "mRpt": 1, MEI + "mRpt2": 2}  # the bars that each repeats
