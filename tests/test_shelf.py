@@ -76,7 +76,7 @@ def test_each_screen_has_its_own_search_and_a_piece_opens_at_its_page(reader):
 def test_the_pieces_of_a_scan_are_found_by_its_outline(reader):
     scan = write_score("scan.pdf", [5, 6], pieces=[("", 0), ("", PER_PAGE)])
     writer = pypdf.PdfWriter(clone_from=scan)
-    for title, page in (("First book", 0), ("Aria", 0), ("Sarabande", 1)):
+    for title, page in (("First book", 0), ("Aria", 0), ("Sarabande", 1), ("archive002.TIF", 1)):
         writer.add_outline_item(title=title, page_number=page)
     writer.write("Music/Suites.pdf")
     books._SHEETS[content_key([Path("Music/Suites.pdf").resolve()])] = books._SHEETS[content_key([scan])]

@@ -14,10 +14,10 @@ from leafturn.offline.evaluation.cases import read_cases
 from .detector.crops import Cropper
 from .detector.fit import fit, grown_network
 from .detector.mistakes import mark_mistakes
-from .detector.pages.engrave import engrave, engrave_song
 from .detector.pages.fonts import KEPT_OUT_MUSIC, LILYPOND_MUSIC
 from .detector.pages.musescore.engrave import engrave_musescore
 from .detector.pages.relabel import relabel
+from .detector.pages.verovio.engrave import engrave, engrave_song
 from .detector.precision import report
 from .detector.store import LabelledPage, load_pages
 from .detector.wear import ENGRAVED_WEAR, MUSESCORE_WEAR, SCANNED_WEAR, SONG_WEAR

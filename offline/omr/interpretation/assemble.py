@@ -32,9 +32,10 @@ METER_REACH = 13  # after the clef, within which a time signature opens its line
 
 def assemble(pages: Sequence[Sequence[Leaf]], aspects: Sequence[float], words: Sequence[Sequence[Word]] = ()) -> Sheet:
     """The Sheet of a score, from each page's leaves, its width over its height, and any text that it holds."""
-    leaves = np.zeros(sum(map(len, pages)), LEAF)
+    in_order = [(page, leaf) for page, halves in enumerate(pages) for leaf in halves]
+    leaves = np.zeros(len(in_order), LEAF)
     systems = []
-    for row, (page, leaf) in enumerate((page, leaf) for page, halves in enumerate(pages) for leaf in halves):
+    for row, (page, leaf) in enumerate(in_order):
         left, right = leaf.span
         leaves[["page", "left", "right", "aspect"]][row] = (page, left, right, aspects[page])
         own = [word for word in (words[page] if words else ()) if left <= word.left < right]
@@ -75,9 +76,9 @@ def _without_stray_heads(line: Line) -> Line:
     start = line.left + CLEF_WIDTH * line.space * opens_with_clef(line)
     opening = line.symbols[(confidences > CONFIDENT) & (xs < start + METER_REACH * line.space)]
     meters = of_kind(opening, Kind.METER)["x"]
-    if len(meters) >= len(line.piano) and np.ptp(meters) < line.space:
-        barlines = of_kind(opening, Kind.BARLINE, Kind.BARLINE)["x"]
-        start = meters.max() + line.space if (barlines > meters.max()).all() else start
+    on_every_staff = len(meters) >= len(line.piano) and np.ptp(meters) < line.space
+    if on_every_staff and (of_kind(opening, Kind.BARLINE)["x"] > meters.max()).all():
+        start = meters.max() + line.space
     is_note = (confidences >= LEAST_CONFIDENCE) & (xs > start) & (xs < _end_of_notes(line))
     keep = (line.symbols["kind"] > Kind.WHOLE) | is_note
     return Line(line.staves, line.symbols[keep], line.owners[keep], line.pitches[keep])

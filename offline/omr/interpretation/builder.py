@@ -47,20 +47,16 @@ class Builder:
         page_edges, _ = system.between_hands(edges)
         head_bars = np.searchsorted(edges[1:-1], onsets, "right")
         in_line = []
-        for index, (barline, span) in enumerate(zip(barlines, [*room_for_notes(line, barlines, onsets), None])):
+        spans = [*room_for_notes(line, barlines, onsets), None]  # nothing stands after the line's end
+        for index, (barline, span) in enumerate(zip(barlines, spans)):
             merge(self.marks, barline.marks)
             self.meter = barline.meter or self.meter
             if span:
                 own = head_bars == index
                 own &= (heads["confidence"][own] > FAINT).any()
-                in_line.append(self.repeats.written_out(line, heads[own], onsets[own], span))
-                self._add_bar(
-                    system,
-                    in_line[-1],
-                    page_edges[index : index + 2],
-                    barlines[index + 1],
-                    opens_line=len(in_line) == 1,
-                )
+                notes = self.repeats.written_out(line, heads[own], onsets[own], span)
+                self._add_bar(system, notes, page_edges[index : index + 2], barlines[index + 1], opens_line=not in_line)
+                in_line.append(notes)
         if in_line:
             self._add_notes(system, in_line, edges[-1])
         self.systems.append(system)

@@ -27,6 +27,7 @@ SAME_LENGTH = 0.5
 SAME_NUMBERS = 2
 HARMONY = 1
 AGAINST = -2.5  # for each thing in which the two pages differ as a duet's do not
+OTHER_NUMBERS = 2 * AGAINST
 # What a run of spreads costs.
 OPENING = 3.2
 MID_PIECE = 2  # more, where it begins or ends within a piece
@@ -157,7 +158,10 @@ def join_players(sheet: Sheet, duets: Sequence[Sequence[Spread]]) -> None:
             pieces, firsts = np.unique(bars["piece"][rows], return_index=True)
             for piece, row in zip(pieces, rows[firsts]):
                 title = titles[piece] or titles[bars["piece"][row + bars["facing"][row]]]
-                sheet.pieces["title"][piece] = f"{title} ({player})" if title else player * (len(pieces) == 1)
+                if title:
+                    sheet.pieces["title"][piece] = f"{title} ({player})"
+                elif len(pieces) == 1:
+                    sheet.pieces["title"][piece] = player
 
 
 def _pages(sheet: Sheet, bars: Sequence[PrintedBar], printed: dict[PrintedBar, int]) -> dict[int, _Page]:
@@ -194,12 +198,13 @@ def _numbers_score(*pages: _Page) -> float:
         return 0
     low, high = sorted((page.numbers - np.arange(len(page.bars)))[page.numbers > 0][0] for page in pages)
     if high - low > MOST_MISCOUNT and not any(page.rests for page in pages):
-        return 2 * AGAINST
+        return OTHER_NUMBERS
     return SAME_NUMBERS * (low == high > 1)  # any two pieces both begin at 1
 
 
 def _correlation(chroma: np.ndarray, other: np.ndarray) -> float:
-    return float((chroma * other).sum() / max(np.linalg.norm(chroma) * np.linalg.norm(other), 1e-9))
+    norms = np.linalg.norm(chroma) * np.linalg.norm(other)
+    return float((chroma * other).sum() / norms) if norms else 0.0
 
 
 def _clefs_score(secondo: _Page, primo: _Page) -> float:
@@ -212,8 +217,10 @@ def _length_score(*pages: _Page) -> float:
     shorter, longer = sorted(pages, key=lambda page: page.length)
     if shorter.length == longer.length:
         return SAME_LENGTH
+    if longer.length - shorter.length <= MISCOUNT * longer.length + 1:
+        return 0
     may_hide_bars = shorter.rests > longer.rests  # in a long rest whose number was not read
-    return 0 if longer.length - shorter.length <= MISCOUNT * longer.length + 1 else AGAINST / (1 + may_hide_bars)
+    return AGAINST / 2 if may_hide_bars else AGAINST
 
 
 def _sections_differ(secondo: _Page, primo: _Page, partners: np.ndarray) -> bool:

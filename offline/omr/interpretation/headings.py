@@ -23,6 +23,7 @@ NEXT_LINE = 1.8
 WRAPPED = 0.6  # of the line's width: a heading as wide as this goes on in its next line
 
 LEAST_LETTERS = 3
+IDEOGRAPHS = "\u2e80"  # from here on a single letter can be a word, as in Chinese
 TEMPO = re.compile(
     r".*=|(molto |poco |très |sehr )?(allegr|andant|adagi|larg[oh]|lent|moder|modér|prest|vivace|vivo|grave|maestoso"
     r"|a tempo|tempo|slow|fast|medium|brightly|lively|swing|freely|rubato|langsam|schnell|mässig|lebhaft)",
@@ -83,15 +84,14 @@ def _can_head(system: System, word: Word, above: Sequence[Word]) -> bool:
     box = system.in_spaces(word)
     letters = [letter for letter in word.text if letter.isalpha()]
     is_numbered = bool(NUMBERED.match(word.text))
-    is_phrase = len(letters) >= LEAST_LETTERS or any(letter > "\u2e7f" for letter in letters)  # as in Chinese
+    is_phrase = len(letters) >= LEAST_LETTERS or any(letter >= IDEOGRAPHS for letter in letters)
     if box.size > LARGE:
         return not CHORD.fullmatch(word.text) and (is_phrase or word.text.strip(".").isalnum())
     if box.size < SMALLEST or box.bottom > -CLEAR or not (is_phrase or is_numbered) or CHORD.fullmatch(word.text):
         return False
-    if TEMPO.match(word.text) or any(
-        are_level(word, other) and same_style(word, other) for other in above if other != word
-    ):
-        return False  # lyrics and chord symbols come in rows
+    in_a_row = any(are_level(word, other) and same_style(word, other) for other in above if other != word)
+    if in_a_row or TEMPO.match(word.text):  # lyrics and chord symbols come in rows
+        return False
     is_centred = abs(box.left + box.right - system.width) / 2 < FLUSH
     return is_numbered or is_centred or box.left < FLUSH or box.size > RAISED
 

@@ -9,9 +9,10 @@ import numpy as np
 from ....models.sheet import KNOTS, STAFF_LINE, STRIP, Table
 from ....models.words import Word
 from ..leaf import Leaf, Line, middle_at
-from .notes.pitches import hand_of
+from .notes.staves import hand_of
 
 ROOM = 0.1  # of a system's height, always shown above and below it
+HALF_STAFF = 2  # staff spaces from the middle line to an outer one
 LEAST_SPACE = 1e-4  # of the page: a line that was engraved off it has no height
 
 
@@ -88,7 +89,8 @@ class System:
         for row, (staff, placed) in enumerate(zip(self.line.staves, self.staves)):
             xs = np.linspace(staff["left"], staff["right"], KNOTS)
             placed["x"], placed["y"] = self.leaf.to_page(xs, staff["middle"])
-            placed["space"] = np.mean(self._staff_line(row, 2) - self._staff_line(row, -2)) / 4
+            heights = self._staff_line(row, HALF_STAFF) - self._staff_line(row, -HALF_STAFF)
+            placed["space"] = np.mean(heights) / (2 * HALF_STAFF)
             placed["hand"] = hand_of(self.line, row)
 
     def _staff_line(self, row: int, spaces_down: int) -> np.ndarray:
@@ -102,8 +104,8 @@ class System:
         staves = self.line.staves
         strip["leaf"], strip["page"] = self.leaf_row, self.page
         strip["left"], strip["right"] = self.staves["x"][:, 0].min(), self.staves["x"][:, -1].max()
-        strip["top"] = min(self._staff_line(row, -2).min() for row in range(len(staves)))
-        strip["bottom"] = max(self._staff_line(row, 2).max() for row in range(len(staves)))
+        strip["top"] = min(self._staff_line(row, -HALF_STAFF).min() for row in range(len(staves)))
+        strip["bottom"] = max(self._staff_line(row, HALF_STAFF).max() for row in range(len(staves)))
 
         xs = np.linspace(staves["left"].min(), staves["right"].max(), KNOTS)
         upper_cut, lower_cut = (self.leaf.to_page(xs, np.array(y))[1] for y in self.leaf.bounds[self.number])

@@ -79,8 +79,9 @@ def nearest_words(systems: Sequence[System]) -> list[list[Word]]:
     tops, bottoms = (np.array([system.strip[edge] for system in systems]) for edge in ("top", "bottom"))
     for word in systems[0].words:
         above, below = tops - word.bottom, word.top - bottoms
-        is_over_a_line = bool(ENDING.fullmatch(word.text))
-        shares[np.maximum(above, np.where(is_over_a_line & (below > 0), np.inf, below)).argmin()].append(word)
+        if ENDING.fullmatch(word.text):  # which never stands under its line
+            below[below > 0] = np.inf
+        shares[np.maximum(above, below).argmin()].append(word)
     return shares
 
 

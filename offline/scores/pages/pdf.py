@@ -17,6 +17,7 @@ from pypdfium2.raw import FPDF_ERR_PASSWORD, FPDF_PAGEOBJ_IMAGE, FPDF_PAGEOBJ_PA
 
 from ....models.errors import LeafturnError, PasswordNeededError, parsing
 from ....models.words import Word
+from ...files.kinds import PICTURES
 from .credits import Credits, credits_of
 from .document import MOST_PIXELS, Posture
 from .facsimile import USUAL_ASPECT, Facsimile
@@ -73,7 +74,7 @@ class Pdf(Facsimile):
     def outline(self) -> list[tuple[str, int]]:
         with _PDFIUM, parsing(self.files[0], "a PDF"):
             entries = [("    " * entry.level + entry.get_title(), entry.get_dest()) for entry in self._pdf.get_toc()]
-            pages = [(title, target.get_index()) for title, target in entries if target]
+            pages = [(title, target.get_index()) for title, target in entries if target and not _names_a_scan(title)]
         return [(title, page) for title, page in pages if page is not None and 0 <= page < len(self)]
 
     def words_in(self, page: int, posture: Posture) -> list[Word]:
@@ -149,3 +150,8 @@ def _require_end(file: BinaryIO) -> None:
     _, marker, rest = file.read().rpartition(b"startxref")
     if not marker or b" obj" in rest:
         raise ValueError("the file has no end")
+
+
+def _names_a_scan(title: str) -> bool:
+    """Programs that bind pictures into a PDF list the pictures' files as its outline."""
+    return title.strip().lower().endswith(tuple(PICTURES))

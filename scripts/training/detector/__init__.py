@@ -1,1 +1,1 @@
-"""The steps of `scripts/train_detector.py`."""
+"""The steps of `scripts/training/train_detector.py`."""

@@ -9,6 +9,7 @@ from leafturn.models.detector.inference import Detector
 from leafturn.models.detector.symbols import SPACE, Kind, Symbols, of_kind
 from leafturn.models.sheet import CONFIDENT
 
+from ...common.report import table
 from .store import OVERSAMPLING, LabelledPage, ink_in
 from .wear import degrade
 
@@ -38,10 +39,11 @@ def report(weights: Path, pages: list[LabelledPage], wear: float) -> None:
             counts[kind] += len(centres)
             guesses[kind] += _judged(of_kind(found, kind), centres, REACH[kind] * SPACE)
 
-    print("| Class | Count | Precision | Recall | AP |\n|---|---|---|---|---|")
+    rows = []
     for kind in filter(counts.get, KINDS):
-        shares = " | ".join(f"{100 * share:.1f}" for share in _measures(guesses[kind], counts[kind]))
-        print(f"| {kind.name.lower().replace('_', ' ')} | {counts[kind]} | {shares} |")
+        percentages = [100.0 * share for share in _measures(guesses[kind], counts[kind])]
+        rows.append([kind.name.lower().replace("_", " "), counts[kind], *percentages])
+    table(["Class", "Count", "Precision", "Recall", "AP"], rows)
 
 
 def found_on(page: LabelledPage, detector: Detector, wear: float, rng: np.random.Generator) -> Symbols:

@@ -65,6 +65,11 @@ def merge(into: Marks, marks: Marks) -> None:
         into[mark] = max(into[mark], confidence)
 
 
+def closing_of(marks: Marks) -> float:
+    """The confidence that a barline with these marks is heavy or double."""
+    return max(marks[Mark.HEAVY], marks[Mark.DOUBLE])
+
+
 @dataclass
 class Barline:
     """A barline, or either end of a line, with the confidence in each mark there."""
@@ -78,8 +83,7 @@ class Barline:
 
     @property
     def closing(self) -> float:
-        """The confidence that it is heavy or double."""
-        return max(self.marks[Mark.HEAVY], self.marks[Mark.DOUBLE])
+        return closing_of(self.marks)
 
 
 def read_barlines(line: Line) -> list[Barline]:
@@ -88,19 +92,21 @@ def read_barlines(line: Line) -> list[Barline]:
     heads = of_kind(line.symbols[line.symbols["confidence"] > CONFIDENT], Kind.FILLED, Kind.WHOLE)
     right = float(line.staves["right"][line.piano].max())
     last = barlines[-1].x
-    if len(barlines) == 1 or (heads["x"] > last).any() or right - last > LONGEST_TAIL * line.space:
+    is_open = bool((heads["x"] > last).any())
+    if len(barlines) == 1 or is_open or right - last > LONGEST_TAIL * line.space:
         barlines.append(Barline(right))
-        barlines[-1].note(Mark.OPEN, bool((heads["x"] > last).any()))
+        barlines[-1].note(Mark.OPEN, is_open)
 
     _attach_repeat_dots(line, barlines)
     first_note = heads["x"].min(initial=barlines[1].x)
-    for meters, confidence in _across_staves(line, Kind.METER, Kind.METER):
+    for meters, confidence in _across_staves(line, Kind.METER):
         x = float(meters["x"].mean())
         if x < first_note:
             barlines[0].note(Mark.OPENING_METER, confidence)
         meter = read_meter(line, x)
         if confidence > (LEAST_BARLINE if meter.unit else CONFIDENT):
-            next((barline for barline in reversed(barlines) if barline.x < x), barlines[0]).meter = meter
+            before = next((barline for barline in reversed(barlines) if barline.x < x), barlines[0])
+            before.meter = meter
     for sign in of_kind(line.symbols, Kind.FIRST_ENDING, Kind.FINE):
         _attach_sign(sign, barlines, first_note, line.space)
     return barlines
@@ -120,10 +126,9 @@ def room_for_notes(line: Line, barlines: list[Barline], onsets: np.ndarray) -> l
         for x in preamble[(preamble > left.x) & (preamble < first_note)].tolist():
             if x < start + PREAMBLE_STEP * line.space or left is barlines[0]:
                 start = min(x + HALF_SIGN * line.space, first_note - 1)
-        is_wide = (
-            right.x - left.x > NARROWEST_EMPTY_BAR * line.space and right.x - start > LEAST_EMPTY_ROOM * line.space
-        )
-        spans.append(Span(start, right.x) if first_note < right.x or is_wide else None)
+        is_wide = right.x - left.x > NARROWEST_EMPTY_BAR * line.space
+        has_room = right.x - start > LEAST_EMPTY_ROOM * line.space
+        spans.append(Span(start, right.x) if first_note < right.x or (is_wide and has_room) else None)
     return spans
 
 
@@ -143,7 +148,7 @@ def _printed_barlines(line: Line) -> list[Barline]:
     return sorted(barlines, key=lambda barline: barline.x)
 
 
-def _across_staves(line: Line, first: Kind, last: Kind) -> list[tuple[Symbols, float]]:
+def _across_staves(line: Line, first: Kind, last: Kind | None = None) -> list[tuple[Symbols, float]]:
     """Signs that stand one above the other, and the confidence that they are on all the piano's staves."""
     on_staves = []
     for staff in line.piano:
@@ -165,7 +170,7 @@ def _across_staves(line: Line, first: Kind, last: Kind) -> list[tuple[Symbols, f
 
 
 def _attach_repeat_dots(line: Line, barlines: list[Barline]) -> None:
-    for dots, confidence in _across_staves(line, Kind.REPEAT_DOTS, Kind.REPEAT_DOTS):
+    for dots, confidence in _across_staves(line, Kind.REPEAT_DOTS):
         x = float(dots["x"].mean())
         nearest = min(barlines, key=lambda barline: abs(barline.x - x))
         of_bar_repeat = (np.abs(two_bar_repeats(line) - x) < DOTS_REACH * line.space).any()

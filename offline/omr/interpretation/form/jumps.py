@@ -10,7 +10,7 @@ import numpy as np
 
 from .....models.sheet import JUMP, JumpKind, Table
 from ..directions import MIDDLE_PART
-from .bars import Mark, Marks
+from .bars import Mark, Marks, closing_of
 
 # The marks that stand just before each column; one past the last column stands for the end.
 ColumnMarks = dict[int, Marks]
@@ -83,7 +83,7 @@ def _repeats(marks: ColumnMarks, start: int) -> Iterator[Jump]:
         first_ending = _first_ending(marks, bars_before, start)
         second_ending = marks[end][Mark.SECOND_ENDING]
         confidence = marks[end][Mark.REPEAT_END]
-        if first_ending is not None and max(marks[end][Mark.HEAVY], marks[end][Mark.DOUBLE]) > SEEN:
+        if first_ending is not None and closing_of(marks[end]) > SEEN:
             confidence = max(confidence, ENDINGS_IMPLY_REPEAT * second_ending)
         if confidence < SEEN or end == start:
             continue

@@ -97,13 +97,9 @@ def _shares(bars: Sequence[PrintedBar]) -> np.ndarray:
     rooms = np.array([bar.gaps.sum() for bar in bars])
     shares = np.ones(len(bars))
     for row in np.flatnonzero(rooms).tolist():
-        near = [
-            other for other in range(max(row - NEIGHBOURS, 0), min(row + NEIGHBOURS + 1, len(bars))) if other != row
-        ]
-        weights = [
-            (OWN_LINE_WEIGHT if bars[other].system is bars[row].system else 1) * (rooms[other] > 0) for other in near
-        ]
-        if any(weights):
+        around = range(max(row - NEIGHBOURS, 0), min(row + NEIGHBOURS + 1, len(bars)))
+        if near := [other for other in around if other != row and rooms[other] > 0]:
+            weights = [OWN_LINE_WEIGHT if bars[other].system is bars[row].system else 1 for other in near]
             shares[row] = rooms[row] / np.median(np.repeat(rooms[near], weights))
     return shares
 
@@ -161,7 +157,7 @@ def _ending_returns(bars: Sequence[PrintedBar], steps: np.ndarray) -> np.ndarray
 
 def _consistent(anchors: list[tuple[int, int]], steps: np.ndarray, bars: Sequence[PrintedBar]) -> list[tuple[int, int]]:
     """The rows and numbers that bear each other out. The others are fingerings, page numbers and the like."""
-    rows, numbers = np.array([(-1, 0), *anchors]).T
+    rows, numbers = np.array([(-1, 0), *anchors]).T  # a Viterbi search for the best chain, from a bar 0 before them
     offsets = numbers - np.append(np.cumsum(steps), 0)[rows]
     rests = np.append(np.cumsum([0, *(not len(bar.gaps) for bar in bars[:-1])]), 0)[rows]
     scores = np.zeros(len(rows))
@@ -194,5 +190,7 @@ def _mend(steps: np.ndarray, between: slice, total: int, doubts: np.ndarray, bar
     after_rests = [row for before, row in pairwise([rows[0] - 1, *rows]) if row and not len(bars[before].gaps)]
     if missing > 0 and after_rests:
         steps[max(after_rests, key=lambda row: bars[row - 1].right - bars[row - 1].left)] += missing
-    else:  # an excerpt begins at a later bar, and elsewhere the count starts afresh
-        steps[rows[0] if rows[0] == 0 and missing > MOST_MISCOUNT else rows[-1]] += missing
+    elif rows[0] == 0 and missing > MOST_MISCOUNT:  # an excerpt begins at a later bar
+        steps[0] += missing
+    else:  # the count starts afresh
+        steps[rows[-1]] += missing

@@ -1,6 +1,7 @@
 """Where each piece or movement begins, and what it is called."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from .....models.sheet import CONFIDENT, Record, Table, pieces_at
@@ -32,29 +33,11 @@ class Start(NamedTuple):
 
 def read_pieces(bars: Sequence[PrintedBar], printed: dict[PrintedBar, int], count: int) -> tuple[list[int], Table]:
     """The row of each piece's first bar, and the PIECE table of a score with `count` columns."""
-    running = [
-        word
-        for row, bar in enumerate(bars)
-        if row and bar.system.leaf is not bars[row - 1].system.leaf and not _signs(bar)
-        for word in words_above(bar.system, None)
-    ]
-    starts = []
-    for row, bar in enumerate(bars):
-        signs = _signs(bar)
-        heading = _heading(bars, row, running) if signs or _must_start(bars, row) or bar.stated else None
-        if _must_start(bars, row) or (heading and _heading_divides(bar, heading, printed)):
-            starts.append(Start(row, 1.0, heading))
-        elif signs >= LEAST_SIGNS and not bar.stated and (_is_final(bar) or not _goes_on(bars, row, printed)):
-            starts.append(Start(row, min(SIGN * (signs + _is_final(bar)), 1.0), None))
-
-    if sum(start.heading is not None for start in starts) >= max(MOSTLY_HEADED * len(starts), LEAST_HEADED):
-        starts = [
-            start for start in starts if start.heading or _must_start(bars, start.row) or _is_final(bars[start.row])
-        ]
+    running = _running_heads(bars)
+    starts = _starts(bars, printed, running)
     # A piece needs notes, so one of rests alone goes with the next.
     columns = [bars[start.row].column for start in starts]
     starts = [start for start, column, end in zip(starts, columns, [*columns[1:], count]) if column < end]
-
     if len(starts) > 1:
         starts[0] = _under_title(bars, starts[0], starts[1].heading, running)
 
@@ -63,6 +46,30 @@ def read_pieces(bars: Sequence[PrintedBar], printed: dict[PrintedBar, int], coun
         piece["title"] = start.heading.text if start.heading else ""
         _frame(piece, bars, start)
     return [0, *(start.row for start in starts[1:])], pieces
+
+
+def _running_heads(bars: Sequence[PrintedBar]) -> list[Word]:
+    """The words at the top of leaves on which a piece only goes on."""
+    words = []
+    for before, bar in pairwise(bars):
+        if bar.system.leaf is not before.system.leaf and not _signs(bar):
+            words += words_above(bar.system, None)
+    return words
+
+
+def _starts(bars: Sequence[PrintedBar], printed: dict[PrintedBar, int], running: Sequence[Word]) -> list[Start]:
+    starts = []
+    for row, bar in enumerate(bars):
+        signs = _signs(bar)
+        heading = _heading(bars, row, running) if signs or _must_start(bars, row) or bar.stated else None
+        if _must_start(bars, row) or (heading and _heading_divides(bar, heading, printed)):
+            starts.append(Start(row, 1.0, heading))
+        elif signs >= LEAST_SIGNS and not bar.stated and (_is_final(bar) or not _goes_on(bars, row, printed)):
+            starts.append(Start(row, min(SIGN * (signs + _is_final(bar)), 1.0), None))
+    headed = sum(start.heading is not None for start in starts)
+    if headed < max(MOSTLY_HEADED * len(starts), LEAST_HEADED):
+        return starts
+    return [start for start in starts if start.heading or _must_start(bars, start.row) or _is_final(bars[start.row])]
 
 
 def _must_start(bars: Sequence[PrintedBar], row: int) -> bool:

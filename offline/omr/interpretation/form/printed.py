@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..system import StatedBar, System
-from .bars import Mark, Marks
+from .bars import Marks, closing_of
 from .meters import Meter
 
 
@@ -30,4 +30,4 @@ class PrintedBar:
     @property
     def divided(self) -> float:
         """The confidence that it begins at a double or heavy barline."""
-        return max(self.marks[Mark.DOUBLE], self.marks[Mark.HEAVY])
+        return closing_of(self.marks)

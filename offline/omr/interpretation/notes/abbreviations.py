@@ -10,7 +10,7 @@ from .....models.detector.symbols import Kind, of_kind
 from .....models.notation import OUTER_LINE
 from .....models.sheet import CONFIDENT, Table
 from ...leaf import Line, middle_at, steps_above_middle
-from .clefs import ranks_of
+from .staves import ranks_of
 
 LEAST_CONFIDENCE = 0.35
 SPANS = {Kind.BAR_REPEAT: 1, Kind.TWO_BAR_REPEAT: 2}  # the bars that each repeats

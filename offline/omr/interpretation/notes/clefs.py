@@ -8,6 +8,7 @@ from .....models.detector.symbols import Kind, of_kind
 from .....models.notation import BASS, LETTERS, MIDDLE_C, TREBLE
 from .....models.sheet import Record
 from ...leaf import Line, steps_above_middle
+from .staves import ranks_of
 
 MIDDLES: dict[int, int] = {Kind.G_CLEF: TREBLE, Kind.F_CLEF: BASS}
 LEAST_CONFIDENCE = 0.3
@@ -40,16 +41,6 @@ def read_clefs(lines: list[Line]) -> list[list[Clefs]]:
         carried |= {rank: clefs.middles[-1] for rank, clefs in zip(ranks, line_clefs)}
         result.append(line_clefs)
     return result
-
-
-def ranks_of(line: Line) -> list[int]:
-    """What tells each staff from line to line.
-
-    The piano's count up from 0 at the bottom, with a lone staff as the upper of two. Other players' count down from -1.
-    """
-    ranks = -np.cumsum(line.staves["optional"])
-    ranks[line.piano[::-1]] = np.arange(len(line.piano)) + (len(line.piano) == 1)
-    return ranks.tolist()
 
 
 def opens_with_clef(line: Line) -> bool:

@@ -9,7 +9,8 @@ import numpy as np
 from .....models.detector.symbols import Kind, Trait, of_kind
 from .....models.notation import KEY_ACCIDENTALS, KEYS, LETTERS
 from ...leaf import Line, steps_above_middle
-from .clefs import Clefs, opens_with_clef, ranks_of
+from .clefs import Clefs, opens_with_clef
+from .staves import ranks_of
 
 # Costs are in accidentals' worth of evidence.
 CHANGE_AT_LINE_START = 2.6

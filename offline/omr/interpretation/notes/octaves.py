@@ -7,8 +7,9 @@ import numpy as np
 
 from .....models.detector.symbols import Kind, Symbols, of_kind
 from .....models.notation import OUTER_LINE
-from .....models.sheet import CONFIDENT, Record
+from .....models.sheet import CONFIDENT, Hand, Record
 from ...leaf import Line, alongside, steps_above_middle
+from .staves import hand_of
 
 LEAST_DASH_CONFIDENCE = 0.25
 LEAST_CONFIDENCE = 0.3  # in the 8, times that in its surest dashes
@@ -40,14 +41,14 @@ def read_octave_lines(lines: Sequence[Line]) -> list[list[OctaveLine]]:
     dashes = np.sort(of_kind(symbols, Kind.OCTAVE_LINE), order="x")
     dashes = dashes[dashes["confidence"] > LEAST_DASH_CONFIDENCE]
     found: list[list[OctaveLine]] = [[] for _ in lines]
-    for finder in lines:
-        for eight in of_kind(finder.symbols, Kind.OCTAVE):
-            own = _dashes_after(eight, dashes, finder.space)
+    for line in lines:
+        for eight in of_kind(line.symbols, Kind.OCTAVE):
+            own = _dashes_after(eight, dashes, line.space)
             surest = np.sort(own["confidence"])[-LEAST_DASHES:]
             if len(own) < LEAST_DASHES or eight["confidence"] * surest.mean() < LEAST_CONFIDENCE:
                 continue
-            left = eight["x"] - SHIFTED_BEFORE * finder.space
-            right = own["x"][-1] + SHIFTED_AFTER * finder.space
+            left = eight["x"] - SHIFTED_BEFORE * line.space
+            right = own["x"][-1] + SHIFTED_AFTER * line.space
             cost, row, octave_line = min(_claims(lines, eight, left, right))
             if cost > -np.inf:
                 found[row].append(octave_line)
@@ -87,6 +88,7 @@ def _claims(lines: Sequence[Line], eight: Record, left: float, right: float) -> 
             heads = line.on_staff(index, Kind.FILLED, Kind.WHOLE)
             heads = heads[(left < heads["x"]) & (heads["x"] < right) & (heads["confidence"] > CONFIDENT)]
             clearance = abs(step) - (shift * steps_above_middle(staff, heads)).max(initial=OUTER_LINE)
-            is_bass = index == line.piano[-1] and len(line.piano) > 1
-            cost = abs(clearance) + (shift < 0) * (UNDER_BASS if is_bass else UNDER_OTHER)
+            cost = abs(clearance)
+            if shift < 0:
+                cost += UNDER_BASS if hand_of(line, index) == Hand.LOWER else UNDER_OTHER
             yield cost if abs(step) > OUTER_LINE else -np.inf, row, OctaveLine(index, left, right, shift)

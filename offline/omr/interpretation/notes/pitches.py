@@ -6,12 +6,13 @@ import numpy as np
 
 from .....models.detector.symbols import Kind, Symbols, Trait, of_kind
 from .....models.notation import KEY_ACCIDENTALS, LETTERS, MOST_FIFTHS, OCTAVE, OUTER_LINE, natural_pitch
-from .....models.sheet import CONFIDENT, HEAD, Hand, Record, Table
+from .....models.sheet import CONFIDENT, HEAD, Record, Table
 from ...leaf import Line, steps_above_middle
 from .abbreviations import mark_tremolos
 from .clefs import Clefs
 from .keys import Key
 from .octaves import OctaveLine, octave_shifts
+from .staves import hand_of
 
 STEP_SPREAD = 0.17  # steps: the standard deviation of a head's measured height, on the staff
 LEDGER_SPREAD = 0.045  # more for each step beyond it
@@ -53,12 +54,6 @@ class LastHead(NamedTuple):
 
 Ties = dict[tuple[int, int], LastHead]  # by hand and step
 NO_HEAD = LastHead(x=-np.inf, tie_out=0.0, pitch=0)
-
-
-def hand_of(line: Line, staff: int) -> Hand:
-    if line.staves["optional"][staff]:
-        return Hand.OTHER
-    return Hand.LOWER if staff == line.piano[-1] and len(line.piano) > 1 else Hand.UPPER
 
 
 def read_heads(
@@ -115,12 +110,14 @@ def _steps(heights: np.ndarray, on_line: np.ndarray) -> np.ndarray:
     Some editions set their ledger lines wider apart than the staff's, so that spacing is fitted too.
     """
     beyond = np.maximum(np.abs(heights) - OUTER_LINE, 0)
-    measured = (heights - np.sign(heights) * beyond * (1 - 1 / LEDGER_SPACINGS[:, None]))[..., None]
+    excess = np.sign(heights) * beyond * (1 - 1 / LEDGER_SPACINGS[:, None])  # that each spacing adds to a height
+    measured = (heights - excess)[..., None]
     candidates = np.rint(measured) + np.array([-1, 0, 1])  # (spacings, heads, 3)
     spread = (STEP_SPREAD + LEDGER_SPREAD * beyond)[:, None]
     parity = np.where(candidates % 2 == 0, on_line[:, None], 1 - on_line[:, None])
     costs = (candidates - measured) ** 2 / (2 * spread**2) - np.log(parity + PARITY_FLOOR)
-    spacing = (costs.min(2).sum(1) + (LEDGER_SPACINGS - 1) ** 2 / (2 * SPACING_SPREAD**2)).argmin()
+    prior_costs = (LEDGER_SPACINGS - 1) ** 2 / (2 * SPACING_SPREAD**2)
+    spacing = (costs.min(2).sum(1) + prior_costs).argmin()
     return candidates[spacing, np.arange(len(heights)), costs[spacing].argmin(1)]
 
 

@@ -14,6 +14,7 @@ import numpy as np
 from leafturn.models.detector.symbols import Kind, Trait, symbol
 from leafturn.models.notation import BASS, LETTERS, MIDDLE_C, OUTER_LINE, TREBLE, natural_pitch
 
+from ..composer import Composer
 from ..signs import Wording
 from ..songs import QUALITIES, syllable
 
@@ -50,7 +51,11 @@ OTHER_LINES = (
     ("Pedal", "<beginText>&lt;sym&gt;keyboardPedalPed&lt;/sym&gt;</beginText><endHookType>1</endHookType>"),
 )
 
-# The chance of each, in a bar.
+# The chance of each, in a song.
+LYRICS = 0.4
+CHORD_SYMBOLS = 0.6
+METER_LETTERS = 0.5  # C for 4/4
+# In a bar.
 METER_CHANGE = 0.12
 KEY_CHANGE = 0.08
 CLEF_CHANGE = 0.06
@@ -65,6 +70,7 @@ SECTION = 0.08
 DYNAMIC = 0.12
 # In three bars.
 ENDINGS = 0.25
+CLOSED_ENDING = 0.5  # of a second one
 OCTAVE = 0.15
 LONG_REST = 0.3
 OTHER_LINE = 0.25
@@ -127,16 +133,16 @@ def _spanner(kind: str, body: str, bars: int, sixteenths: int = 0) -> tuple[str,
     )
 
 
-class Arranger:
+class Arranger(Composer):
     """Of one song. Most methods return a piece of its file."""
 
     def __init__(self, rng: random.Random, text_font: str) -> None:
-        self.rng = rng
+        super().__init__(rng)
         self.face = f"<family>{text_font}</family>"
         self.labels: list[Label] = []
         self.clefs = self._weighted(STAVES).split()
-        self.has_lyrics = self._happens(0.4)
-        self.has_chord_symbols = self._happens(0.6)
+        self.has_lyrics = self._happens(LYRICS)
+        self.has_chord_symbols = self._happens(CHORD_SYMBOLS)
         self.meters = [rng.choice(METERS)]
         self.keys = [rng.randint(-6, 6)]
         for _ in range(BARS - 1):
@@ -144,7 +150,7 @@ class Arranger:
             self.keys.append(rng.randint(-7, 7) if self._happens(KEY_CHANGE) else self.keys[-1])
         # How many silent bars follow a bar. No line runs on from every third.
         self.long_rests = {bar: rng.choice(LONG_RESTS) for bar in range(0, BARS, 3) if self._happens(LONG_REST)}
-        self.meter_signs = METER_SIGNS if self._happens(0.5) else {}
+        self.meter_signs = METER_SIGNS if self._happens(METER_LETTERS) else {}
 
     def song(self, style: str) -> str:
         scheme = f"<noteheadScheme>{self._weighted(HEAD_SCHEMES)}</noteheadScheme>"
@@ -178,9 +184,8 @@ class Arranger:
                 voices.append(self._voice(staff, lower, is_tune=False))
             signs = self._repeats_and_jumps() if staff == 0 else ""
             bars.append(f"<Measure>{signs}{''.join(f'<voice>{voice}</voice>' for voice in voices)}</Measure>")
-            bars += [f"<Measure><voice><Rest>{self._whole_bar(bar)}</Rest></voice></Measure>"] * self.long_rests.get(
-                bar, 0
-            )
+            silent = f"<Measure><voice><Rest>{self._whole_bar(bar)}</Rest></voice></Measure>"
+            bars += [silent] * self.long_rests.get(bar, 0)
         return "".join(bars)
 
     def _closes_section(self, bar: int) -> bool:
@@ -215,7 +220,7 @@ class Arranger:
             spans = []
             if with_endings and self._happens(ENDINGS):
                 for number, text in enumerate(self.rng.choice(ENDING_NUMBERS), 1):
-                    hook = f"<endHookType>{int(number == 1 or self._happens(0.5))}</endHookType>"
+                    hook = f"<endHookType>{int(number == 1 or self._happens(CLOSED_ENDING))}</endHookType>"
                     body = f"{hook}<beginText>{text}</beginText><endings>{number}</endings>"
                     spans.append((bar + number - 1, 1, "Volta", body))
             if self._happens(OCTAVE):
@@ -353,9 +358,3 @@ class Arranger:
     def _coloured(self, label: Label) -> str:
         self.labels.append(label)
         return colour(len(self.labels) - 1)
-
-    def _happens(self, chance: float) -> bool:
-        return self.rng.random() < chance
-
-    def _weighted(self, weights: dict[str, int]) -> str:
-        return self.rng.choices(list(weights), list(weights.values()))[0]

@@ -8,6 +8,7 @@ import subprocess
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cache
 from itertools import cycle
 from pathlib import Path
@@ -25,6 +26,7 @@ from leafturn.offline.scores.symbolic.layout import SVG, DrawnStaff, Stroke
 
 from ...store import DECOY, LabelledPage
 from ...store import STORED_SPACE as SPACE
+from ..outlines import Outline
 from ..signs import OCTAVE_LINE_STEP
 from .arranger import Arranger, Label, colour, score
 
@@ -64,21 +66,13 @@ KINDS_OF_ROLES = {
 }
 
 
-class Shape(NamedTuple):
-    """A path or a line of the SVG, in stored pixels."""
+@dataclass(frozen=True)
+class Shape(Outline):
+    """A path or a line of the SVG, in stored pixels and with y downwards."""
 
     role: str
     number: int | None  # that its colour stands for
-    points: np.ndarray
     line_width: float  # 0 for a path
-
-    @property
-    def size(self) -> np.ndarray:
-        return np.ptp(self.points, axis=0)
-
-    @property
-    def centre(self) -> np.ndarray:
-        return self.points.min(0) + self.size / 2
 
     @property
     def first_digit(self) -> tuple[float, float]:
@@ -116,9 +110,8 @@ def engrave_musescore(seed: int, folder: Path) -> None:
     ]
     in_black = re.sub(r'"#[0-9a-f]{4}01"', '"#000000"', svg)
     png = resvg_py.svg_to_bytes(in_black, background="#fff", zoom=SCALE, skip_system_fonts=True)
-    LabelledPage(np.asarray(Image.open(io.BytesIO(png)).convert("L")), np.array(labels, SYMBOL)).save(
-        folder / str(seed)
-    )
+    grey = np.asarray(Image.open(io.BytesIO(png)).convert("L"))
+    LabelledPage(grey, np.array(labels, SYMBOL)).save(folder / str(seed))
 
 
 def _font_style(font: str) -> str:
@@ -167,7 +160,7 @@ def _shapes(svg: str) -> Iterator[Shape]:
         number = int(paint[1:5], 16) if paint.endswith("01") else None
         line_width = SCALE * float(element.get("stroke-width", 1)) * (element.tag == SVG + "polyline")
         if len(points):
-            yield Shape(element.get("class", ""), number, points, line_width)
+            yield Shape((points,), element.get("class", ""), number, line_width)
 
 
 @cache
@@ -192,10 +185,10 @@ def _coloured(shapes: list[Shape], labels: list[Label]) -> list[np.void]:
     parts = defaultdict(list)
     for shape in shapes:
         if shape.number is not None:
-            parts[shape.number].append(shape)
+            parts[shape.number] += shape.contours
     chords = defaultdict(list)
-    for number, (first, *others) in parts.items():
-        whole = first._replace(points=np.concatenate([part.points for part in (first, *others)]))
+    for number, contours in parts.items():
+        whole = Outline(tuple(contours))
         row, across = labels[number].row, labels[number].across
         row["width"], row["height"] = whole.size
         row["x"], row["y"] = whole.centre + np.array([across - 0.5, 0]) * whole.size
@@ -236,7 +229,8 @@ def _recognised(shape: Shape, font: str) -> Specimen | None:
 def _clef_octave(clef: Shape, side: int) -> np.void:
     """The 8 is the tip of the glyph, on that side."""
     heights = side * clef.points[:, 1]
-    return symbol(Kind.CLEF_OCTAVE, *clef._replace(points=clef.points[heights > heights.max() - EIGHT_HEIGHT]).centre)
+    eight = Outline((clef.points[heights > heights.max() - EIGHT_HEIGHT],))
+    return symbol(Kind.CLEF_OCTAVE, *eight.centre)
 
 
 def _barlines(shapes: list[Shape], staves: list[DrawnStaff]) -> Iterator[np.void]:

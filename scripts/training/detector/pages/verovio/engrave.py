@@ -17,14 +17,14 @@ from leafturn.offline.scores.symbolic.layout import DrawnStaff
 from leafturn.offline.scores.symbolic.source import parse_xml
 from leafturn.offline.scores.symbolic.typesetter import new_toolkit
 
-from ..store import STORED_SPACE, WHITE, LabelledPage
-from .clutter import add_fingerings, add_pencil, add_words
-from .fonts import ENGRAVED_MUSIC, HANDWRITTEN_MUSIC, font_file
+from ...store import STORED_SPACE, WHITE, LabelledPage
+from ..clutter import add_fingerings, add_pencil, add_words
+from ..fonts import ENGRAVED_MUSIC, HANDWRITTEN_MUSIC, font_file
+from ..lettering import Letterer
+from ..signs import add_signs
+from ..songs import TAB_HEIGHT, add_song_text, add_tablature
 from .invented import Inventor
-from .lettering import Letterer
 from .punches import Punchcutter
-from .signs import add_signs
-from .songs import TAB_HEIGHT, add_song_text, add_tablature
 
 FONTS = ("Leipzig", "Leipzig", "Bravura", "Gootville", "Leland")  # Verovio's own, which the layout is made for
 HEAD_STYLES = {"plain": 6, "coloured": 2, "lettered": 3, "shaped": 3, "big": 1}  # and how often a song has each

@@ -11,8 +11,9 @@ from leafturn.offline.scores.symbolic import layout
 from leafturn.offline.scores.symbolic.layout import GLYPH_SPACE as SPACE
 from leafturn.offline.scores.symbolic.layout import SVG, XLINK
 
-from ..store import DECOY
-from .fonts import BOLD, BRAVURA, ITALIC, UPRIGHT, Outline, ellipse, from_svg, glyph, sure_glyph
+from ...store import DECOY
+from ..fonts import BOLD, BRAVURA, ITALIC, UPRIGHT, glyph, sure_glyph
+from ..outlines import Outline, ellipse, from_svg
 
 # SMuFL code points.
 HEADS = {0xE0A4: Kind.FILLED, 0xE0A3: Kind.HALF, 0xE0A2: Kind.WHOLE}
@@ -47,6 +48,9 @@ TEXT_DIGITS_CHANCE = 0.25
 NEW_TREMOLO_CHANCE = 0.5
 FONT_NAMES_CHANCE = 0.4  # that lettered heads are a font's own
 OCTAVE_CLEF_CHANCE = 0.13  # on a clef
+TEXT_EIGHT_CHANCE = 0.5  # that its 8 is a text font's
+COLOURED_NAMES_CHANCE = 0.3  # that lettered heads are coloured too
+COLOURED_STEMS_CHANCE = 0.3  # with their heads
 
 
 class Punchcutter:
@@ -61,9 +65,9 @@ class Punchcutter:
         self.head_size = rng.uniform(1.05, 1.25) if heads in ("big", "lettered") else 1
         self.wobble = rng.choice([0, 5, 10, 16])
         self.greys = [rng.randint(0, PALEST_HEAD) for _ in range(VARIANTS)]
-        self.is_coloured = heads == "coloured" or (heads == "lettered" and rng.random() < 0.3)
+        self.is_coloured = heads == "coloured" or (heads == "lettered" and rng.random() < COLOURED_NAMES_CHANCE)
         self.rim = rng.choice([None, None, "#000"])  # of a coloured head
-        self.colours_stems = rng.random() < 0.3
+        self.colours_stems = rng.random() < COLOURED_STEMS_CHANCE
 
     def recut(self, svg: etree._Element) -> list[np.void]:
         """Returns the labels, in the SVG's units, of the signs that `layout` does not read."""
@@ -100,12 +104,10 @@ class Punchcutter:
         corners = np.array([layout.numbers(beam.attrib["points"]) for beam in beams]).reshape(len(beams), -1, 2)
         centre = corners.mean((0, 1))
         if self.rng.random() < NEW_TREMOLO_CHANCE:
-            heads = np.mean(
-                [layout.numbers(head[0].attrib["transform"])[1] for head in layout.groups(group, "notehead")]
-            )
+            heights = [layout.numbers(head[0].attrib["transform"])[1] for head in layout.groups(group, "notehead")]
             reshaping = [[self.rng.uniform(0.4, 0.85), self.rng.uniform(-0.2, 0.05)], [0, self.rng.uniform(0.7, 1)]]
             corners = (corners - centre) @ reshaping
-            centre[1] += self.rng.uniform(0, 0.8) * (heads - centre[1])
+            centre[1] += self.rng.uniform(0, 0.8) * (np.mean(heights) - centre[1])
             for beam, points in zip(beams, corners + centre):
                 beam.set("points", " ".join(f"{x},{y}" for x, y in points))
         return [symbol(Kind.TREMOLO, *centre)]
@@ -205,7 +207,7 @@ class Punchcutter:
     def _eight_on(self, clef: Outline) -> Outline:
         rng = self.rng
         eight = sure_glyph(self.font or BRAVURA, CLEF_EIGHT)
-        if rng.random() < 0.5:
+        if rng.random() < TEXT_EIGHT_CHANCE:
             eight = sure_glyph(rng.choice(ITALIC + UPRIGHT), ord("8"))
         eight = eight.with_height(rng.uniform(0.85, 1.3) * SPACE)
         side = rng.choice([-1, -1, 1])

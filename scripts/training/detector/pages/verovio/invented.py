@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from leafturn.models.notation import BASS, LETTERS, MIDDLE_C, MOST_FIFTHS, TREBLE
 
+from ..composer import Composer
+
 
 class Clef(NamedTuple):
     line: int  # from the bottom
@@ -37,6 +39,7 @@ SONG_STAVES = {"G": 8, "G F": 8, "G G F": 2, "G perc": 1}  # by their clefs
 FILLING_WEIGHTS = {"": 60, "<mRpt/>": 3, "<mRpt2/>": 1, "<mRest/>": 2, "slashes": 2}  # of a bar, in place of notes
 
 # The chance of each, where it can stand.
+BARRED_THROUGH = 0.6  # of a song
 REPEAT_START = 0.08
 SEGNO_OR_CODA = 0.06
 CLEF_CHANGE = 0.07
@@ -59,16 +62,16 @@ LONE_NOTE = 0.9  # in place of a chord, in a tune
 Chord = dict[int, str]  # each note's MEI id, by its position
 
 
-class Inventor:
+class Inventor(Composer):
     """Each method returns a piece of MEI."""
 
     def __init__(self, rng: random.Random, *, song: bool = False) -> None:
-        self.rng = rng
+        super().__init__(rng)
         self.durations = rng.choice(DURATIONS)
         self.accidental_chance = rng.choice([0.08, 0.2, 0.35])
         self.clefs = dict(enumerate((self._weighted(SONG_STAVES) if song else "G F").split(), 1))  # by staff
         self.is_tune = len(self.clefs) == 1
-        self.barred_through = not song or self._happens(0.6)
+        self.barred_through = not song or self._happens(BARRED_THROUGH)
         self.note_count = 0
         self.links: list[str] = []  # the ties, slurs and signs of the bar that is being written
         self.last_chords: dict[tuple[int, int], Chord] = {}  # by staff and voice
@@ -218,12 +221,6 @@ class Inventor:
     def _new_name(self) -> str:
         self.note_count += 1
         return f"n{self.note_count}"
-
-    def _happens(self, chance: float) -> bool:
-        return self.rng.random() < chance
-
-    def _weighted(self, weights: dict[str, int]) -> str:
-        return self.rng.choices(list(weights), list(weights.values()))[0]
 
 
 def _sixteenths(duration: int) -> int:
