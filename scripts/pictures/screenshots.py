@@ -14,7 +14,6 @@ from PIL import ImageGrab
 
 from leafturn import Note, open_document, read_sheet
 from leafturn.follower.sources.source import Heard
-from leafturn.offline.scores.cache import cache_folder
 from leafturn.offline.scores.pages.document import Document
 from leafturn.ui.controller import commands
 from leafturn.ui.controller.commands import Cancel, PointAt, Set, Show, Toggle, ToggleLoop, Topic
@@ -26,20 +25,18 @@ from leafturn.ui.window.app import App, open_app
 from leafturn.ui.window.display import Display
 
 from ..common import servers
-from .sample_library import BOOK, make_library
+from .sample_library import BOOK, READING_SECONDS, TAGS, make_library
 from .sample_takes import write_practice
+from .staging import LOOP_COLUMNS, NEAR_THE_SECOND_TURN, NEAR_THE_TURN, invented_repeat, notes_before
 
 SIZES = ("1366x768", "1080x1920", "640x480", "3840x2160")
 MENUS = (Topic.CONTENTS, Topic.MARKS, Topic.VIEW, Topic.INPUT, Topic.TAKES, Topic.HELP, Topic.GO_TO_BAR)
-TAGS = {"Lessons": 4, "Sight-reading": 5, "Recital": 11, "Encores": 13, "Church": 17}  # each on one score in so many
 SETLISTS = {"Spring recital": slice(5, 60, 14), "Sunday": slice(7, 40, 9), "Lesson, second year": slice(20, 99, 10)}
 LATELY_PLAYED = ("Valse", "Осенняя", BOOK, "秋", "Salley", "סונטה", "Kleine", "رقصة", "Πρελούδιο", "가을")
-READING_SECONDS = 1200
 COLUMN_SECONDS = 0.25
 LATER = 1000.0  # seconds, and so after a pause
-NEAR_THE_TURN = 27.6  # seconds into the demo
-NEAR_THE_SECOND_TURN = 58.0
-LOOP_COLUMNS = (24, 42)
+SETTLING_SECONDS = 0.35  # longer than any glide
+COPYING_SECONDS = 0.15  # for the X server to take a frame
 
 
 def until(app: App, condition: Callable[[], object], seconds: float = 60) -> None:
@@ -150,7 +147,7 @@ def score_scenes(app: App, store: Store, demo: Demo) -> Iterator[str]:
     def play_from_the_start(seconds: float = NEAR_THE_TURN) -> None:
         app.send(commands.GoToPage(0))
         app.send(PointAt(place_of(sheet, 0)))
-        play(app, (note for note in demo.performance.notes if note.time < seconds))
+        play(app, notes_before(demo, seconds))
 
     app.controller.show_score(document, [demo.score])
     until(app, lambda: app.controller.position)
@@ -163,10 +160,8 @@ def score_scenes(app: App, store: Store, demo: Demo) -> Iterator[str]:
         play_from_the_start()
         yield layout
     app.send(Set("layout", "auto"))
-    # The demo has no repeat of its own.
     app.send(commands.AddJump())
-    second_page_ends = int((sheet.strips["page"][sheet.columns["strip"]] < 2).sum()) - 1
-    for column in (second_page_ends, 0):
+    for column in invented_repeat(sheet):
         app.send(PointAt(place_of(sheet, column)))
     play_from_the_start(NEAR_THE_SECOND_TURN)
     yield "inset"
@@ -214,8 +209,7 @@ def main() -> None:
     options = parser.parse_args()
     options.folder.mkdir(parents=True, exist_ok=True)
     demo = prepare_demo()
-    folder = cache_folder() / "sample library" / "Piano music"
-    make_library(folder)
+    folder = make_library()
     with tempfile.TemporaryDirectory() as scratch:
         for size in options.sizes:
             width, height = map(int, size.split("x"))
@@ -250,7 +244,7 @@ def photograph_each(app: App, scenes: Iterable[str], folder: Path) -> None:
 
 def photograph(app: App, path: Path) -> None:
     """Once pages are rendered and glides have ended."""
-    settled = time.perf_counter() + 0.35
+    settled = time.perf_counter() + SETTLING_SECONDS
     while time.perf_counter() < settled:
         app.step()
     if app.painter.music:
@@ -258,7 +252,7 @@ def photograph(app: App, path: Path) -> None:
     app.painter.thumbnails.wait()
     app.host.wake()
     app.step()
-    time.sleep(0.15)  # the X server has yet to copy the frame
+    time.sleep(COPYING_SECONDS)
     ImageGrab.grab().save(path, compress_level=1)
 
 
