@@ -18,6 +18,7 @@ from leafturn.offline.exports.review.markings import LAID_OUT
 from leafturn.offline.exports.review.painting import Painted
 from leafturn.offline.exports.review.report import write_report
 from leafturn.offline.notes.synthesis import synthesise, synthesised_blocks
+from leafturn.offline.pencil.marks import PencilMark, Tool, packed
 from leafturn.offline.reviews.pitches.spelling import played_name
 from leafturn.offline.reviews.pitches.wrong_notes import Verdict
 from leafturn.offline.reviews.playing import Take, playing_of
@@ -249,11 +250,17 @@ def test_the_report_has_its_title_in_any_script(demo, demo_sheet, take):
     assert np.asarray(open_document("review.pdf").render(0, 600)).min() < 100
 
 
-def test_labels_touch_neither_the_print_nor_each_other(demo, demo_sheet, take):
+def test_labels_touch_neither_the_print_nor_pencil_marks_nor_each_other(demo, demo_sheet, take):
     document = open_document(demo.score)
-    painted = Painted(document, reviewed([take], demo_sheet))
+    found = reviewed([take], demo_sheet)
+    usual = Painted(document, found).markings(0).labels[-1].area
     page = np.asarray(document.render(0, LAID_OUT).convert("L"))
+    corners = np.reshape(usual, (2, 2)) / page.shape[::-1]
+    painted = Painted(
+        document, found, [PencilMark("stroke", 0, Tool.PEN, "#000000", 0.001, 0, packed(corners), (0, 0))]
+    )
     taken = page < 128
+    taken[round(usual.top) : round(usual.bottom), round(usual.left) : round(usual.right)] = True
     labels = painted.markings(0).labels
     for left, top, right, bottom in (map(round, label.area) for label in labels):
         assert not taken[top:bottom, left:right].any()

@@ -30,7 +30,7 @@ BEZEL = 48
 GAP = 72
 FRAME_COLOUR = "#2b2b2e"
 REDUCTION = 3
-COLOURS = 128
+COLOURS = 256
 
 BLUE = 1  # among the pencil's inks
 FINGERINGS = {17: "1235", 19: "432124"}  # of the tune, by bar
@@ -60,7 +60,7 @@ def pencil_marks(sheet: Sheet) -> Iterator[PencilMark]:
     radii = np.linspace(2.1, 2.6, 30)  # a hand never closes a ring
     xs = head["x"] + across * (radii * np.cos(angles) - 0.5)
     ys = head["y"] + space * 0.8 * radii * np.sin(angles)
-    yield mark(Nib(Tool.PEN), list(zip(xs, ys)), head["y"])
+    yield mark(Nib(Tool.PEN, BLUE), list(zip(xs, ys)), head["y"])
 
 
 def _tune_in(sheet: Sheet, number: int) -> Table:

@@ -51,7 +51,7 @@ KEYS = {
     "A♭": "m2",
     "B": "M3",
 }
-SOURCES = ("Anonymous", "Traditional", "", "Anonymous", "Traditional, Scottish")
+SOURCES = ("Anonymous", "Traditional", "Traditional, Scottish")
 PAPERS = ("white", "white", "white", "#fbf6ea", "white", "#f4ecd8")
 BINDINGS = ("#35506b", "#7a3b3b", "#3f6250", "#c9a54a")
 TAGS = {"Lessons": 4, "Sight-reading": 5, "Recital": 11, "Encores": 13, "Church": 17}  # each on one score in so many

@@ -160,7 +160,9 @@ class Stage:
                 screen.show(self.scene.menu(screen, SUMMARY), SUMMARY)
 
         screen.close_panel()
-        self._session.in_background("Reviewing the take", lambda: review_take(scene.score, take), show)
+        self._session.in_background(
+            "Reviewing the take", lambda: review_take(self._session.store, scene.score, take), show
+        )
 
 
 def _opened_unless_locked(paths: Sequence[Path], password: str | None) -> Document | None:

@@ -1,12 +1,15 @@
 """What a review marks on one page, and where. All of it is in pixels of the page at the height LAID_OUT."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 
 from ....models.sheet import Record
+from ...pencil.marks import PencilMark, Tool
+from ...pencil.shapes import shape_of
 from ...reviews.pitches.spelling import played_name
 from ...reviews.pitches.wrong_notes import Verdict, WrongNote
 from ...reviews.review import Review
@@ -51,7 +54,7 @@ class Label(NamedTuple):
 class Markings:
     """The most important labels are placed first. One that finds no blank paper is shortened, or left out."""
 
-    def __init__(self, review: Review, page: int, picture: Image.Image) -> None:
+    def __init__(self, review: Review, page: int, picture: Image.Image, pencilled: Iterable[PencilMark]) -> None:
         self.tints: list[Tint] = []
         self.rings: list[Ring] = []
         self.labels: list[Label] = []
@@ -59,6 +62,10 @@ class Markings:
         self._sheet = sheet = review.sheet
         self._width, self._height = picture.size
         self._paper = Paper(picture)
+        for mark in pencilled:
+            if mark.page == page and mark.tool != Tool.HIGHLIGHTER:
+                least, greatest = shape_of(mark, mark.places * picture.size, *picture.size).bounds()
+                self._paper.reserve(Area(*least, *greatest))
         self._times_played = review.times_played
         self._usual_times = np.median(self._times_played[self._times_played > 0])
 

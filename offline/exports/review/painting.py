@@ -1,10 +1,12 @@
 """A review, painted on the user's own pages. Its colours are multiplied into the paper, so they hide no print."""
 
+from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
 from PIL import Image, ImageChops, ImageDraw
 
+from ...pencil.marks import PencilMark
 from ...reviews.review import Review
 from ...scores.pages.document import Document, Posture
 from . import style
@@ -19,10 +21,13 @@ SMOOTHING = 4  # times the size at which a ring is drawn, since Pillow does not 
 
 
 class Painted(Document):
-    def __init__(self, document: Document, review: Review) -> None:
+    """Its labels leave room for the `pencilled` marks, which a screen draws over it."""
+
+    def __init__(self, document: Document, review: Review, pencilled: Sequence[PencilMark] = ()) -> None:
         super().__init__(document.name, document.files)
         self._document = document
-        self.markings = cache(lambda page: Markings(review, page, document.render(page, LAID_OUT)))
+        self.pencilled = pencilled
+        self.markings = cache(lambda page: Markings(review, page, document.render(page, LAID_OUT), pencilled))
         sheet = review.sheet
         played_strips = sheet.bars["strip"][review.passes["bar"]]
         self.played_pages: list[int] = np.unique(sheet.strips["page"][played_strips]).tolist()

@@ -20,6 +20,8 @@ from ....offline.reviews.review import Review, review
 from ....offline.reviews.timing.fermatas import Fermatas
 from ... import reporting
 from ...library.marks import confirmed_heads, place_of
+from ...library.pencil import anchors_of, pencil_marks
+from ...library.store import Store
 from ...library.takes import described, take_title
 from ...wording import clock, dotted
 from ..commands import BACK, FORWARD, Cancel, Command, ExportReview, PageFailed, PointAt, RemoveMark, Show, Topic, Turn
@@ -52,7 +54,7 @@ BUTTONS = {  # by whether the take is being listened to
     for listening in (False, True)
 }
 SETTLING_SECONDS = 0.5  # in which the first page is drawn, and other takes must wait
-HINT = "Tap a bar to hear it, or to correct a note"
+HINT = "Tap a bar to hear or correct it"
 
 
 class Reviewed(NamedTuple):
@@ -63,14 +65,14 @@ class Reviewed(NamedTuple):
     recent: list[Take]  # of the score
 
 
-def review_take(score: OpenScore, path: Path) -> Reviewed:
+def review_take(store: Store, score: OpenScore, path: Path) -> Reviewed:
     """This is slow."""
     take = described(path)
     performance = take.read()
     found = _review(
         score, take, playing_of(score.sheet, performance), Tally.of(), Fermatas(score.document, score.sheet)
     )
-    painted = Painted(score.document, found)
+    painted = Painted(score.document, found, pencil_marks(store, score.document, anchors_of(score.document)))
     painted.markings(painted.played_pages[0])  # now, and not while the summary's chart is being drawn
     return Reviewed(take, performance, found, painted, recent(map(described, score.takes())))
 
@@ -183,7 +185,7 @@ class ReviewScene(Scene):
                 self._review.wrong,
                 self._review.sheet.heads.tobytes(),
             ):
-                self._take_up(revised, Painted(self._score.document, revised))
+                self._take_up(revised, Painted(self._score.document, revised, self._painted.pencilled))
                 self._remake_menus(Topic.REVIEW, Topic.REVIEW_BAR, Topic.RECURRING, Topic.WRONG_NOTE)
         if self._listening:
             self._follow(self._listening)
