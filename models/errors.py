@@ -3,6 +3,7 @@
 import os
 import re
 import unicodedata
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -64,3 +65,8 @@ def describe(error: BaseException) -> str:
 def printable(text: str) -> str:
     """Without control characters, or the stand-ins for bytes of a file's name that are not text."""
     return "".join("?" if unicodedata.category(letter) in ("Cc", "Cs", "Zl", "Zp") else letter for letter in text)
+
+
+def hush_pillow() -> None:
+    """For our own processes. Its warnings remark on metadata: a picture is either used, or refused in one line."""
+    warnings.filterwarnings("ignore", module=r"PIL\.")

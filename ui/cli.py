@@ -5,7 +5,6 @@ import atexit
 import gc
 import os
 import sys
-import warnings
 from collections.abc import Sequence
 from importlib import import_module
 from io import TextIOWrapper
@@ -13,6 +12,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from .. import __version__
+from ..models.errors import hush_pillow
 from . import interrupts
 
 SCORE_HELP = "a PDF, pictures or a folder of them, MusicXML, MXL, MEI or kern"
@@ -160,7 +160,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         words.insert(0, "follow")
     gc.set_threshold(OBJECTS_BETWEEN_SWEEPS)
     atexit.register(gc.freeze)  # the sweeps of an exiting Python would slow every short command
-    warnings.filterwarnings("ignore", module=r"PIL\.")  # a picture is either used, or refused in one line
+    hush_pillow()
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # its encoding may lack a name's letters

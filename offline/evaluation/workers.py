@@ -4,14 +4,13 @@ import multiprocessing
 import os
 import signal
 import sys
-import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from typing import Any
 
-from ...models.errors import LeafturnError
+from ...models.errors import LeafturnError, hush_pillow
 
 
 @contextmanager
@@ -54,5 +53,5 @@ def _unheard_by_children() -> Iterator[None]:
 
 def _start_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is reported once, by the parent
-    warnings.filterwarnings("ignore", module=r"PIL\.")  # remarks on metadata; real damage raises
+    hush_pillow()
     os.environ["OMP_NUM_THREADS"] = "1"

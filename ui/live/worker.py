@@ -11,7 +11,6 @@ import subprocess
 import sys
 import threading
 import time
-import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -19,7 +18,7 @@ from queue import SimpleQueue
 from subprocess import DEVNULL, PIPE, Popen
 from typing import IO, Any, ClassVar, NamedTuple, TypeVar
 
-from ...models.errors import LeafturnError, describe
+from ...models.errors import LeafturnError, describe, hush_pillow
 
 T = TypeVar("T")
 
@@ -143,7 +142,7 @@ def serve(low_priority: bool) -> None:
     """The other process. It ends when the first one does, however that ends, and even in the middle of its work."""
     if low_priority and sys.platform != "win32":
         os.nice(NICENESS)
-    warnings.filterwarnings("ignore", module=r"PIL\.")
+    hush_pillow()
     link = _Link()
     if low_priority:
         threading.Thread(target=link.watch, daemon=True).start()
