@@ -22,6 +22,10 @@ class PasswordNeededError(LeafturnError):
     """The PDF is locked, and no password or a wrong one was given."""
 
 
+class DeviceFailedError(LeafturnError):
+    """A GPU has stopped working, or gives wrong answers."""
+
+
 def require_file(path: Path) -> None:
     if not path.exists():
         raise LeafturnError(f"{path}: no such file. Check the name and the folder.")

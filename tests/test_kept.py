@@ -83,6 +83,35 @@ def test_a_thick_pdf_is_let_go_of_between_pages_and_leaves_nothing_behind(demo, 
     assert threading.active_count() <= threads
 
 
+@pytest.mark.parametrize("is_thick", [False, True])
+def test_no_file_is_held_open_which_on_windows_would_keep_others_from_saving_it(demo, request, monkeypatch, is_thick):
+    if is_thick:
+        request.getfixturevalue("thick")
+    path = Path(shutil.copy(demo.score, "a.pdf")).absolute()
+    handles = []
+    open_path = Path.open
+
+    def opening(opened, *arguments, **named):
+        file = open_path(opened, *arguments, **named)
+        handles.extend([file] * (opened.absolute() == path))
+        return file
+
+    class Holding(pdf.pypdfium2.PdfDocument):
+        def __init__(self, source, password):
+            """PDFium opens a file that it is given by name, and keeps it open."""
+            self.held = Path(source).open("rb") if isinstance(source, str | Path) else None  # noqa: SIM115
+            super().__init__(source, password)
+
+    monkeypatch.setattr(Path, "open", opening)
+    monkeypatch.setattr(pdf.pypdfium2, "PdfDocument", Holding)
+    document = open_document(path)
+    document.render(0, 100)
+    if is_thick:
+        document._kept._copy.thread.join()
+    assert handles
+    assert all(file.closed for file in handles)
+
+
 def test_a_symbolic_score_that_is_saved_as_it_opens_is_not_cached(monkeypatch):
     def saved_meanwhile(path, _):
         path.write_text("**kern\n2d\n2e\n*-\n")

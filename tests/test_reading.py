@@ -6,7 +6,6 @@ import pytest
 from music import bar, mei, notes, some_bar
 from PIL import Image, ImageDraw, ImageFont
 
-from leafturn.models.detector.inference import choose_device
 from leafturn.models.detector.symbols import Kind, symbol
 from leafturn.models.sheet import Hand, JumpKind
 from leafturn.offline import LeafturnError, open_document, read_sheet
@@ -214,12 +213,3 @@ def test_pages_with_no_music_are_refused(tmp_path):
     Image.fromarray(noise).save(tmp_path / "words.pdf", append_images=[Image.new("L", (700, 900), 255)], save_all=True)
     with pytest.raises(LeafturnError, match=r"words\.pdf: no music"):
         read_sheet(tmp_path / "words.pdf")
-
-
-def test_a_gpu_that_does_not_work_gives_way_to_the_cpu(monkeypatch):
-    def broken(*_, **__):
-        raise RuntimeError("no kernel image is available for execution on the device")
-
-    monkeypatch.setattr("torch.cuda.is_available", lambda: True)
-    monkeypatch.setattr("torch.ones", broken)
-    assert choose_device(None).type == "cpu"

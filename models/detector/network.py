@@ -11,6 +11,7 @@ from .symbols import HEAD_KINDS, SIGN_KINDS, Trait
 STRIDE = 4  # input pixels to a cell of every output but the noteheads' energy
 HEAD_STRIDE = 2  # the heads of a chord touch, so their basins need finer cells
 SIZE_MULTIPLE = 16
+FIELD = 128  # pixels from a cell, beyond which no ink affects it
 
 # How many channels each of the Maps has at STRIDE, in their order.
 CHANNELS = {
@@ -54,15 +55,23 @@ class Network(Stored):
         self.output = nn.Conv2d(64, sum(CHANNELS.values()), 1)
 
     def forward(self, ink: Tensor) -> Maps:
+        return maps_of(self.logits(ink))
+
+    def logits(self, ink: Tensor) -> Tensor:
+        """All the maps' channels in one tensor, at STRIDE."""
         fine = self.to_fine(ink)
         middle = self.to_middle(fine)
         coarse = self.to_coarse(middle)
         for layer in self.context:
             coarse = coarse + layer(coarse)
-        middle = self.middle(middle + functional.interpolate(self.from_coarse(coarse), scale_factor=2))
-        fine = self.fine(fine + functional.interpolate(self.from_middle(middle), scale_factor=2))
-        head_energy, *others = self.output(fine).split(list(CHANNELS.values()), dim=1)
-        return Maps(functional.pixel_shuffle(head_energy, STRIDE // HEAD_STRIDE), *others)
+        middle = self.middle(functional.interpolate(self.from_coarse(coarse), scale_factor=2).add_(middle))
+        fine = self.fine(functional.interpolate(self.from_middle(middle), scale_factor=2).add_(fine))
+        return self.output(fine)
+
+
+def maps_of(logits: Tensor) -> Maps:
+    head_energy, *others = logits.split(list(CHANNELS.values()), dim=1)
+    return Maps(functional.pixel_shuffle(head_energy, STRIDE // HEAD_STRIDE), *others)
 
 
 def sample(maps: Tensor, points: Tensor) -> Tensor:

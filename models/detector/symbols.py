@@ -92,4 +92,6 @@ def symbol(kind: Kind, x: float, y: float, width: float = 0, height: float = 0) 
 
 def of_kind(symbols: Symbols, first: Kind, last: Kind | None = None) -> Symbols:
     """The symbols of one kind, or of the kinds from `first` to `last`."""
-    return symbols[(symbols["kind"] >= first) & (symbols["kind"] <= (first if last is None else last))]
+    kinds = symbols["kind"]
+    # NumPy is several times as slow with an enum as with its number, and with a mask as with `compress`.
+    return symbols.compress(kinds == int(first) if last is None else (kinds >= int(first)) & (kinds <= int(last)))

@@ -1,6 +1,7 @@
 """What was seen on one leaf, before it is read as music. A leaf is a page, or half of a two-page scan."""
 
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,6 +12,7 @@ from ...models.sheet import KNOTS, Record, Table
 from .detection.deskew import GRID
 
 UNSTATED = -1  # a pitch that the file does not give
+KNOTS_KEPT = 256  # staves, whose knots are asked for again and again
 
 STAFF = np.dtype(
     [
@@ -50,7 +52,7 @@ class Leaf:
         return np.clip(across, 0, 1), np.clip(down, 0, 1)
 
 
-@dataclass
+@dataclass(frozen=True)
 class Line:
     """One system of a leaf, with its symbols from left to right."""
 
@@ -59,16 +61,16 @@ class Line:
     owners: np.ndarray
     pitches: np.ndarray
 
-    @property
+    @cached_property
     def space(self) -> float:
         return float(self.staves["space"][self.piano].max())
 
-    @property
+    @cached_property
     def piano(self) -> np.ndarray:
         """The rows of the staves that the pianist plays."""
         return np.flatnonzero(~self.staves["optional"])
 
-    @property
+    @cached_property
     def left(self) -> np.float32:
         """Where the piano's staves begin."""
         return self.staves["left"][self.piano].min()
@@ -91,7 +93,12 @@ def lines_of(leaf: Leaf) -> list[Line]:
 
 def middle_at(staff: Record, x: np.ndarray) -> np.ndarray:
     """The height of the middle line at each x."""
-    return np.interp(x, np.linspace(staff["left"], staff["right"], KNOTS), staff["middle"])
+    return np.interp(x, _knots(staff["left"], staff["right"]), staff["middle"])
+
+
+@lru_cache(KNOTS_KEPT)
+def _knots(left: np.float32, right: np.float32) -> np.ndarray:
+    return np.linspace(left, right, KNOTS)
 
 
 def steps_above_middle(staff: Record, symbols: Symbols) -> np.ndarray:

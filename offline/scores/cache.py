@@ -54,6 +54,10 @@ class ScoreCache:
             with replacing(self._folder / f"{name}.npz") as partial:
                 np.savez(partial, allow_pickle=False, **tables)
 
+    def remove(self, name: str) -> None:
+        with suppress(OSError):
+            (self._folder / f"{name}.npz").unlink()
+
     def _remove_other_versions(self) -> None:
         for other in self._folder.parent.glob("*"):
             if other != self._folder:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import fields
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,9 +14,6 @@ from .opening import ScorePaths, checked_files, open_document
 from .pages.document import Document
 from .pages.facsimile import Facsimile
 from .versions import sheet_version
-
-if TYPE_CHECKING:
-    from ..omr.leaf import Leaf
 
 Progress = Callable[[int, int], object]  # pages read, and pages in all
 
@@ -58,7 +54,15 @@ def read_sheet(
     if sheet := recalled_sheet(document, weights):
         return sheet
 
-    sheet = _read(document, device, weights, progress)
+    if isinstance(document, Facsimile):
+        return keep_sheet(document, _read_scanned(document, device, weights, progress), weights)
+    return keep_sheet(document, _read_engraved(document), weights)
+
+
+def keep_sheet(document: Document, sheet: Sheet, weights: Path = WEIGHTS) -> Sheet:
+    """Put a whole reading in the cache, and return it. Raises LeafturnError if it has no music."""
+    if not len(sheet.columns):
+        raise LeafturnError(f"{document.name}: no music was found. Check that its staves are level and in focus.")
     tables = vars(sheet) | {"locked": np.array(document.password is not None)}
     _sheet_cache(document.content_key, weights).store("sheet", tables)
     return sheet
@@ -91,34 +95,19 @@ def _sheet_cache(key: str, weights: Path) -> ScoreCache:
     return ScoreCache("sheets", key, sheet_version(weights))
 
 
-def _read(document: Document, device: str | None, weights: Path, progress: Progress | None) -> Sheet:
-    if isinstance(document, Facsimile):
-        sheet = _read_scanned(document, device, weights, progress)
-    else:
-        sheet = document.as_stated(_assembled(document, document.known_leaves()))
-    if not len(sheet.columns):
-        raise LeafturnError(f"{document.name}: no music was found. Check that its staves are level and in focus.")
-    return sheet
-
-
 def _read_scanned(document: Facsimile, device: str | None, weights: Path, progress: Progress | None) -> Sheet:
-    # OpenCV and SciPy are slow to load, and a cached Sheet needs neither.
-    from .scans import postures_of, scanned_pages, unread_leaves
+    from .scans import ScannedPages  # OpenCV and SciPy are slow to load, and a cached Sheet needs neither
 
-    scans = scanned_pages(document, device, weights, progress)
-    postures = postures_of(document, scans)
-    document.settle(postures)
-    sheet = _assembled(document, [scan.leaves_in(posture) for scan, posture in zip(scans, postures)])
-    damage = next((scan.damage for scan in scans if scan.damage), "")
-    if damage and not len(sheet.columns):
-        raise LeafturnError(damage)
-    sheet.leaves["turns"], sheet.leaves["negative"] = np.array(postures)[sheet.leaves["page"]].T
-    sheet.leaves["unread"] = unread_leaves(sheet, scans)
-    return sheet
+    pages = ScannedPages(document, weights)
+    for done in pages.scan(device):
+        if progress:
+            progress(done, len(document))
+    return pages.whole()
 
 
-def _assembled(document: Document, pages: "list[list[Leaf]]") -> Sheet:
+def _read_engraved(document: Document) -> Sheet:
     from ..omr.interpretation.assemble import assemble
 
     every = range(len(document))
-    return assemble(pages, [document.aspect(page) for page in every], [document.words(page) for page in every])
+    aspects = [document.aspect(page) for page in every]
+    return document.as_stated(assemble(document.known_leaves(), aspects, [document.words(page) for page in every]))

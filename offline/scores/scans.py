@@ -4,15 +4,20 @@ A page is filed under its own pixels, so annotating a score, reordering it or sa
 the detector saw is kept apart from what rules made of it.
 """
 
-from collections.abc import Callable, Sequence
-from dataclasses import fields
+import logging
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import fields, replace
+from functools import cache
+from itertools import filterfalse, tee
 from pathlib import Path
 
 import numpy as np
 
+from ...models.errors import DeviceFailedError, LeafturnError
 from ...models.sheet import Sheet
 from ..omr.detection.scanning import Memory, scan_pages
-from ..omr.detection.trial import Detections, Scan
+from ..omr.detection.trial import Detections, Scan, blank_leaf
+from ..omr.interpretation.assemble import assemble
 from ..omr.leaf import Leaf
 from .cache import ScoreCache, Tables
 from .pages.document import AS_FILED, Posture
@@ -21,34 +26,108 @@ from .versions import detection_version, rendering_version, systems_version
 
 LEAF_FIELDS = [field.name for field in fields(Leaf)]
 
-
-def scanned_pages(
-    document: Facsimile, device: str | None, weights: Path, progress: Callable[[int, int], object] | None
-) -> list[Scan]:
-    """Every page is stored as soon as it is done."""
-    memory = CachedScans(weights)
-    keys = ScoreCache("pages", document.content_key, rendering_version())
-    named = {page: str(known["key"]) for page in range(len(document)) if (known := keys.load(f"page{page}"))}
-    scans = {page: scan for page, key in named.items() if (scan := memory.scan(key))}
-    unread = [page for page in range(len(document)) if page not in scans]
-    if progress:
-        progress(len(scans), len(document))
-    for page, scan in zip(unread, scan_pages(document, unread, device, weights, memory), strict=True):
-        if not scan.damage:
-            memory.store(scan)
-            keys.store(f"page{page}", {"key": np.array(scan.key)})
-        scans[page] = scan
-        if progress:
-            progress(len(scans), len(document))
-    return [scans[page] for page in range(len(document))]
+Choose = Callable[[Collection[int]], int]  # the next of the pages that are waiting
 
 
-def postures_of(document: Facsimile, scans: Sequence[Scan]) -> list[Posture]:
-    """Each page's own. One that does not tell it goes with the nearest pages that do, if they agree."""
+class ScannedPages:
+    """A score's pages as far as they have been scanned, and the Sheets that they make.
+
+    Attributes:
+        scans: By page.
+    """
+
+    def __init__(self, document: Facsimile, weights: Path) -> None:
+        self.scans: dict[int, Scan] = {}
+        self._document = document
+        self._weights = weights
+        self._memory = CachedScans(document, weights)
+        self._words = cache(document.words_in)
+
+    def scan(self, device: str | None, choose: Choose = min) -> Iterator[int]:
+        """Scan every page, and store it at once. Yields how many are done, at first and after each.
+
+        If a GPU fails, nothing that it has read is trusted, and the processor takes over.
+        """
+        try:
+            yield from self._scan(device, choose)
+        except DeviceFailedError as error:
+            logging.getLogger(__name__).warning("leafturn: %s The processor reads the score instead.", error)
+            forgotten = self._memory.forget_detected()
+            self.scans = {page: scan for page, scan in self.scans.items() if scan.key not in forgotten}
+            yield from self._scan("cpu", choose)
+
+    def whole(self) -> Sheet:
+        """Once every page has been scanned. It puts the document's pages right."""
+        scans = [self.scans[page] for page in range(len(self._document))]
+        postures = postures_of(self._document, scans)
+        self._document.settle(postures)
+        sheet = self._assembled(scans, postures, range(len(scans)))
+        damage = next((scan.damage for scan in scans if scan.damage), "")
+        if damage and not len(sheet.columns):
+            raise LeafturnError(damage)
+        return sheet
+
+    def part(self, pages: Sequence[int]) -> Sheet:
+        """With the music of these pages alone, which are in order and have some. The others are marked unread."""
+        own = [self.scans[page] for page in pages]
+        known = dict(zip(pages, zip(own, postures_of(self._document, own, pages))))
+        with_music = [page for page in pages if self.scans[page].has_music]
+        scans, postures = zip(
+            *(
+                known.get(page) or self._presumed(page, min(with_music, key=lambda other: abs(other - page)))
+                for page in range(len(self._document))
+            )
+        )
+        return self._assembled(scans, postures, known)
+
+    def _scan(self, device: str | None, choose: Choose) -> Iterator[int]:
+        waiting = set(range(len(self._document))) - self.scans.keys()
+        unknown = set(filterfalse(self._memory.knows, waiting))  # the others take next to no time
+        yield len(self._document) - len(unknown)
+        to_scan, scanned = tee(_in_turn(waiting, choose))
+        for scan in scan_pages(self._document, to_scan, device, self._weights, self._memory):
+            page = next(scanned)
+            self._memory.store(page, scan)
+            self._words(page, scan.posture or AS_FILED)  # now, while other cores are at work
+            self.scans[page] = scan
+            unknown.discard(page)
+            yield len(self._document) - len(unknown)
+
+    def _presumed(self, page: int, model: int) -> tuple[Scan, Posture]:
+        """It is taken to lie as a page of its shape does, so that the book has one size on screen from the first."""
+        like = self.scans[model]
+        if like.posture is None or not _same_shape(self._document, page, model):
+            return Scan("", like_music=True), AS_FILED
+        leaves = [replace(blank_leaf(), span=leaf.span) for leaf in like.leaves]
+        return Scan("", like.posture, {like.posture: leaves}, like_music=True), like.posture
+
+    def _assembled(self, scans: Sequence[Scan], postures: Sequence[Posture], read: Collection[int]) -> Sheet:
+        sheet = assemble(
+            [scan.leaves_in(posture) for scan, posture in zip(scans, postures)],
+            [posture.aspect(self._document.filed_aspect(page)) for page, posture in enumerate(postures)],
+            [self._words(page, posture) if page in read else [] for page, posture in enumerate(postures)],
+        )
+        sheet.leaves["turns"], sheet.leaves["negative"] = np.array(postures)[sheet.leaves["page"]].T
+        sheet.leaves["unread"] = _unread_leaves(sheet, scans)
+        return sheet
+
+
+def _in_turn(waiting: set[int], choose: Choose) -> Iterator[int]:
+    while waiting:
+        waiting.remove(page := choose(waiting))
+        yield page
+
+
+def postures_of(document: Facsimile, scans: Sequence[Scan], pages: Sequence[int] = ()) -> list[Posture]:
+    """Each page's own. One that does not tell it goes with the nearest pages that do, if they agree.
+
+    The scans are those of `pages`, or by default of all.
+    """
+    pages = pages or range(len(scans))
     told = np.flatnonzero([scan.posture is not None for scan in scans])
     postures = []
-    for page, scan in enumerate(scans):
-        first = max(min(int(told.searchsorted(page)) - 1, len(told) - 2), 0)
+    for index, scan in enumerate(scans):
+        first = max(min(int(told.searchsorted(index)) - 1, len(told) - 2), 0)
         neighbours = told[first : first + 2].tolist()  # one on either side, or two on the only side
         theirs = {scans[neighbour].posture for neighbour in neighbours}
         agreed = theirs.pop() if len(theirs) == 1 else None
@@ -57,19 +136,22 @@ def postures_of(document: Facsimile, scans: Sequence[Scan]) -> list[Posture]:
         elif agreed in scan.readings:
             postures.append(agreed)
         else:
-            turns = agreed.turns if _lies_alike(document, page, scan, neighbours[0]) else 0
+            turns = agreed.turns if _lies_alike(document, pages[index], scan, pages[neighbours[0]]) else 0
             postures.append(Posture(turns, agreed.negative and scan.light_print))
     return postures
 
 
 def _lies_alike(document: Facsimile, page: int, scan: Scan, neighbour: int) -> bool:
     """A page that was put among the scans has another shape, or staves or text that can be read as they are."""
-    same_shape = (document.filed_aspect(page) > 1) == (document.filed_aspect(neighbour) > 1)
     has_staves = any(len(leaf.staves) for leaf in scan.leaves_in(AS_FILED))
-    return same_shape and not has_staves and not document.words_in(page, AS_FILED)
+    return _same_shape(document, page, neighbour) and not has_staves and not document.words_in(page, AS_FILED)
 
 
-def unread_leaves(sheet: Sheet, scans: Sequence[Scan]) -> np.ndarray:
+def _same_shape(document: Facsimile, page: int, other: int) -> bool:
+    return (document.filed_aspect(page) > 1) == (document.filed_aspect(other) > 1)
+
+
+def _unread_leaves(sheet: Sheet, scans: Sequence[Scan]) -> np.ndarray:
     """Which leaves seem to hold music that the Sheet lacks: all of their page's, or several lines."""
     pages = sheet.leaves["page"]
     has_notes = np.isin(pages, sheet.strips["page"][sheet.columns["strip"]])
@@ -80,9 +162,25 @@ def unread_leaves(sheet: Sheet, scans: Sequence[Scan]) -> np.ndarray:
 
 
 class CachedScans(Memory):
-    def __init__(self, weights: Path) -> None:
+    def __init__(self, document: Facsimile, weights: Path) -> None:
+        self._keys = ScoreCache("pages", document.content_key, rendering_version())
         self._detection_version = detection_version(weights)
         self._systems_version = systems_version(weights)
+        self._recalled: set[int] = set()  # pages that need no storing
+        self._detected: set[str] = set()  # the keys of those whose detections were stored just now
+
+    def scan_of(self, page: int) -> Scan | None:
+        scan = self.scan(self._key_of(page))
+        if scan:
+            self._recalled.add(page)
+        return scan
+
+    def _key_of(self, page: int) -> str:
+        known = self._keys.load(f"page{page}")
+        return str(known["key"]) if known else ""
+
+    def knows(self, page: int) -> bool:
+        return ScoreCache("leaves", self._key_of(page), self._systems_version).holds("page")
 
     def scan(self, key: str) -> Scan | None:
         tables = ScoreCache("leaves", key, self._systems_version).load("page")
@@ -101,9 +199,12 @@ class CachedScans(Memory):
         tables = ScoreCache("detections", key, self._detection_version).load("page") or {}
         return {_half_named(name): symbols for name, symbols in tables.items()}
 
-    def store(self, scan: Scan) -> None:
+    def store(self, page: int, scan: Scan) -> None:
         """It takes the detections out of the scan, because a thick book's would fill the memory."""
+        if scan.damage or page in self._recalled:
+            return
         if scan.detections:
+            self._detected.add(scan.key)
             detections = {_name(*half, "symbols"): symbols for half, symbols in scan.detections.items()}
             ScoreCache("detections", scan.key, self._detection_version).store("page", detections)
             scan.detections = {}
@@ -113,6 +214,15 @@ class CachedScans(Memory):
             for half, leaf in enumerate(leaves):
                 tables |= {_name(posture, half, name): getattr(leaf, name) for name in LEAF_FIELDS}
         ScoreCache("leaves", scan.key, self._systems_version).store("page", tables)
+        self._keys.store(f"page{page}", {"key": np.array(scan.key)})
+
+    def forget_detected(self) -> set[str]:
+        """Take back what has been stored of the detector's work. Returns the keys of those pages."""
+        for key in self._detected:
+            ScoreCache("leaves", key, self._systems_version).remove("page")
+            ScoreCache("detections", key, self._detection_version).remove("page")
+        self._recalled.clear()
+        return self._detected
 
 
 def _name(posture: Posture, half: int, table: str) -> str:

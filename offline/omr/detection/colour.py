@@ -37,7 +37,7 @@ def has_colour(rgb: np.ndarray) -> bool:
 
 def coloured_ink(rgb: np.ndarray, space: float) -> np.ndarray:
     """The ink of the coloured heads alone, from 0 to 1. `space` is the staff space in pixels."""
-    red, green, blue = (part / np.maximum(paper_brightness(part), DARKEST_PAPER) for part in cv2.split(rgb))
+    red, green, blue = map(_share_of_paper, cv2.split(rgb))
     chroma = _chroma(red, green, blue)
     is_brown = (green >= blue) & (red - green > BROWN * (red - blue))
     coloured = (chroma > LEAST_CHROMA) & (~is_brown | (chroma > LEAST_BROWN_CHROMA))
@@ -46,6 +46,10 @@ def coloured_ink(rgb: np.ndarray, space: float) -> np.ndarray:
     # Against the strongest colour near it, so that a pale head is as black as a bright one and keeps its outline.
     strongest = cv2.dilate(chroma, _box(2 * STROKE, 2 * STROKE, space))
     return cv2.dilate(heads, np.ones((3, 3), np.uint8)) * chroma / np.maximum(strongest, LEAST_CHROMA)
+
+
+def _share_of_paper(channel: np.ndarray) -> np.ndarray:
+    return np.divide(channel, np.maximum(paper_brightness(channel), DARKEST_PAPER), dtype=np.float32)
 
 
 def _chroma(red: np.ndarray, green: np.ndarray, blue: np.ndarray) -> np.ndarray:

@@ -56,8 +56,8 @@ def straighten(ink: np.ndarray, space: float, left: int, right: int) -> Straight
 def _warp(scaled: np.ndarray) -> np.ndarray:
     """The x and y in `scaled` of the centre of each straightened GRID cell."""
     height, width = scaled.shape
-    rise = _slope_field(ridges(scaled), RISE_DEGREES)
-    lean = _slope_field(ridges(np.ascontiguousarray(scaled.T)), LEAN_DEGREES)
+    rise = _slope_field(scaled, RISE_DEGREES)
+    lean = _slope_field(scaled.T, LEAN_DEGREES)
     steepest = np.abs(rise).sum().clip(max=STEEPEST_RISE)
     margin = GRID * int(np.ceil(steepest * max(width, height) / 2 / GRID))
     straight_x, straight_y = np.meshgrid(
@@ -82,7 +82,7 @@ def _resample(ink: np.ndarray, grid: np.ndarray, space: float, left: int, right:
         leaf = cv2.GaussianBlur(leaf, (0, 0), blur)
     pixels = (grid * (width, height) - (left + 0.5, 0.5)).astype(np.float32)
     dense = cv2.resize(pixels, None, fx=GRID, fy=GRID)
-    return cv2.remap(leaf, dense[..., 0], dense[..., 1], cv2.INTER_LINEAR)
+    return cv2.remap(leaf, dense, None, cv2.INTER_LINEAR)  # pyright: ignore[reportArgumentType, reportCallIssue]
 
 
 def _drift(field: np.ndarray, lengthwise: np.ndarray, across: np.ndarray, length: int, breadth: int) -> np.ndarray:
@@ -91,10 +91,12 @@ def _drift(field: np.ndarray, lengthwise: np.ndarray, across: np.ndarray, length
     return polynomial.polyval2d(2 * lengthwise / length - 1, 2 * across / breadth - 1, integral)
 
 
-def _slope_field(lines: np.ndarray, degrees: tuple[int, int]) -> np.ndarray:
+def _slope_field(ink: np.ndarray, degrees: tuple[int, int]) -> np.ndarray:
     """Coefficients of a polynomial, over the page from -1 to 1, for the slope of its horizontal lines."""
-    height, width = lines.shape
-    sharpness = _tile_sharpness(lines, SLOPES)
+    height, width = ink.shape
+    sharpness = np.zeros((height // TILE + 1, width // TILE + 1, len(SLOPES)), np.float32)
+    piles = np.empty((len(SLOPES), 2 * TILE), np.float32)
+    _measure_sharpness(ridges(np.ascontiguousarray(ink[:, ::TILE_SAMPLING])), SLOPES, piles, sharpness)
     tile_y, tile_x = np.indices(sharpness.shape[:2])
     x = (2 * tile_x.ravel() + 1) * TILE / width - 1
     y = (2 * tile_y.ravel() + 1) * TILE / height - 1
@@ -126,17 +128,32 @@ def _tile_slopes(sharpness: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 @compiled(nogil=True)
-def _tile_sharpness(lines: np.ndarray, slopes: np.ndarray) -> np.ndarray:
-    """For each tile and slope, how well the ink piles up when summed along that slope."""
-    height, width = lines.shape
-    piles = np.zeros((height // TILE + 1, width // TILE + 1, len(slopes), 2 * TILE), np.float32)
-    for y in range(height):
-        for x in range(0, width, TILE_SAMPLING):
-            if lines[y, x] > RIDGE_INK:
-                tile = piles[y // TILE, x // TILE]
-                for index, slope in enumerate(slopes):
-                    projected = y % TILE + TILE // 2 - slope * (x % TILE - TILE // 2)
-                    row = int(projected)
-                    tile[index, row] += lines[y, x] * (1 - projected + row)
-                    tile[index, row + 1] += lines[y, x] * (projected - row)
-    return ((piles[..., 1:] + piles[..., :-1]) ** 2).sum(axis=3)
+def _measure_sharpness(lines: np.ndarray, slopes: np.ndarray, piles: np.ndarray, sharpness: np.ndarray) -> None:
+    """For each tile and slope, how well the ink piles up when summed along that slope.
+
+    `lines` has only the pixel columns that are projected. `piles` is room for one tile's sums.
+    """
+    for down in range(sharpness.shape[0]):
+        for across in range(sharpness.shape[1]):
+            _pile_up(lines, slopes, down * TILE, across * TILE, piles)
+            for row in range(2 * TILE - 1):
+                for index in range(len(slopes)):
+                    pair = piles[index, row + 1] + piles[index, row]
+                    sharpness[down, across, index] += pair * pair
+
+
+@compiled(nogil=True)
+def _pile_up(lines: np.ndarray, slopes: np.ndarray, top: int, left: int, piles: np.ndarray) -> None:
+    for index in range(len(slopes)):
+        for row in range(2 * TILE):
+            piles[index, row] = 0
+    for y in range(top, min(top + TILE, lines.shape[0])):
+        for sample in range(-(-left // TILE_SAMPLING), min(-(-(left + TILE) // TILE_SAMPLING), lines.shape[1])):
+            ink = lines[y, sample]
+            if ink > RIDGE_INK:
+                from_middle = sample * TILE_SAMPLING - left - TILE // 2
+                for index in range(len(slopes)):
+                    projected = y - top + TILE // 2 - slopes[index] * from_middle
+                    row = np.uint64(projected)
+                    piles[index, row] += ink * (1 - projected + row)
+                    piles[index, row + np.uint64(1)] += ink * (projected - row)

@@ -38,25 +38,30 @@ FULL_PERCENTILE = 75
 def ink_of(grey: np.ndarray) -> np.ndarray:
     """0 for paper, a desk or a shadow, and 1 for print."""
     paper = paper_brightness(grey)
-    ink = (paper - grey) / np.maximum(paper, DARKEST_PAPER)
+    ink = np.subtract(paper, grey, dtype=np.float32)  # the rest works in place, as new pictures cost more than sums
+    ink /= np.maximum(paper, DARKEST_PAPER)
     sampled = ink[::LIGHT_SAMPLING, ::LIGHT_SAMPLING]
     printed = sampled[sampled > PRINTED]
     black = float(np.percentile(printed, BLACK_PERCENTILE)) if printed.size else 1.0
-    return np.clip((ink - GRAIN) / (black - GRAIN), 0, 1)
+    ink -= GRAIN
+    ink /= black - GRAIN
+    return ink.clip(0, 1, out=ink)
 
 
 def paper_brightness(grey: np.ndarray) -> np.ndarray:
+    """In grey levels, at each pixel."""
     height, width = grey.shape
     small_size = (max(width // PAPER_SHRINK, 1), max(height // PAPER_SHRINK, 1))
     small = cv2.resize(grey, small_size, interpolation=cv2.INTER_AREA)
     paper = cv2.morphologyEx(small, cv2.MORPH_CLOSE, np.ones((PAPER_WINDOW, PAPER_WINDOW), np.uint8))
-    return cv2.resize(cv2.blur(paper, (3, 3)), (width, height)).astype(np.float32)
+    return cv2.resize(cv2.blur(paper, (3, 3)), (width, height))
 
 
 def ridges(ink: np.ndarray, reach: int = 3) -> np.ndarray:
     """Thin horizontal lines: ink with paper `reach` pixels above and below it. The default suits straightened ink."""
     padded = np.pad(ink, ((reach, reach), (0, 0)))
-    return np.maximum(ink - np.maximum(padded[: -2 * reach], padded[2 * reach :]), 0)
+    around = np.maximum(padded[: -2 * reach], padded[2 * reach :])
+    return np.subtract(ink, np.minimum(around, ink, out=around), out=around)
 
 
 def staff_space(ink: np.ndarray, least_ruling: float = 0) -> float | None:

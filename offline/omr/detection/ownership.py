@@ -129,13 +129,13 @@ def _costs(symbols: Symbols, steps: np.ndarray, ledgered: np.ndarray) -> np.ndar
 
 
 def _has_ledgers(staff: Record, ink: np.ndarray, xs: np.ndarray, steps: np.ndarray) -> np.ndarray:
-    """Whether the first ledger lines that a head at each x and step would need are there."""
+    """Whether the first ledger lines that a head at each x and step would need are there, within reach."""
     height, width = ink.shape
-    pixel_columns = (xs[:, None, None] + LEDGER_WINDOW).astype(int).clip(0, width - 1)
-    missing = np.zeros(len(xs), bool)
+    present = np.ones(len(xs), bool)
     for ledger in LEDGER_STEPS:
-        ys = middle_at(staff, xs) - np.sign(steps) * ledger / 2 * staff["space"]
+        beyond = np.flatnonzero((np.abs(steps) > ledger + BEYOND_LEDGER) & (np.abs(steps) <= FARTHEST_STEP) & present)
+        ys = middle_at(staff, xs[beyond]) - np.sign(steps[beyond]) * ledger / 2 * staff["space"]
         pixel_rows = (ys[:, None, None] + LEDGER_WINDOW[:, None]).astype(int).clip(0, height - 1)
-        darkest_row = ink[pixel_rows, pixel_columns].mean(2).max(1)
-        missing |= (np.abs(steps) > ledger + BEYOND_LEDGER) & (darkest_row < LEDGER_INK)
-    return ~missing
+        pixel_columns = (xs[beyond, None, None] + LEDGER_WINDOW).astype(int).clip(0, width - 1)
+        present[beyond] = ink[pixel_rows, pixel_columns].mean(2).max(1) >= LEDGER_INK
+    return present

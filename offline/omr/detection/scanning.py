@@ -1,33 +1,41 @@
-"""Scanning a score's pages: threads render and deskew them, while the detector runs over them in batches."""
+"""Scanning a score's pages: threads take a page each, and share a detector, which runs over their leaves in batches."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import cv2
+import numpy as np
 
-from ....models.detector.symbols import WEIGHTS
+from ....models.detector.symbols import SPACE, WEIGHTS, Symbols
 from ....models.errors import LeafturnError
 from ...scores.pages.facsimile import DamagedPageError, Facsimile
+from .deskew import straighten
 from .pixels import Pixels
+from .staves import find_staves
 from .trial import Detections, Scan, Trial
 
 if TYPE_CHECKING:
     from ....models.detector.inference import Detector
 
-THREADS = min(cv2.getNumThreads(), 8)  # one for each core that we may use, unless OPENCV_FOR_THREADS_NUM says fewer
-
-T = TypeVar("T")
+CORES = min(cv2.getNumThreads(), 8)  # those that we may use, unless OPENCV_FOR_THREADS_NUM says fewer
+PAGE_THREADS = CORES + 1  # one of them is always waiting for the detector
+DETECTOR_THREADS = max(CORES // 2, 1)  # it is about half of the work, and threads that have no core only spin
 
 
 class Memory:
-    """What is known of pages already, by the keys of their pixels. This one knows nothing."""
+    """What is known of pages already. This one knows nothing."""
+
+    def scan_of(self, page: int) -> Scan | None:
+        """Without rendering it."""
+        return None
 
     def scan(self, key: str) -> Scan | None:
+        """Of any page with these pixels."""
         return None
 
     def detections(self, key: str) -> Detections:
@@ -36,53 +44,63 @@ class Memory:
 
 def scan_pages(
     document: Facsimile,
-    pages: Sequence[int],
+    pages: Iterable[int],
     device: str | None = None,
     weights: Path = WEIGHTS,
     memory: Memory | None = None,
 ) -> Iterator[Scan]:
-    """Scan each of `pages` in turn, while threads deskew the next ones.
+    """Scan each of `pages` in turn. Only a few are taken ahead, which bounds the memory.
 
     The network is loaded and run only for what `memory` lacks.
+
+    Raises:
+        DeviceFailedError: The GPU has stopped working.
     """
-    if not len(pages):
-        return
-    look = partial(_look, document, memory or Memory())
-    first = look(pages[0])
-
-    def begin(page: int) -> Scan | Trial:
-        found = first if page == pages[0] else look(page)
-        if isinstance(found, Trial):
-            found.advance()
-        return found
-
-    with ThreadPoolExecutor(THREADS) as pool:
-        is_new = isinstance(first, Trial) and not first.scan.detections
-        begun = _ahead(pool, begin, pages)
-        detector = _detector(device, weights) if is_new else None  # torch takes a second, which the threads use
-        while batch := list(islice(begun, detector.batch_size if detector else 1)):
-            while trials := [trial for trial in batch if isinstance(trial, Trial) and not trial.is_over]:
-                wanted = [(trial, name, ink) for trial in trials for name, ink in trial.undetected().items()]
-                if wanted:
-                    detector = _detector(device, weights)
-                    for (trial, name, _), symbols in zip(wanted, detector.detect([ink for *_, ink in wanted])):
-                        trial.scan.detections[name] = symbols
-                for trial in trials:
-                    trial.judge()
-            yield from (done.scan if isinstance(done, Trial) else done for done in batch)
+    pages = iter(pages)
+    with ThreadPoolExecutor(1) as detector_thread, ThreadPoolExecutor(PAGE_THREADS) as pool:
+        scan = partial(_scan, document, memory or Memory(), _SharedDetector(detector_thread, device, weights))
+        begun = deque(pool.submit(scan, page) for page in islice(pages, PAGE_THREADS))
+        while begun:
+            done = begun.popleft().result()
+            begun.extend(pool.submit(scan, page) for page in islice(pages, 1))
+            yield done
 
 
-def _ahead(pool: ThreadPoolExecutor, work: Callable[[int], T], pages: Sequence[int]) -> Iterator[T]:
-    """Each page's result. The work begins at once, and stays a few pages ahead, which bounds its memory."""
-    started = deque(pool.submit(work, page) for page in pages[:THREADS])
+def warm_up_scanning() -> None:
+    """Compile its code now, and not at the first page. A system that vets new libraries does so for torch now too."""
+    staff = np.zeros((10 * SPACE, 20 * SPACE), np.float32)
+    staff[3 * SPACE : 8 * SPACE : SPACE] = 1
+    find_staves(straighten(staff, SPACE, 0, staff.shape[1]).ink)
+    _detector("cpu", WEIGHTS)
 
-    def results() -> Iterator[T]:
-        for index in range(THREADS, THREADS + len(pages)):
-            if index < len(pages):
-                started.append(pool.submit(work, pages[index]))
-            yield started.popleft().result()
 
-    return results()
+class _SharedDetector:
+    """It runs on one thread, so that its memory is taken once, and batches the pictures that are waiting."""
+
+    def __init__(self, thread: ThreadPoolExecutor, device: str | None, weights: Path) -> None:
+        self._thread = thread
+        self._detector = partial(_detector, device, weights)
+        self._waiting: deque[tuple[np.ndarray, Future[Symbols]]] = deque()
+
+    def load(self) -> None:
+        """Without waiting. torch takes a second, in which the first pages are deskewed."""
+        self._thread.submit(self._detector)
+
+    def detect(self, ink: np.ndarray) -> Symbols:
+        symbols: Future[Symbols] = Future()
+        self._waiting.append((ink, symbols))
+        self._thread.submit(self._run_batch).result()
+        return symbols.result()
+
+    def _run_batch(self) -> None:
+        detector = self._detector()
+        batch = [self._waiting.popleft() for _ in range(min(detector.batch_size, len(self._waiting)))]
+        try:
+            for (_, symbols), found in zip(batch, detector.detect([ink for ink, _ in batch])):
+                symbols.set_result(found)
+        except Exception as error:
+            for _, symbols in batch:
+                symbols.set_exception(error)
 
 
 @lru_cache(1)  # a library's scores are read one after another
@@ -90,14 +108,25 @@ def _detector(device: str | None, weights: Path) -> "Detector":
     from ....models.detector.inference import Detector
 
     try:
-        return Detector(device, weights)
+        return Detector(device, weights, DETECTOR_THREADS)
     except ValueError as error:
         raise LeafturnError(str(error)) from error
 
 
-def _look(document: Facsimile, memory: Memory, page: int) -> Scan | Trial:
+def _scan(document: Facsimile, memory: Memory, detector: _SharedDetector, page: int) -> Scan:
+    if known := memory.scan_of(page):
+        return known
     try:
         pixels = Pixels(document, page)
     except DamagedPageError as error:
         return Scan("", damage=str(error))
-    return memory.scan(pixels.key) or Trial(pixels, memory.detections(pixels.key))
+    if known := memory.scan(pixels.key):
+        return known
+    trial = Trial(pixels, memory.detections(pixels.key))
+    if not trial.scan.detections:
+        detector.load()
+    trial.advance()
+    while not trial.is_over:
+        trial.scan.detections |= {half: detector.detect(ink) for half, ink in trial.undetected().items()}
+        trial.judge()
+    return trial.scan

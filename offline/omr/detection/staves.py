@@ -68,38 +68,27 @@ def find_staves(ink: np.ndarray) -> Table:
 
 def _best_staves(ink: np.ndarray, profile: np.ndarray, lines: np.ndarray) -> list[Record]:
     """Take the best track and clear the room round it, until no good one is left."""
-    scores, moves = _viterbi(lines, COMB_SPACES)
+    scores = np.zeros((len(COMB_SPACES), *lines.T.shape), np.float32)
+    _viterbi(np.ascontiguousarray(lines.T), COMB_SPACES, scores)
     best = scores.max(0)
-    combs = scores.argmax(0)
     taken = np.zeros(best.shape, bool)
     staves = []
-    while best.max() > LEAST_SCORE:
-        last_slice, last_row = np.unravel_index(best.argmax(), best.shape)
-        comb = combs[last_slice, last_row]
-        track = _back_trace(scores[comb], moves[comb], int(last_slice), int(last_row), float(COMB_SPACES[comb]))
+    while True:
+        last_slice, last_row = divmod(int(best.argmax()), best.shape[1])
+        if not best[last_slice, last_row] > LEAST_SCORE:
+            return staves
+        comb = scores[:, last_slice, last_row].argmax()
+        rows = np.empty(last_slice + 1, int)
+        first_slice = _back_trace(scores[comb], last_row, rows)
+        track = Track(np.arange(first_slice, last_slice + 1), rows[first_slice:], float(COMB_SPACES[comb]))
         is_free = not taken[track.slices, track.middles].any()
         staff = _fit(ink, profile, track) if is_free and _has_five_lines(lines, track) else None
         reach = round(track.space * (1 if staff is None else CLEARANCE))
-        for index, middle in zip(track.slices, track.middles):
-            around = slice(max(middle - reach, 0), middle + reach + 1)
-            best[index, around] = 0
-            taken[index, around] |= staff is not None
+        around = track.slices[:, None], (track.middles[:, None] + np.arange(-reach, reach + 1)).clip(0, len(lines) - 1)
+        best[around] = 0
         if staff is not None:
+            taken[around] = True
             staves.append(staff)
-    return staves
-
-
-def _back_trace(scores: np.ndarray, moves: np.ndarray, last_slice: int, last_row: int, space: float) -> Track:
-    """One comb's track, back to where its score began."""
-    rows = [last_row]
-    first_slice = last_slice
-    while first_slice > 0:
-        row = rows[-1] + int(moves[first_slice, rows[-1]])
-        if not scores[first_slice - 1, row] > 0:
-            break
-        rows.append(row)
-        first_slice -= 1
-    return Track(slices=np.arange(first_slice, last_slice + 1), middles=np.array(rows[::-1]), space=space)
 
 
 def _rows_near_teeth(track: Track, height: int) -> np.ndarray:
@@ -157,48 +146,58 @@ def _ends(inked: np.ndarray, track: Track) -> tuple[int, int]:
     """How far the lines go on beyond a track. Clefs and keys hide them from the comb."""
     mended = cv2.morphologyEx(inked.astype(np.uint8)[None], cv2.MORPH_CLOSE, np.ones((1, 3), np.uint8))
     long_runs = cv2.morphologyEx(mended, cv2.MORPH_OPEN, np.ones((1, SPACE + 1), np.uint8))[0]
-    left = (track.slices[0] + 1) * SLICE
-    while long_runs[max(left - LONGEST_BREAK, 0) : left].any():
-        left -= 1
-    right = track.slices[-1] * SLICE
-    while long_runs[right : right + LONGEST_BREAK].any():
-        right += 1
+    runs = long_runs.tobytes()  # which are searched far faster than small arrays
+    left = int(track.slices[0] + 1) * SLICE
+    while (found := runs.find(1, max(left - LONGEST_BREAK, 0), left)) >= 0:
+        left = found
+    right = int(track.slices[-1]) * SLICE
+    while (found := runs.rfind(1, right, right + LONGEST_BREAK)) >= 0:
+        right = found + 1
     return left, right
 
 
 @compiled(nogil=True)
-def _viterbi(lines: np.ndarray, spaces: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each comb, slice and pixel row, the score of the best track that ends there, and its last move."""
-    height, count = lines.shape
-    scores = np.zeros((len(spaces), count, height), np.float32)
-    moves = np.zeros(scores.shape, np.int16)
-    for index in range(count):
-        in_slice = lines[:, index].copy()
-        for comb, space in enumerate(spaces):
-            edge = int(2 * space) + 2
-            response = _comb_response(in_slice, space, edge)
-            for row in range(edge, height - edge):
-                before = 0.0
-                if index:
-                    for move in (0, -1, 1):
-                        reached = scores[comb, index - 1, row + move] - BEND_COST * abs(move)
-                        if reached > before:
-                            before = reached
-                            moves[comb, index, row] = move
-                gain = max(response[row - edge] - LINES_TO_GO_ON, WORST_SLICE)
-                scores[comb, index, row] = max(before + gain, 0)
-    return scores, moves
+def _viterbi(lines: np.ndarray, spaces: np.ndarray, scores: np.ndarray) -> None:
+    """For each comb, slice and pixel row, the score of the best track that ends there. `scores` come as zeros."""
+    count, height = lines.shape
+    for comb in range(len(spaces)):
+        edge = int(2 * spaces[comb]) + 2
+        for index in range(count if height > 2 * edge else 0):
+            here = scores[comb, index, edge : height - edge]
+            _add_comb_response(lines[index], spaces[comb], edge, here)
+            earlier = scores[comb, index - 1, edge - 1 :]
+            for row in range(len(here)):
+                bent = max(earlier[row], earlier[row + 2]) - BEND_COST
+                before = max(earlier[row + 1], bent) if index else 0.0
+                here[row] = max(before + max(here[row] - LINES_TO_GO_ON, WORST_SLICE), 0.0)
 
 
 @compiled(nogil=True)
-def _comb_response(lines: np.ndarray, space: float, edge: int) -> np.ndarray:
+def _add_comb_response(lines: np.ndarray, space: float, edge: int, response: np.ndarray) -> None:
     """The lines that a comb meets, less those between its teeth, at each height but the `edge` rows at either end."""
-    response = np.zeros(max(len(lines) - 2 * edge, 0), np.float32)
     for step in range(-4, 5):
         height = edge + step * space / 2
         first = int(height)
         part = np.float32(height - first)
         sign = np.float32(-1 if step % 2 else 1)
+        met = lines[first:]
         for row in range(len(response)):
-            response[row] += sign * (lines[first + row] * (1 - part) + lines[first + row + 1] * part)
-    return response
+            response[row] += sign * (met[row] * (1 - part) + met[row + 1] * part)
+
+
+@compiled(nogil=True)
+def _back_trace(scores: np.ndarray, last_row: int, rows: np.ndarray) -> int:
+    """Fill `rows` from their end with one comb's track, back to where its score began, and return that slice."""
+    index = len(rows) - 1
+    rows[index] = last_row
+    while index > 0:
+        before = 0.0
+        for move in (0, -1, 1):
+            reached = scores[index - 1, rows[index] + move] - BEND_COST * abs(move)
+            if reached > before:
+                before = reached
+                rows[index - 1] = rows[index] + move
+        if not before:
+            break
+        index -= 1
+    return index

@@ -6,11 +6,12 @@ Otherwise it is tried upside down, on either side and, if it is dark, as a negat
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from ....models.detector.symbols import SYMBOL, Symbols
+from ....models.detector.symbols import SYMBOL, Kind, Symbols, of_kind
 from ...scores.pages.document import AS_FILED, Posture
 from ..leaf import STAFF, UNSTATED, Leaf
 from . import glance, ownership, systems
@@ -42,8 +43,13 @@ class Scan:
         """Taken by itself."""
         return self.leaves_in(self.posture or AS_FILED)
 
+    @property
+    def has_music(self) -> bool:
+        """Taken by itself."""
+        return any(len(of_kind(leaf.symbols, Kind.FILLED, Kind.WHOLE)) for leaf in self.leaves)
+
     def leaves_in(self, posture: Posture) -> list[Leaf]:
-        return self.readings.get(posture) or [_blank_leaf()]
+        return self.readings.get(posture) or [blank_leaf()]
 
 
 class _Attempt(NamedTuple):
@@ -143,6 +149,7 @@ def _leaf(half: Half, symbols: Symbols) -> Leaf:
     )
 
 
-def _blank_leaf() -> Leaf:
+@cache
+def blank_leaf() -> Leaf:
     blank = Straightened(np.zeros((1, 1), np.float32), np.zeros((1, 1, 2), np.float32))
     return _leaf(Half(np.array([0.0, 1.0]), blank, np.zeros(0, STAFF)), NO_SYMBOLS)
