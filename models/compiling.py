@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import numba
 
-# Up to this release, what `numba_tuning` and `kernel` take from Numba's private parts is known to work. A later one
+# Up to this release, what `numba_tuning` takes from Numba's private parts is known to work. A later one
 # is used through its public interface alone, which gives the same results a little more slowly.
 NEWEST_TRIED = (0, 68)
 TRIED = tuple(int(part) for part in numba.__version__.split(".")[:2]) <= NEWEST_TRIED
@@ -19,7 +19,7 @@ def compiled(**options: bool) -> Callable[[Function], Function]:
     njit: Any = numba.njit
 
     def decorate(function: Function) -> Function:
-        dispatcher = njit(**options)(function)
+        dispatcher = njit(no_cfunc_wrapper=True, **options)(function)
         with suppress(RuntimeError):  # no folder can be written
             if TRIED:
                 from .numba_tuning import keep_compiled
@@ -37,9 +37,13 @@ def kernel(function: Function) -> Function:
 
     Without reference counting, handing arrays to it costs nothing. It is cached as part of its callers.
     """
+    options = {"fastmath": True, "error_model": "numpy", "forceinline": True}
+    if TRIED:
+        from .numba_tuning import inlined
+
+        return inlined(function, **options)
     njit: Any = numba.njit
-    private = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True} if TRIED else {}
-    return njit(fastmath=True, error_model="numpy", forceinline=True, **private)(function)
+    return njit(**options)(function)
 
 
 def specialised(function: Function, *arguments: object) -> Function:
@@ -48,4 +52,6 @@ def specialised(function: Function, *arguments: object) -> Function:
     Numba otherwise works out the types at each call, which for a dozen tables takes as long as a step of the DTW.
     """
     dispatcher: Any = function
-    return dispatcher.compile(tuple(numba.typeof(argument) for argument in arguments))
+    types = tuple(numba.typeof(argument) for argument in arguments)
+    # `compile` would first wait for whatever another thread is compiling.
+    return dispatcher.get_overload(types) if types in dispatcher.signatures else dispatcher.compile(types)
