@@ -9,11 +9,12 @@ import numpy as np
 
 from ..models.performance import PLAYED, Note
 from ..models.sheet import COLUMN, CONFIDENT, HEAD, STRIP, Sheet
-from .dtw.beam import NONE
+from .dtw.beam import NONE, first_beam
 from .dtw.costs import Costs
 from .dtw.cursor import Cursor, choose_cursor
 from .dtw.observation import SHORTEST_BREAK
-from .dtw.shifts import DOUBTED_NOTES, ShiftSearch
+from .dtw.reference import reference_of
+from .dtw.shifts import DOUBTED_NOTES, ShiftSearch, longest_chains
 
 EVIDENCE_SCALE = 2.0
 CERTAIN = 0.9  # the confidence at which the cursor begins to favour where it is
@@ -140,6 +141,16 @@ class Follower:
             return self.move_to(within.start)
         return self.position
 
+    def grow(self, sheet: Sheet, moved: np.ndarray, within: range | None = None) -> Position:
+        """Take the music of other pages. `moved` has each old column's new row or -1, and then one more -1."""
+        within = within or range(len(sheet.columns))
+        self._sheet = sheet
+        self._search.grow(sheet, moved, within)
+        self._anchor = int(moved[self._anchor])
+        self._landed = int(moved[self._landed])
+        self.position = moved_position(self.position, moved)
+        return self.position if self.position.column in within else self.move_to(within.start)
+
     def look_at(self, first: int, end: int) -> Position:
         """The player has turned to these columns by hand, perhaps while finishing the lines before them."""
         strips = self._sheet.columns["strip"]
@@ -189,10 +200,26 @@ class Follower:
         self._landed = cursor.landed
 
 
+def moved_position(position: Position, moved: np.ndarray) -> Position:
+    """On a Sheet in which the columns have `moved`, as for `Follower.grow`."""
+    return position._replace(column=int(moved[position.column]), repeated=int(moved[position.repeated]))
+
+
 def warm_up() -> None:
     """Compile or load the DTW now, and not at the first key."""
-    heads = np.zeros(1, HEAD)
-    heads["confidence"] = 1
-    follower = Follower(replace(Sheet.unread([1]), strips=np.zeros(1, STRIP), columns=np.zeros(1, COLUMN), heads=heads))
+    follower = Follower(_one_note())
     for count in range(DOUBTED_NOTES):  # enough for a shift to be sought
         follower.hear(Note(count, count))
+
+
+def warm_up_all_but_step() -> None:
+    """What `warm_up` comes to last. Another process can compile this meanwhile, into the same cache."""
+    costs = Costs()
+    choose_cursor(first_beam()[:1], NONE, costs.steadiness, costs.twin_steadiness)
+    longest_chains(reference_of(_one_note(), costs, range(1)), np.zeros(1, np.int64), 0)
+
+
+def _one_note() -> Sheet:
+    heads = np.zeros(1, HEAD)
+    heads["confidence"] = 1
+    return replace(Sheet.unread([1]), strips=np.zeros(1, STRIP), columns=np.zeros(1, COLUMN), heads=heads)

@@ -6,6 +6,8 @@ from typing import Any
 
 from ..models.performance import Note, Performance
 from ..models.sheet import DIGITS, Sheet
+from .dtw.beam import NONE
+from .growth import moved_rows
 from .layout.paged import PagedScreen
 from .layout.view import Band, Layout, Screen, View
 from .position import Follower, Position
@@ -155,6 +157,28 @@ class Stand:
             if shut_out:
                 self.bring_into_view(self.position.column)
 
+    def grow(self, sheet: Sheet, screens: Mapping[str, Screen], within: range | None = None) -> None:
+        """Take the music of other pages, as when more of a book has been read. The position and the views stay.
+
+        Args:
+            sheet: The same pages. It has music, as the present one must, and may have lost that of distant pages.
+            screens: The layouts for it, by the names given to `set_screens`.
+            within: The columns that following is held to. By default, all.
+        """
+        assert self._follower
+        moved = moved_rows(self.sheet, sheet)
+        in_hand = bool(self.layout_on(None).strips) and moved.columns[self.position.column] != NONE
+        self.sheet = sheet
+        self._within = within
+        self._follower.grow(sheet, moved.columns, within)
+        self._held = dict.fromkeys(self._held)
+        self._turners = {
+            name: turner.grown(sheet, screens.get(name) or PagedScreen(sheet), moved)
+            for name, turner in self._turners.items()
+        }
+        if not in_hand:  # the player has turned to pages that were still to be read
+            self._look_at(self._turner(None).columns())
+
     def set_screens(self, screens: Mapping[str, Screen]) -> None:
         """Add, change and remove screens. Each keeps its music, and a new one opens where the first is.
 
@@ -219,8 +243,15 @@ class Stand:
                 self._unless_held(name, partial(turner.go_along, min(turned.leaves()), columns, time))
             elif name in self._held:
                 self._held[name] = None
-        if self._follower and columns and not browsing:
+        if not browsing:
+            self._look_at(columns)
+
+    def _look_at(self, columns: range) -> None:
+        if self._follower and columns:
             self._follower.look_at(columns.start, columns.stop)
+        else:
+            for turner in self._turners.values():
+                turner.pass_over(self.position)
 
 
 def _traced_band(band: Band) -> dict[str, float]:

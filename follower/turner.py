@@ -13,8 +13,10 @@ from collections import deque
 from typing import NamedTuple
 
 from ..models.sheet import Sheet
+from .dtw.beam import NONE
+from .growth import Moved
 from .layout.view import Layout, Need, Screen
-from .position import Position, State
+from .position import Position, State, moved_position
 from .unread import after_unread
 from .ways import Ways
 
@@ -70,6 +72,26 @@ class Turner:
     def revise(self, sheet: Sheet) -> None:
         """Take other jumps, on the same pages. The view stays."""
         self._ways.revise(sheet)
+
+    def grown(self, sheet: Sheet, screen: Screen, moved: Moved) -> "Turner":
+        """One for a Sheet with the music of other pages, which goes on with this view and this player."""
+        grown = Turner(sheet, screen, self.lead)
+        grown._ways.learn_from(self._ways, moved)
+        grown._turned_by_hand = self._turned_by_hand
+        grown._progress = self._progress
+        grown._played = self._played
+        grown.layout = screen.same_view(self.layout, self.screen, moved)
+        if self._followed and moved.columns[self._followed.column] != NONE:
+            grown._followed = moved_position(self._followed, moved.columns)
+            grown._needed_at = {int(moved.strips[strip]): at for strip, at in self._needed_at.items()}
+            grown._needed_at.pop(NONE, None)
+            if self._practised and (first := int(moved.strips[self._practised.start])) != NONE:
+                grown._practised = range(first, min(first + len(self._practised), len(sheet.strips)))
+        return grown
+
+    def pass_over(self, position: Position) -> None:
+        """Do not turn back for this position, which was reached before a turn by hand."""
+        self._considered = position
 
     def refit(self, screen: Screen, leaf: int, column: int | None) -> None:
         """Take another screen, and open it at this leaf. The column, if there is one, stays in view."""
@@ -128,6 +150,12 @@ class Turner:
         """Those on screen, wholly or in part, apart from the inset's."""
         return [self.screen.leaf_showing(band) for band in self.layout.view if not band.inset]
 
+    def columns(self) -> range:
+        """Those on screen, apart from the inset's."""
+        first = bisect_left(self._strip_of, min(self.layout.strips, default=0))
+        end = bisect_left(self._strip_of, max(self.layout.strips, default=-1) + 1)
+        return range(first, end)
+
     def shows(self, column: int) -> bool:
         return self.layout.shows(self._strip_of[column])
 
@@ -146,9 +174,7 @@ class Turner:
         self.layout = layout
         self._turned_by_hand = time
         self._forget_the_way()
-        first = bisect_left(self._strip_of, min(layout.strips, default=0))
-        end = bisect_left(self._strip_of, max(layout.strips, default=-1) + 1)
-        return range(first, end)
+        return self.columns()
 
     def _defers_to_hand(self, strip: int, time: float) -> bool:
         if self._turned_by_hand is None:

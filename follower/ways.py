@@ -8,6 +8,7 @@ import numpy as np
 
 from ..models.sheet import CONFIDENT, JumpKind, Record, Sheet
 from .dtw.jumps import is_due
+from .growth import Moved
 from .layout.view import Need
 from .position import Position
 from .unread import after_unread
@@ -32,6 +33,13 @@ class Ways:
         self._sources = sorted({*self._jumps_from, *self._ends})
         self._source_along = [self.along[source] for source in self._sources]
         self._taken: dict[tuple[int, int, bool], bool] = {}  # by source, target, and whether it was due
+
+    def learn_from(self, other: "Ways", moved: Moved) -> None:
+        """What the player did at the jumps of an earlier Sheet of these pages."""
+        self._taken = {
+            (int(moved.columns[source]), int(moved.columns[target]), due): taken
+            for (source, target, due), taken in other._taken.items()
+        }
 
     def ahead(self, position: Position, reach: float) -> list[Need]:
         """The lines within `reach` lines of playing, once each: the likelier way in order, then the others."""

@@ -1,6 +1,14 @@
 import subprocess
 import sys
 
+import numba
+import numpy as np
+
+from leafturn.follower.dtw.cursor import choose_cursor
+from leafturn.follower.dtw.shifts import _chain
+from leafturn.follower.position import warm_up, warm_up_all_but_step
+from leafturn.models.compiling import TRIED, kernel
+
 
 def test_compiled_code_that_is_cut_off_or_stale_is_made_again(tmp_path):
     (tmp_path / "factor.py").write_text("FACTOR = 2")
@@ -42,3 +50,24 @@ def test_a_later_numba_is_used_through_its_public_parts_alone(tmp_path):
     )
     runs = [subprocess.check_output([sys.executable, "later.py"], text=True) for _ in range(2)]
     assert runs == ["42 0 False\n", "42 1 False\n"]
+
+
+def test_a_kernel_is_compiled_once_for_all_whole_numbers_and_constants():
+    @kernel
+    def scaled(number, twice):
+        return 2 * number if twice else number
+
+    @numba.njit
+    def total(numbers):
+        return scaled(numbers[0], True) + scaled(3, False) + scaled(len(numbers), True)
+
+    assert total(np.array([-7], np.int8)) == -9
+    assert len(scaled.signatures) == 1 or not TRIED
+
+
+def test_what_another_process_compiles_for_the_follower_is_what_it_uses():
+    warm_up_all_but_step()
+    ahead = [list(function.signatures) for function in (choose_cursor, _chain)]
+    warm_up()
+    assert [function.signatures for function in (choose_cursor, _chain)] == ahead
+    assert [len(signatures) for signatures in ahead] == [1, 1]

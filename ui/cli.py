@@ -6,6 +6,7 @@ import gc
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 from importlib import import_module
 from io import TextIOWrapper
 from pathlib import Path
@@ -14,6 +15,8 @@ from typing import NoReturn
 from .. import __version__
 from ..models.errors import hush_pillow
 from . import interrupts
+from .live.reader import head_start
+from .live.worker import OBJECTS_BETWEEN_SWEEPS
 
 SCORE_HELP = "a PDF, pictures or a folder of them, MusicXML, MXL, MEI or kern"
 DEVICE_HELP = "where to run the detector: cpu, cuda or mps (default: the best)"
@@ -33,7 +36,6 @@ COMMANDS = (
     "evaluate",
 )
 MOST_DEFAULT_JOBS = 4
-OBJECTS_BETWEEN_SWEEPS = 50_000  # imports make many lasting objects, and sweeping them slows the start
 
 
 class Parser(argparse.ArgumentParser):
@@ -107,7 +109,7 @@ def build_parser() -> Parser:
     command("devices", "list keyboards and microphones")
     shortcut = command("shortcut", "put an icon that opens the library on the desktop, and among the applications")
     shortcut.add_argument("--remove", action="store_true", help="take it away again")
-    command("prepare", "read a score now, so that it opens at once later", "+")
+    command("prepare", "read a score now, so that it opens at once later; with none, only compile leafturn", "*")
     inspect = command("inspect", "draw what was read over each page", "+")
     inspect.add_argument("--output", type=Path, help="a PDF, or a folder for pictures (default: SCORE-read.pdf)")
 
@@ -167,7 +169,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         with interrupts.interruptible():
             options = build_parser().parse_args(words)
-            import_module(f".commands.{options.command}", __package__).run(options)
+            with head_start(options.score) if _shows_a_score(options) else nullcontext():
+                import_module(f".commands.{options.command}", __package__).run(options)
             if sys.stdout:
                 sys.stdout.flush()
     except KeyboardInterrupt:
@@ -177,6 +180,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         _report(error)
         return 1
     return 0
+
+
+def _shows_a_score(options: argparse.Namespace) -> bool:
+    return options.command in ("follow", "serve") and bool(options.score) and not getattr(options, "headless", False)
 
 
 def _report(error: Exception) -> None:

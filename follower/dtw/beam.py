@@ -54,6 +54,7 @@ HYPOTHESIS = np.dtype(
     ],
     align=True,
 )
+COLUMN_FIELDS = ("column", "previous", "repeated", "jumped_from", "landed")  # those of its fields that name one
 TALLY = np.dtype([("count", "i4"), ("least", "f8"), ("limit", "f8")], align=True)
 # A candidate that is to stay alive: its row among the candidates, its cost over the least, and what this note cost it.
 RANK = np.dtype([("row", "i4"), ("cost", "f8"), ("paid", "f4")], align=True)

@@ -36,6 +36,7 @@ from ...models.performance import PITCHES, Note
 from ...models.sheet import Sheet, Table
 from ..bootleg import bootleg_column
 from .beam import (
+    COLUMN_FIELDS,
     HYPOTHESIS,
     MOST_ALIVE,
     MOST_CANDIDATES,
@@ -192,6 +193,18 @@ class OnlineDTW:
         learnt = self.reference.heads["known_error"]
         self._refer_to(sheet, within)
         self.reference.heads["known_error"] = learnt
+        self.keep_within(within)
+
+    def grow(self, sheet: Sheet, moved: np.ndarray, within: range) -> None:
+        """Take the music of other pages, in which the columns have `moved`. Hypotheses on pages that are gone end."""
+        columns = len(sheet.columns)
+        leads = np.zeros(columns, LEAD)
+        kept = np.flatnonzero(moved != NONE)
+        leads[moved[kept]] = self._workspace.leads[kept]
+        self._workspace = self._workspace._replace(rows=np.zeros(SLOTS_PER_COLUMN * columns, np.int32), leads=leads)
+        self._refer_to(sheet, within)
+        for name in COLUMN_FIELDS:
+            self.beam[name] = moved[self.beam[name]]
         self.keep_within(within)
 
     def keep_within(self, columns: range) -> None:

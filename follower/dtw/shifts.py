@@ -99,6 +99,12 @@ class ShiftSearch:
         self._recent.clear()
         self._doubted = 0
 
+    def grow(self, sheet: Sheet, moved: np.ndarray, within: range) -> None:
+        """As `OnlineDTW.grow`. A shift that is on trial is proposed again, from the same notes."""
+        self.leader.grow(sheet, moved, within)
+        self._near = max(int(moved[self._near]), within.start)
+        self._rival = None
+
     def shifts(self) -> np.ndarray:
         """The shift of each note so far, as it looks with hindsight."""
         shifts = np.zeros(self._count, int)

@@ -8,6 +8,8 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from ...models.sheet import Sheet
+from ..dtw.beam import NONE
+from ..growth import Moved
 from .view import SLACK, Band, Inset, Layout, Need, Screen, View
 
 WHOLE_PAGE = (0.0, 1.0)
@@ -73,6 +75,22 @@ class PagedScreen(Screen):
         for side in range(self._sides):
             view += self._arrange_side(side, old, placed, inset, spared)
         return self._layout(tuple(view), inset)
+
+    def same_view(self, layout: Layout, earlier: Screen, moved: Moved) -> Layout:
+        """The very same, unless its pages have turned out to lie otherwise."""
+        in_place = all(
+            (band.page, band.left, band.right) in self._leaves and self._side_of(self.leaf_showing(band)) == band.side
+            for band in layout.view
+        )
+        inset = layout.inset
+        if inset:
+            need = inset.need
+            inset = inset._replace(
+                need=need._replace(strip=int(moved.strips[need.strip]), column=int(moved.columns[need.column]))
+            )
+        if self.is_like(earlier) and in_place and not (inset and inset.need.strip == NONE):
+            return self._layout(layout.view, inset)
+        return super().same_view(layout, earlier, moved)
 
     def for_both_players(self, needs: list[Need]) -> list[Need]:
         return [

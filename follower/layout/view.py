@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from ...models.sheet import JumpKind, Sheet
+from ..growth import Moved
 
 SLACK = 0.004  # by which the edges of two lines may overlap
 
@@ -84,6 +85,12 @@ class Screen(ABC):
             needs: The line being played, then the rest of the likelier way in order, then the other ways.
             spared: Strips that stay on screen unless their room is needed.
         """
+
+    def same_view(self, layout: Layout, earlier: "Screen", moved: Moved) -> Layout:
+        """The nearest to what was shown on an earlier Sheet of these pages, with the music of others."""
+        band = min((band for band in layout.view if not band.inset), key=lambda band: (band.page, band.left))
+        middle = (band.page, (band.left + band.right) / 2)
+        return self.open_at(bisect_left(self._leaves, middle) - 1)
 
     def reach(self, along: float, lead: float) -> float:
         """How many lines ahead of a player to prepare, so that each line is there `lead` lines early at least."""

@@ -1,115 +1,35 @@
-"""Speed and memory. Run it on an idle machine.
+"""The speed and memory of following, hearing and aligning. Run it on an idle machine.
 
 python -m scripts.benchmarks.speed WORK --book BOOK.pdf --bench FOLDER [PART ...]
 """
 
 import argparse
-import io
 import json
 import os
 import shutil
 import subprocess
-import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import mido
 import numpy as np
-import pypdfium2
-from PIL import Image, ImageGrab
 
 from leafturn import Note, Performance, Stand, open_document, read_performance, read_sheet
 from leafturn.follower.sources.source import Heard
-from leafturn.offline.exports.midi import write_notes
 from leafturn.offline.notes.synthesis import RATE, synthesise
 from leafturn.ui.demo import prepare_demo
 
 from ..common import servers
-from ..common.practice import practice
-from ..common.report import megabytes, table
-from ..common.servers import PROGRAM
+from ..common.long_books import book_of
+from ..common.parts import Rows, run_parts, whole_process
+from ..common.practice import practice, save
 
-Rows = Iterator[tuple[str, str]]
 WINDOW_SIZES = ((1366, 768), (1080, 1920), (3840, 2160))
 SPEED_UP = 4
 IDLE_SECONDS = 5
-
-
-def whole_process(*arguments: object, **environment: str) -> tuple[float, float]:
-    """Seconds and peak megabytes of one command."""
-    started = time.perf_counter()
-    child = subprocess.Popen([PROGRAM, *map(str, arguments)], stdout=subprocess.DEVNULL, env=os.environ | environment)
-    peak = 0.0
-    while child.poll() is None:
-        peak = max(peak, megabytes(child.pid, "VmHWM"))
-        time.sleep(0.01)
-    if child.returncode:
-        sys.exit(f"leafturn {arguments[0]} failed.")
-    return time.perf_counter() - started, peak
-
-
-def book_of(options: argparse.Namespace, pages: int) -> Path:
-    """The given book's pages after its cover, over and over."""
-    path = options.work / f"book-{pages}.pdf"
-    if not path.exists():
-        with pypdfium2.PdfDocument(options.book) as source, pypdfium2.PdfDocument.new() as book:
-            book.import_pages(source, [1 + page % (len(source) - 1) for page in range(pages)])
-            book.save(path)
-    return path
-
-
-def scans_of(options: argparse.Namespace, pages: int) -> Path:
-    """As a scanner would give it: each page a grainy JPEG of its own, at 300 dots an inch."""
-    path = options.work / f"scans-{pages}.pdf"
-    if not path.exists():
-        source = open_document(options.book)
-        rng = np.random.default_rng(0)
-        jpegs = [io.BytesIO() for _ in range(len(source) - 1)]
-        for page, jpeg in enumerate(jpegs, 1):
-            grey = np.asarray(source.render(page, 3500, for_reading=True)) * 0.85 + 20
-            Image.fromarray(rng.normal(grey, 6).clip(0, 255).astype(np.uint8)).save(jpeg, "JPEG", quality=85)
-        with pypdfium2.PdfDocument.new() as book:
-            for number in range(pages):
-                page = book.new_page(595, 842)
-                picture = pypdfium2.PdfImage.new(book)
-                picture.load_jpeg(io.BytesIO(jpegs[number % len(jpegs)].getvalue()), inline=True)
-                picture.set_matrix(pypdfium2.PdfMatrix().scale(595, 842))
-                page.insert_obj(picture)
-                page.gen_content()
-            book.save(path)
-    return path
-
-
-def save(path: Path, performance: Performance) -> Path:
-    write_notes(path, [(note.time, end, note.pitch, 64) for note, end in zip(performance.notes, performance.releases)])
-    return path
-
-
-def reading(options: argparse.Namespace) -> Rows:
-    scores = sorted((options.bench / "scores").glob("*.pdf"))[::6]
-    kept = os.environ["LEAFTURN_CACHE"]
-    os.environ["LEAFTURN_CACHE"] = str(options.work / "cold")
-    shutil.rmtree(options.work / "cold", ignore_errors=True)
-    read_sheet(scores.pop())
-    started = time.perf_counter()
-    pages = sum(len(read_sheet(score).leaves) for score in scores)
-    yield (
-        f"Reading {pages} scanned pages, rendering included",
-        f"{(time.perf_counter() - started) / pages:.2f} s a page",
-    )
-    os.environ["LEAFTURN_CACHE"] = kept
-
-
-def books(options: argparse.Namespace) -> Rows:
-    shutil.rmtree(os.environ["LEAFTURN_CACHE"], ignore_errors=True)
-    for pages in (100, 400):
-        book = scans_of(options, pages)
-        seconds, peak = whole_process("prepare", book)
-        yield f"Preparing {pages} scanned pages ({book.stat().st_size / 1e6:.0f} MB)", f"{seconds:.0f} s, {peak:.0f} MB"
 
 
 def notes(options: argparse.Namespace) -> Rows:
@@ -248,69 +168,5 @@ def share_of_a_core(work: Callable[[], object]) -> float:
     return (time.process_time() - processor_before) / (time.perf_counter() - started)
 
 
-def opening(options: argparse.Namespace) -> Rows:
-    book = scans_of(options, 400)
-    trace = options.work / "trace.jsonl"
-    whole_process("prepare", book)
-    with servers.screen(1366, 768) as environment:
-
-        def page_shows() -> bool:
-            grey = np.asarray(ImageGrab.grab((300, 100, 1000, 600), xdisplay=environment["DISPLAY"]).convert("L"))
-            return 0.01 < (grey < 128).mean() < 0.5
-
-        for work, cache, done in (
-            (
-                "Opening a prepared book of 400 scans, until it follows",
-                {},
-                lambda: trace.exists() and trace.read_text(),
-            ),
-            (
-                "Opening an unread book, until its first page shows",
-                {"LEAFTURN_CACHE": str(options.work / "none")},
-                page_shows,
-            ),
-        ):
-            trace.unlink(missing_ok=True)
-            shutil.rmtree(options.work / "none", ignore_errors=True)
-            variables = os.environ | environment | cache | {"LEAFTURN_DATA": str(options.work / "data")}
-            started = time.perf_counter()
-            with servers.running(PROGRAM, book, "--trace", trace, env=variables) as process:
-                servers.wait_for(done, work)
-                seconds = time.perf_counter() - started
-                size = megabytes(process.pid)
-            yield work, f"{seconds:.1f} s" if cache else f"{seconds:.1f} s, {size:.0f} MB"
-
-
-PARTS: list[Callable[[argparse.Namespace], Rows]] = [
-    reading,
-    books,
-    notes,
-    aligning,
-    hearing,
-    microphone,
-    window,
-    opening,
-]
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("work", type=Path)
-    parser.add_argument("parts", nargs="*", help=f"default: {' '.join(part.__name__ for part in PARTS)}")
-    parser.add_argument("--book", type=Path, required=True, help="a PDF of many pages of piano music")
-    parser.add_argument("--bench", type=Path, required=True, help="the benchmark's folder")
-    options = parser.parse_intermixed_args()
-    options.work.mkdir(parents=True, exist_ok=True)
-    os.environ["LEAFTURN_CACHE"] = str(options.work / "cache")
-    if len(options.parts) == 1:
-        table(("Work", "Measured"), {part.__name__: part for part in PARTS}[options.parts[0]](options))
-        return
-    for name in options.parts or [part.__name__ for part in PARTS]:  # each in a process of its own
-        subprocess.run(
-            [sys.executable, "-m", __spec__.name, options.work, name, "--book", options.book, "--bench", options.bench],
-            check=True,
-        )
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(__doc__, [notes, aligning, hearing, microphone, window])

@@ -1,9 +1,12 @@
 """Generated playing, for benchmarks."""
 
+from pathlib import Path
+
 import numpy as np
 
 from leafturn.models.sheet import CONFIDENT
 from leafturn.offline import Note, Performance, Sheet
+from leafturn.offline.exports.midi import write_notes
 
 SLIP_CHANCE = 0.02  # that a note is a semitone high
 RESTART_CHANCE = 1 / 150  # after each column
@@ -42,3 +45,8 @@ def practice(sheet: Sheet, seconds: float, columns: list[int] | None = None) -> 
             column = max(column - int(rng.integers(*RESTART_COLUMNS)), 0)
             now += RESTART_PAUSE
     return held_briefly(notes, now)
+
+
+def save(path: Path, performance: Performance) -> Path:
+    write_notes(path, [(note.time, end, note.pitch, 64) for note, end in zip(performance.notes, performance.releases)])
+    return path

@@ -200,7 +200,7 @@ class Controller:
         self._stage.show_score(document, paths, at)
 
     def play(self, performance: Performance, name: str, sound: np.ndarray | None = None) -> None:
-        """Listen to a performance in place of the instrument, once all is read and until the user opens another."""
+        """Listen to a performance in place of the instrument, once it can be followed, until another is opened."""
         self._session.instrument.use_replay(performance, name, sound)
 
     def listen(self, command: commands.UseKeyboard | commands.UseMicrophone) -> None:

@@ -1,20 +1,28 @@
 """What the controller needs of the computer: slow work, and devices."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from ...follower.sources.source import Source
 from ...models.performance import Performance
 from ...models.sheet import Sheet
+from ...offline.scores.excerpts import Excerpt
 from ...offline.scores.pages.document import Document
 from ..library.upkeep.labour import Labour
 
 
 class Reading:
-    """The reading of a score's pages, which ends with a `sheet` or a `failure`."""
+    """The reading of a score's pages, which ends with a `sheet` or a `failure`.
+
+    Meanwhile its `excerpt` is the latest of the pages round those `shown`, which its owner keeps up to date.
+    """
 
     def __init__(self, sheet: Sheet | None = None) -> None:
         self.sheet = sheet
         self.cached = sheet  # known at once, and good for laying the pages out until following can begin
+        self.shown: Collection[int] = ()
+        self.excerpt: Excerpt | None = None
         self.progress = "Opening"
         self.failure = ""
 

@@ -4,6 +4,7 @@ The window then never waits for Python's lock, gets back all the detector's memo
 damaged file, and can close at once.
 """
 
+import gc
 import os
 import pickle
 import signal
@@ -26,6 +27,7 @@ NICENESS = 19
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"], "1")  # little memory, and no fan to be heard
 PATIENCE = 600  # seconds of the processor's time that work at low priority may take between two reports
 WATCH_SECONDS = 1
+OBJECTS_BETWEEN_SWEEPS = 50_000  # imports make many lasting objects, and sweeping them slows the start
 CLOSED = "The score was closed."
 KILLED = "The reading was killed, perhaps for lack of memory. Open the score again to go on."
 
@@ -55,7 +57,7 @@ class Worker:
     def call(self, function: Callable[..., T], *arguments: object, progress: Callable[..., object] | None = None) -> T:
         """Wait for a module's function to run in the other process.
 
-        With `progress` it is given a `progress` too, whose calls are passed on here, and wait until that returns.
+        With `progress` it is given a `progress` too, whose calls are passed on here, and return what that returns.
 
         Raises:
             LeafturnError: It failed, its process died, or the Worker was closed. Only the last is for good.
@@ -64,8 +66,7 @@ class Worker:
             try:
                 answer = self._ask((function, arguments, progress is not None))
                 while isinstance(answer, _Report) and progress:
-                    progress(*answer.arguments)
-                    answer = self._ask(None)
+                    answer = self._ask(progress(*answer.arguments))
             except BaseException:
                 self._end_process()
                 raise
@@ -143,6 +144,7 @@ def serve(low_priority: bool) -> None:
     if low_priority and sys.platform != "win32":
         os.nice(NICENESS)
     hush_pillow()
+    gc.set_threshold(OBJECTS_BETWEEN_SWEEPS)
     link = _Link()
     if low_priority:
         threading.Thread(target=link.watch, daemon=True).start()
@@ -178,9 +180,9 @@ class _Link:
     def send(self, answer: object) -> None:
         _send(answer, self._answers)
 
-    def report(self, *arguments: object) -> None:
+    def report(self, *arguments: object) -> Any:
         self.send(_Report(arguments))
-        self.receive()
+        return self.receive()
 
     def watch(self) -> None:
         """Nobody is there to give up on a file that hangs its parser."""

@@ -93,13 +93,14 @@ class RemoteScreens:
         return Frame(snapshot, controller.document, self._edition_of(snapshot), controller.leafing(screen.name))
 
     def _edition_of(self, snapshot: Snapshot) -> str:
-        """The end of a reading may put pages upright."""
+        """A reading may put pages upright, and those on screen first."""
         document = self._controller.document
         if document is None or isinstance(snapshot.scene, LibrarySnapshot):
             self._edition = ((), "")
             return ""
-        inputs = (snapshot.scene.music.document, document, self._controller.position is None)
+        music = snapshot.scene.music
+        inputs = (music.document, document, [document.posture(part.band.page) for part in music.bands])
         if inputs != self._edition[0]:
             postures = [document.posture(page) for page in range(len(document))]
-            self._edition = (inputs, token_of((snapshot.scene.music.document, postures)))
+            self._edition = (inputs, token_of((music.document, postures)))
         return self._edition[1]

@@ -66,7 +66,7 @@ class Document(ABC):
         """The page `height` pixels high: RGB to be shown, or grey and without annotations to be read."""
 
     def posture(self, page: int) -> Posture:
-        """What is done to the file's page to put it right. It changes once at most, when the score is first read."""
+        """What is done to the file's page to put it right. It changes only while the score is first read."""
         return AS_FILED
 
     def put_right(self, sheet: Sheet) -> None:  # noqa: B027  (engraved pages are right already)

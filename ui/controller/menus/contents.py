@@ -34,9 +34,7 @@ def contents_menu(score: OpenScore, screen: str, show: Show) -> Panel | None:
 def pages_menu(
     document: Document, pages: Pages, screen: str, labels: Sequence[str], bookmarked: Collection[int] = ()
 ) -> Menu:
-    leaves = pages.stand.sheet.leaves
-    unread = leaves["page"][leaves["unread"]].tolist()
-    icons = dict.fromkeys(bookmarked, "bookmark") | dict.fromkeys(unread, "triangle-alert")
+    icons = dict.fromkeys(bookmarked, "bookmark") | dict.fromkeys(pages.unreadable(), "triangle-alert")
     shown = pages.shown(screen)
     rows = (
         Row(label, GoToPage(page), icon=icons.get(page, ""), chosen=page in shown, picture=_picture(document, page))

@@ -169,7 +169,7 @@ class PlayingScene(Scene):
                     self._turn(screen.name, BACK if across < MARGIN else FORWARD)
             case commands.StepBar(direction=direction) if self.ready:
                 self._point_at(neighbouring_bar(self.stand.sheet, self.stand.position.column, direction))
-            case commands.GoToBar(number=number) if self.ready:
+            case commands.GoToBar(number=number) if self.ready and not self.pages.pending:
                 self._go_to_bar(number)
             case commands.PageFailed(message=message):
                 self._page_failure = message
@@ -275,7 +275,7 @@ class PlayingScene(Scene):
 
     def _unread_here(self, screen: ScreenState) -> str:
         sheet = self.stand.sheet
-        unread = sheet.leaves["page"][sheet.leaves["unread"]].tolist()
+        unread = self.pages.unreadable()
         pages = [page for page in self.pages.shown(screen.name) if page in unread]
         if not pages:
             return ""

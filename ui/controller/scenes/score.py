@@ -64,7 +64,7 @@ class ScoreScene(PlayingScene):
         if not self._written_on and self.score.tick():  # another program has saved the file
             self._picking = None
             self._omissions_told = False
-        if self.ready and not self._omissions_told:
+        if self.score.ready and not self._omissions_told:
             self._omissions_told = True
             if left_out := omissions(self.document, self.score.sheet):
                 self._session.say(left_out)
@@ -271,7 +271,8 @@ class ScoreScene(PlayingScene):
         reading = self.score.reading
         if reading.failure:
             return reading.failure, True
-        return None if self.ready else (reading.progress, False)
+        waiting = not self.ready or self.pages.pending.issuperset(self.pages.shown(None))
+        return (reading.progress, False) if waiting else None
 
     def _remarks(self, state: str) -> tuple[list[str], bool]:
         score = self.score
@@ -280,4 +281,6 @@ class ScoreScene(PlayingScene):
             parts.append(f"Loop: {bars_named(score.sheet, score.loop)}")
         if score.no_repeats:
             parts.append("No repeats")
+        if self.pages.pending:
+            parts.append(score.reading.progress)
         return parts, score.loop is not None

@@ -6,9 +6,11 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from ....follower.position import State
 from ....follower.stand import Stand
 from ....models.errors import LeafturnError
 from ....models.sheet import Sheet
+from ....offline.scores.excerpts import Excerpt
 from ....offline.scores.pages.document import Document
 from ...library.marks import (
     Mark,
@@ -29,10 +31,13 @@ from .pages import Pages
 from .watching import Watch, recognise, recognise_at_last
 
 LOOP_MARGIN = 2  # bars on either side of a loop
+QUICK_COLUMNS = 10_000  # a Sheet of so many is taken up between two notes,
+GAP_SECONDS = 1.0  # and a larger one after so long a silence, if it can wait
 
 
 class OpenScore:
-    """Until the reading arrives its sheet has only the pages, so that they can be turned meanwhile.
+    """Until the reading arrives its sheet has only the pages, so that they can be turned meanwhile. Then it has
+    the music of those round the screens, which can be followed, and at last that of all.
 
     When another program saves the file it is opened again, so `document`, `key` and `pages` may change at any `tick`.
     Where a method takes a screen's name, None means the first screen.
@@ -81,6 +86,7 @@ class OpenScore:
         self._opened_at = self._followed_from = session.now
         self._exact_start = at is not None  # the cursor goes there. Otherwise only the page is opened
         self._start_is_final = at is not None  # and not just what is known before the score is recognised
+        self._excerpt: Excerpt | None = None  # that was last taken up
         self._go_to_start()
         self._take_up_reading()
         session.library.refresh_soon()  # last, because it holds the database
@@ -121,13 +127,19 @@ class OpenScore:
         return self._unmarked
 
     @property
-    def ready(self) -> bool:
+    def followed(self) -> bool:
+        """Whether it has any music yet."""
         return len(self.sheet.columns) > 0
+
+    @property
+    def ready(self) -> bool:
+        """Whether it has all of it, so that its bars, pieces and columns are final."""
+        return self.followed and not self.pages.pending
 
     def place(self, screen: str | None = None) -> Place:
         """The cursor's, if its page is on the screen, and else the corner of the earliest page that is."""
         shown = self.pages.shown(screen)
-        if self.ready:
+        if self.followed:
             cursor = place_of(self.sheet, self.stand.position.column)
             if cursor.page in shown:
                 return cursor
@@ -260,20 +272,44 @@ class OpenScore:
 
     def _untouched(self) -> bool:
         """Whether it has been neither turned, pointed at nor played from since it was opened."""
-        played = self.ready and self._session.instrument.last_note > self._followed_from
+        played = self.followed and self._session.instrument.last_note > self._followed_from
         return self.place() == self._opening and not played
 
     def _take_up_reading(self) -> None:
-        """If it has just arrived. A score that is new and has not been turned opens at its first music."""
-        if self.ready or self.reading.sheet is None:
+        """Whatever of it has just arrived."""
+        if self.ready:
             return
+        reading = self.reading
+        if sheet := reading.sheet:
+            if not self._can_wait_for(sheet):
+                self._take_up(sheet, frozenset())
+        elif (excerpt := reading.excerpt) and excerpt is not self._excerpt:
+            self._excerpt = excerpt
+            self._take_up(*excerpt)
+        reading.shown = [page for screen in (None, *self._session.screens) for page in self.pages.shown(screen)]
+
+    def _can_wait_for(self, sheet: Sheet) -> bool:
+        """Taking up a thick book would hold the cursor back for a moment."""
+        session = self._session
+        in_phrase = session.now < session.instrument.last_note + GAP_SECONDS
+        near = {page + step for page in self.reading.shown for step in (-1, 0, 1)}
+        served = self.stand.position.state == State.FOLLOWING and self.pages.pending.isdisjoint(near)
+        return len(sheet.columns) > QUICK_COLUMNS and in_phrase and served
+
+    def _take_up(self, sheet: Sheet, pending: frozenset[int]) -> None:
+        """A score that is new and has not been turned opens at its first music."""
         page = self.place().page
         untouched = self._untouched()
-        self._unmarked = self.reading.sheet
-        music_shown = bool(set(self.pages.shown(None)) & set(self._unmarked.strips["page"].tolist()))
-        as_unread = self.reading.cached is None and music_shown
+        self.document.put_right(sheet)
+        self._unmarked = sheet
         marked_sheet = self._apply_marks()
-        self.pages = Pages(self._session, self.key, marked_sheet, self.within, as_unread=as_unread)
+        if self.followed:
+            self.pages.grow(marked_sheet, self.within, pending)
+            self._opening = self.place() if untouched else self._opening
+            return
+        music_shown = bool(set(self.pages.shown(None)) & set(sheet.strips["page"].tolist()))
+        as_unread = self.reading.cached is None and music_shown
+        self.pages = Pages(self._session, self.key, marked_sheet, self.within, as_unread=as_unread, pending=pending)
         self._followed_from = self._session.now
         if untouched:
             self._go_to_start()
@@ -358,7 +394,7 @@ class OpenScore:
             self._revise()
 
     def _revise(self) -> None:
-        if self.ready:
+        if self.followed:
             marked_sheet = self._apply_marks()
             self.pages.revise(marked_sheet, self.within)
 

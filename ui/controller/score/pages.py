@@ -6,7 +6,7 @@ import numpy as np
 
 from ....follower.layout.geometry import Box, Geometry, LayoutKind, ShownBand
 from ....follower.layout.spreading import PageSize
-from ....follower.layout.view import Layout, Need
+from ....follower.layout.view import Layout, Need, Screen
 from ....follower.position import State
 from ....follower.stand import Stand
 from ....models.sheet import JumpKind, Sheet
@@ -31,27 +31,48 @@ WAYS = {
 
 
 class Pages:
-    """With `as_unread`, a screen shows the pages as it did before they were read, until none of its lines is left."""
+    """With `as_unread`, a screen shows the pages as it did before they were read, until none of its lines is left.
+
+    So does every screen for as long as any page is `pending`, because margins and sizes are those of the whole book.
+    """
 
     def __init__(
-        self, session: Session, document: str, sheet: Sheet, within: range | None = None, *, as_unread: bool = False
+        self,
+        session: Session,
+        document: str,
+        sheet: Sheet,
+        within: range | None = None,
+        *,
+        as_unread: bool = False,
+        pending: frozenset[int] = frozenset(),
     ) -> None:
         self.stand = Stand(sheet, within=within)
+        self.pending = pending  # pages whose music is still to come
         self._session = session
         self._document = document
         self._geometries: dict[str, Geometry] = {}
         self._laid_out: dict[str, tuple[Layout, Music]] = {}  # a layout changes far more seldom than it is asked for
         self._as_unread: dict[str, tuple[int, ...]] = dict.fromkeys(session.screens if as_unread else (), ())
+        self._may_scroll = not pending
         self.fit_screens()
 
+    def grow(self, sheet: Sheet, within: range | None, pending: frozenset[int]) -> None:
+        """Take the music of other pages. The cursor and all that is on the screens stay where they are."""
+        self.pending = pending
+        self._as_unread = dict.fromkeys(self._session.screens, ())
+        self.stand.grow(sheet, self._screens_for(sheet), within)
+
     def fit_screens(self) -> None:
-        self._geometries = {name: self._geometry(screen) for name, screen in self._session.screens.items()}
-        self.stand.set_screens({name: geometry.screen for name, geometry in self._geometries.items()})
+        self.stand.set_screens(self._screens_for(self.stand.sheet))
         self.stand.set_lead(self._session.settings.lead)
-        self._laid_out.clear()
 
     def fit_to_reading(self) -> None:
         """Crop and spread the pages of each screen that has just replaced all its lines: none is seen to move."""
+        if self.pending:
+            return
+        if not self._may_scroll and not self._session.playing:
+            self._may_scroll = True
+            self.fit_screens()
         for name, before in list(self._as_unread.items()):
             strips = self.stand.layout_on(name).strips if name in self._geometries else ()
             self._as_unread[name] = strips
@@ -77,6 +98,11 @@ class Pages:
     def shown(self, screen: str | None) -> list[int]:
         """The pages on a screen, or on the first, apart from the inset's."""
         return [band.page for band in self.stand.layout_on(screen).view if not band.inset]
+
+    def unreadable(self) -> list[int]:
+        """The pages that were tried, and could be read only in part or not at all."""
+        leaves = self.stand.sheet.leaves
+        return [page for page in leaves["page"][leaves["unread"]].tolist() if page not in self.pending]
 
     def leafing(self, screen: ScreenState) -> Leafing:
         geometry = self._geometries[screen.name]
@@ -138,21 +164,26 @@ class Pages:
                     boxes.append(start._replace(width=end.left + end.width - start.left))
         return boxes
 
-    def _geometry(self, screen: ScreenState) -> Geometry:
+    def _screens_for(self, sheet: Sheet) -> dict[str, Screen]:
+        self._geometries = {name: self._geometry(sheet, screen) for name, screen in self._session.screens.items()}
+        self._laid_out.clear()
+        return {name: geometry.screen for name, geometry in self._geometries.items()}
+
+    def _geometry(self, sheet: Sheet, screen: ScreenState) -> Geometry:
         settings = self._session.settings_on(screen)
         return Geometry(
-            self.stand.sheet,
+            sheet,
             screen.shape,
-            layout=settings.layout,
+            layout=settings.layout if self._may_scroll or settings.layout != LayoutKind.SCROLL else LayoutKind.HALF,
             zoom=settings.zoom,
             crop=settings.crop,
-            as_unread=screen.name in self._as_unread,
+            as_unread=bool(self.pending) or screen.name in self._as_unread,
         )
 
     def _frame(self, need: Need, bands: tuple[ShownBand, ...]) -> Frame:
         (part,) = (part for part in bands if part.band.inset)
-        bar = self.stand.sheet.point(need.column)["bar"]
-        return Frame(part.shown, f"{WAYS[need.jump]}: bar {bar}, p. {part.band.page + 1}")
+        bar = "" if self.pending else f"bar {self.stand.sheet.point(need.column)['bar']}, "  # counted from the start
+        return Frame(part.shown, f"{WAYS[need.jump]}: {bar}p. {part.band.page + 1}")
 
     def _ahead(self, geometry: Geometry, layout: Layout) -> tuple[PageSize, ...]:
         """The pages that a turn or a written jump may bring next."""
