@@ -48,7 +48,7 @@ def test_a_trill_does_not_derail_its_neighbours(score, tmp_path):
     assert [note["onset"] for note in found.notes] == pytest.approx(
         [note.time for chord in played for note in chord], abs=0.001
     )
-    assert len(found.extra) == 18
+    assert (len(found.extra), [note["kind"] for note in found.ornaments]) == (0, ["trill"] * 18)
 
 
 @pytest.mark.parametrize("times", [1, 2])

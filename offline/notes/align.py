@@ -1,25 +1,31 @@
 """When each note of a symbolic score was played, and which were left out or added."""
 
-from collections import Counter
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ...follower.dtw.shifts import unshifted
 from ...models.errors import LeafturnError
-from ...models.performance import PLAYED, Performance
+from ...models.performance import Performance
 from ...models.sheet import Table
 from ..alignment.align import WrongPieceError
-from .matching import Matching, bars_played, match, shift_from
+from .listing import Timed, as_played, inferred, listed
+from .matcher.failures import find_failures
+from .matcher.matching import Matching, match
 from .recording import Recording
-from .results import NoteAlignment, Row, keystrokes_besides, plain
+from .results import NoteAlignment
 from .score import Score, read_score
-from .unfolding import unfold
-from .unheard import inferred_times, unheard_rows
+from .unheard import with_unheard
+
+if TYPE_CHECKING:
+    from .frames import Warp
 
 METHODS = ("matcher", "eife", "tafe", "seba")
-LEAST_SHARE = 0.5  # of the played notes that are in the score, if it is the same piece
-LEAST_FIT = 0.3  # the same, for SEBA: other pieces reach 0.28, and the right one about 0.6
+LEAST_FIT = 0.3  # by SEBA: other pieces reach 0.28, and the right one about 0.6
+EXCERPT = 0.9  # the share of the score's length, below which a method that warps is given only what was played
 
 
 def align_notes(
@@ -49,21 +55,27 @@ def align_notes(
         raise LeafturnError(f"There is no method '{method}' for aligning to notes. Choose from {', '.join(METHODS)}.")
     written = score if isinstance(score, Score) else read_score(score)
     recording = Recording(performance, Path(transcription) if transcription else None)
-    if method != "seba":  # which needs no transcription
-        recording.retune(shift_from(written.notes, recording.heard.notes))
+    if method == "seba":  # which finds no shift, and needs a transcription only to tell which repeats were taken
+        unfolded = match(written, recording.heard.notes).score if len(written.jumps) else written
+        return listed(method, written, unfolded, [_by_seba(unfolded, recording, 0)], [], None, 0)
 
-    unfolded = unfold(written, bars_played(written, recording.heard.notes)) if len(written.jumps) else written
-    notes = unfolded.notes
-
+    matching = match(written, recording.heard.notes)
     method = method or _default_method(recording, is_transcribed=bool(transcription))
-    if method in ("matcher", "eife"):
-        timed, extra = _by_notes(notes, recording, infer=method == "eife")
-    else:
-        timed = _by_seba(notes, recording) if method == "seba" else _by_tafe(notes, recording)
-        extra = []
-    listed = _listed(notes, written.notes["onset"][notes["row"]], timed)
-    heard = None if method == "seba" else recording.heard
-    return NoteAlignment(method, listed, extra, [], [], [], recording.shift, unfolded, heard)
+    if method == "seba":  # the transcriber knows only pianos, so SEBA itself says whether this is the piece
+        shift = matching.shift if matching.is_this_piece else 0
+        timed = [_by_seba(_excerpt(matching, recording.heard.duration), recording, shift)]
+        return listed(method, written, matching.score, timed, [], None, shift)
+
+    if not matching.is_this_piece:
+        raise WrongPieceError("The performance is not of this score: no passage of it fits for long. Check both files.")
+    heard = replace(recording.heard, notes=[unshifted(note, matching.shift) for note in recording.heard.notes])
+    if method == "tafe":
+        timed = [_by_tafe(_excerpt(matching, heard.duration), heard.surely_played())]
+        return listed(method, written, matching.score, timed, [], heard, matching.shift)
+    timed = [as_played(take, heard) for take in matching.takes]
+    if method == "eife":
+        timed = [with_unheard(*attempt, recording.sound, matching.shift) for attempt in zip(timed, matching.takes)]
+    return listed(method, written, matching.score, timed, find_failures(matching), heard, matching.shift)
 
 
 def _default_method(recording: Recording, *, is_transcribed: bool) -> str:
@@ -72,91 +84,41 @@ def _default_method(recording: Recording, *, is_transcribed: bool) -> str:
     return "eife" if is_transcribed or recording.is_piano() else "seba"
 
 
-def _by_notes(notes: Table, recording: Recording, *, infer: bool) -> tuple[list[Row], list[Row]]:
-    """The times and status of each score note, and the extra notes."""
-    heard = recording.heard
-    matching = match(notes, heard.notes)
-    _require_same_piece(heard, matching)
-    timed = [_as_played(heard, partner, wrong) for partner, wrong in zip(matching.partners, matching.wrong)]
-    if infer and len(unheard := unheard_rows(notes, matching)):
-        onsets, offsets = inferred_times(notes, recording, matching)
-        for row, onset, offset in zip(unheard, onsets[unheard], offsets[unheard]):
-            timed[row] = _inferred(onset, offset)
-
-    return timed, keystrokes_besides(heard, matching.partners.tolist())
+def _excerpt(matching: Matching, duration: float) -> Score:
+    """The part that the matcher found, if the performance has no room for the whole score at that tempo."""
+    score = matching.score
+    if not matching.is_this_piece or len(matching.takes) > 1:
+        return score
+    (take,) = matching.takes
+    written, played = np.ptp(take.notes["onset"]), np.ptp(take.matches["expected"])
+    is_excerpt = written * duration < EXCERPT * np.ptp(score.notes["onset"]) * played
+    return replace(score, notes=take.notes) if is_excerpt else score
 
 
-def _by_seba(notes: Table, recording: Recording) -> list[Row]:
+def _by_seba(score: Score, recording: Recording, shift: int) -> Timed:
     from . import features, frames
 
-    onsets, offsets = _stretched(notes, *features.sounding_span(recording.sound))
-    score = frames.as_performance(notes["pitch"] + recording.shift, onsets, offsets)
-    time_map, fit = frames.seba(score, recording.sound)
-    if fit < LEAST_FIT:
+    onsets, offsets = _stretched(score.notes, *features.sounding_span(recording.sound))
+    warp = frames.seba(frames.as_performance(score.notes["pitch"] + shift, onsets, offsets), recording.sound)
+    if warp.fit < LEAST_FIT:
         raise WrongPieceError("The performance is not of this score: their harmonies do not fit. Check both files.")
-    return [_inferred(onset, offset) for onset, offset in zip(time_map(onsets), time_map(offsets))]
+    return _warped(score, warp, onsets, offsets)
 
 
-def _by_tafe(notes: Table, recording: Recording) -> list[Row]:
+def _by_tafe(score: Score, heard: Performance) -> Timed:
     from . import frames
 
-    _require_same_piece(recording.heard, match(notes, recording.heard.notes))
-    heard = recording.heard.surely_played()
-    onsets, offsets = _stretched(notes, heard.notes[0].time, max(heard.releases))
-    time_map = frames.tafe(frames.as_performance(notes["pitch"], onsets, offsets), heard)
-    return [_inferred(onset, offset) for onset, offset in zip(time_map(onsets), time_map(offsets))]
+    onsets, offsets = _stretched(score.notes, heard.notes[0].time, max(heard.releases))
+    warp = frames.tafe(frames.as_performance(score.notes["pitch"], onsets, offsets), heard)
+    return _warped(score, warp, onsets, offsets)
+
+
+def _warped(score: Score, warp: "Warp", onsets: np.ndarray, offsets: np.ndarray) -> Timed:
+    outcomes = map(inferred, warp.times(onsets), warp.times(offsets), warp.confidence(onsets))
+    return Timed(score.notes, score.bars, list(outcomes), ornaments={})
 
 
 def _stretched(notes: Table, start: float, end: float) -> tuple[np.ndarray, np.ndarray]:
     """The notes' onsets and offsets, at the even tempo that fills the time from `start` to `end`."""
     span = [notes["onset"].min(), notes["offset"].max() + 1e-6]
     return np.interp(notes["onset"], span, [start, end]), np.interp(notes["offset"], span, [start, end])
-
-
-def _require_same_piece(heard: Performance, matching: Matching) -> None:
-    sure = np.array([note.certainty >= PLAYED for note in heard.notes], bool)
-    paired = np.isin(np.arange(len(sure)), matching.partners[~matching.wrong])
-    share = (paired & sure).sum() / max(min(sure.sum(), len(matching.partners)), 1)
-    if share < LEAST_SHARE:
-        raise WrongPieceError(
-            f"The performance is not of this score: only {share:.0%} of the notes fit. Check both files."
-        )
-
-
-def _as_played(heard: Performance, partner: int, wrong: bool) -> Row:
-    if partner < 0:
-        return {"onset": None, "offset": None, "status": "missing"}
-    note = heard.notes[partner]
-    return {
-        "onset": note.time,
-        "offset": heard.releases[partner],
-        "velocity": note.velocity,
-        "status": "wrong" if wrong else "matched",
-        "played_pitch": note.pitch,
-        "keystroke": partner,
-    }
-
-
-def _inferred(onset: float, offset: float) -> Row:
-    return {"onset": onset, "offset": offset, "status": "inferred"}
-
-
-def _listed(notes: Table, score_onsets: np.ndarray, timed: list[Row]) -> list[Row]:
-    """Each note as it is written, and as it was played. `score_onsets` are those before unfolding."""
-    listed = []
-    holders: dict[int, str] = {}
-    passes_of: Counter[str] = Counter()
-    for note, score_onset, times in zip(notes, score_onsets, timed):
-        passes_of[note["name"]] += 1
-        written = {
-            "id": note["name"],
-            "pass": passes_of[note["name"]],
-            "pitch": note["pitch"],
-            "score_onset": score_onset,
-            "beat": note["beat"],
-            "beats": note["beats"],
-        }
-        if "keystroke" in times and holders.setdefault(times["keystroke"], note["name"]) != note["name"]:
-            times["unison"] = holders[times["keystroke"]]
-        listed.append(plain(written | times | {"attempt": 1}))
-    return listed

@@ -1,12 +1,13 @@
 """The two methods that align frame by frame, by DTW: SEBA on sound, and TAFE on piano rolls (Simonetta et al. 2021)."""
 
-from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from ...models.performance import PITCHES, Note, Performance
 from ...models.transcriber.spectra import KEYS
 from .features import FRAME_RATE, TINY, features
+from .matcher.confidence import logistic
 from .multiscale import multiscale_dtw
 from .synthesis import RATE, synthesise
 
@@ -18,7 +19,24 @@ ROLL_RATE = 50  # frames a second
 HELD = 1  # a key's value in a piano roll
 STRUCK = 2
 
-TimeMap = Callable[[np.ndarray], np.ndarray]  # from the score's seconds to the performance's
+FIT_SECONDS = 0.5  # either side of a note, over which the fit gives its confidence
+EVEN_FIT = 0.3  # at which a note is as likely within 0.1 s of its time as not,
+FIT_ODDS = 6.0  # and the log of the odds for each unit more
+
+
+class Warp(NamedTuple):
+    """A path of DTW, with an entry for each of the score's frames."""
+
+    written: np.ndarray  # the score's seconds
+    played: np.ndarray  # the performance's: the mean of those that the frame is paired with
+    fits: np.ndarray  # the correlation of the two round it
+    fit: float  # and along the whole path, where 0 is no better than at random
+
+    def times(self, written: np.ndarray) -> np.ndarray:
+        return np.interp(written, self.written, self.played)
+
+    def confidence(self, written: np.ndarray) -> np.ndarray:
+        return logistic(FIT_ODDS * (np.interp(written, self.written, self.fits) - EVEN_FIT))
 
 
 def as_performance(pitches: np.ndarray, onsets: np.ndarray, offsets: np.ndarray) -> Performance:
@@ -26,33 +44,21 @@ def as_performance(pitches: np.ndarray, onsets: np.ndarray, offsets: np.ndarray)
     return Performance(notes, offsets.tolist(), float(offsets.max()))
 
 
-def seba(score: Performance, sound: np.ndarray) -> tuple[TimeMap, float]:
-    """Synthesise the score, and warp it to the sound by a harmonic and an onset distance.
-
-    Also returns how much better the two fit along the path than at random, from 0 to 1.
-    """
+def seba(score: Performance, sound: np.ndarray) -> Warp:
+    """Synthesise the score, and warp it to the sound by a harmonic and an onset distance."""
     start = max(score.notes[0].time - PAD, 0)
     end = score.duration + PAD
     samples = slice(int(start * RATE), int(end * RATE))
     written = features(synthesise(score, RINGING)[samples])
     recorded = features(sound[samples])
     path = multiscale_dtw(written, recorded, harmonic=KEYS)
-    fit = _correlation(written[:, :KEYS], recorded[:, :KEYS], path[::FIT_SAMPLING])
-    return _time_map(path / FRAME_RATE + start), fit
+    return _warp(written[:, :KEYS], recorded[:, :KEYS], path, FRAME_RATE, start)
 
 
-def tafe(score: Performance, heard: Performance) -> TimeMap:
+def tafe(score: Performance, heard: Performance) -> Warp:
     """Warp the score's piano roll to the transcription's, by cosine distance."""
-    path = multiscale_dtw(_piano_roll(score), _piano_roll(heard), harmonic=PITCHES)
-    return _time_map(path / ROLL_RATE)
-
-
-def _correlation(first: np.ndarray, second: np.ndarray, path: np.ndarray) -> float:
-    """Of the frames that a path pairs."""
-    in_first, in_second = path.T
-    one = first[in_first] - first.mean(0)
-    other = second[in_second] - second.mean(0)
-    return float((one * other).sum() / (np.linalg.norm(one) * np.linalg.norm(other) + TINY))
+    written, played = _piano_roll(score), _piano_roll(heard)
+    return _warp(written, played, multiscale_dtw(written, played, harmonic=PITCHES), ROLL_RATE, 0)
 
 
 def _piano_roll(performance: Performance) -> np.ndarray:
@@ -66,9 +72,20 @@ def _piano_roll(performance: Performance) -> np.ndarray:
     return roll
 
 
-def _time_map(path: np.ndarray) -> TimeMap:
-    """`path` is in seconds. A time in the score goes to the mean of those that it is paired with."""
-    in_score, in_performance = path.T
-    score_times, groups = np.unique(in_score, return_inverse=True)
-    played_times = np.bincount(groups, in_performance) / np.bincount(groups)
-    return lambda times: np.interp(times, score_times, played_times)
+def _warp(written: np.ndarray, played: np.ndarray, path: np.ndarray, rate: float, start: float) -> Warp:
+    """From two sides' frames, which begin at `start` seconds, and the path between them."""
+    frames, groups = np.unique(path[:, 0], return_inverse=True)
+    partners = np.bincount(groups, path[:, 1]) / np.bincount(groups)
+
+    in_score, in_performance = path[::FIT_SAMPLING].T
+    one = written[in_score] - written.mean(0)
+    other = played[in_performance] - played.mean(0)
+    products = np.stack([(one * other).sum(1), (one * one).sum(1), (other * other).sum(1)], 1)
+    sums = np.cumsum(np.pad(products, ((1, 0), (0, 0))), 0, float)
+    firsts, stops = (np.searchsorted(in_score, frames + side * FIT_SECONDS * rate) for side in (-1, 1))
+    fits = _correlation(*(sums[stops] - sums[firsts]).T)
+    return Warp(frames / rate + start, partners / rate + start, fits, float(_correlation(*sums[-1])))
+
+
+def _correlation(shared: np.ndarray, one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    return shared / (np.sqrt(one * other) + TINY)

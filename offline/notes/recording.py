@@ -1,13 +1,11 @@
 """A performance as notes and as sound, each made when a method first needs it."""
 
-from dataclasses import replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
 
-from ...follower.dtw.shifts import unshifted
 from ...models.performance import Performance
 from ..performances.midi import is_midi
 from ..performances.reading import read_performance
@@ -22,13 +20,7 @@ class Recording:
     def __init__(self, source: str | PathLike[str] | Performance, transcription: Path | None) -> None:
         self._source = source if isinstance(source, Performance) else Path(source)
         self.is_midi = isinstance(self._source, Performance) or is_midi(self._source)
-        self.shift = 0  # semitones by which `sound` is above the keys that were struck
         self._transcription = transcription
-
-    def retune(self, shift: int) -> None:
-        """The piano sounds so many semitones above its keys, which `heard` gives from now on."""
-        self.shift = shift
-        self.heard = replace(self.heard, notes=[unshifted(note, shift) for note in self.heard.notes])
 
     @cached_property
     def heard(self) -> Performance:

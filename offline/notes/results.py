@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ...models.performance import PLAYED, Performance
+from ...models.sheet import Table
 from .score import Score, placed
 
 DIGITS = 6  # of a time: a microsecond
@@ -23,9 +24,10 @@ class NoteAlignment:
     Attributes:
         method: The one that was used.
         notes: The score's notes in playing order, with written repeats unfolded. Each has `id`, `pass`, `pitch`,
-            `score_onset`, `beat`, `beats`, `onset`, `offset`, `confidence`, `attempt` and `status`: "matched", "wrong",
-            "inferred" or "missing". The first two also have `played_pitch`, `velocity` and `keystroke`. Where voices
-            share a key, all but one have `unison`, the id of that one.
+            `score_onset`, `beat`, `beats`, `bar`, `beat_in_bar`, `staff`, `voice`, `onset`, `offset`, `confidence`,
+            `attempt` and `status`: "matched", "wrong", "inferred" or "missing". The first two also have `played_pitch`,
+            `velocity` and `keystroke`. Where voices share a key, all but one have `unison`, the id of that one.
+            A note that several attempts cover is from the one that went on furthest.
         extra: Played notes that belong to no score note: `pitch`, `onset`, `offset`, `velocity` and `keystroke`.
         ornaments: The further notes of trills and tremolos. Each is like an extra note, and has its `kind`, and the
             written note's `id`, `pass` and `attempt`.
@@ -35,6 +37,7 @@ class NoteAlignment:
             their notes that were paired.
         shift: The semitones by which the instrument sounded above the score. It is taken off the played pitches.
         score: The score unfolded, with a row in its own `notes` for each of these.
+        attempt_bars: For each attempt, the bars with the repeats as it takes them. Its `beat` is on their clock.
         performance: The played notes, or None if the method transcribes none.
     """
 
@@ -46,21 +49,23 @@ class NoteAlignment:
     failures: list[Row]
     shift: int
     score: Score = field(repr=False, compare=False)
+    attempt_bars: list[Table] = field(repr=False, compare=False)
     performance: Performance | None = field(repr=False, compare=False)
 
     @cached_property
     def path(self) -> list[Row] | None:
-        """A point on the page for each chord, at its first note. None for a MIDI score, which is not engraved."""
+        """A point on the page for each chord of each attempt. None for a MIDI score, which is not engraved."""
         engraved = placed(self.score)
         sheet = engraved.sheet
         if sheet is None:
             return None
-        starts: dict[tuple[int, int], float] = {}
-        for column, note in zip(engraved.notes["column"].tolist(), self.notes):
-            if note["onset"] is not None:
-                chord = (column, note["pass"])
+        columns = dict(zip(engraved.notes["name"], engraved.notes["column"].tolist()))
+        starts: dict[tuple[int, int, int], float] = {}
+        for note in (note for attempt in self.attempts for note in attempt["notes"]):
+            if note["onset"] is not None and note["id"] in columns:
+                chord = (columns[note["id"]], note["pass"], note["attempt"])
                 starts[chord] = min(starts.get(chord, np.inf), note["onset"])
-        in_order = sorted((time, column) for (column, _), time in starts.items())
+        in_order = sorted((time, column) for (column, _, _), time in starts.items())
         return [plain({"time": time, **sheet.point(column)}) for time, column in in_order]
 
     @property

@@ -3,26 +3,47 @@
 import numpy as np
 
 from ...models.sheet import Table
-from .matching import Matching
-from .recording import Recording
-from .timing import warped
+from .listing import Timed, inferred
+from .matcher.matching import Take
+from .matcher.reference import NONE
+from .matcher.timing import warped
+from .synthesis import RATE
 
 CLEAR_RECORDING = 0.97  # where this share of the notes is heard, one that is not was not played
 PARTIALS = (12, 19, 24, 28)  # a note this far above another in its chord may be hidden by it
-MARGIN = 2  # the score's seconds before the first paired note and after the last, in which others were played
 CUT_PACE = 0.2  # of the usual time for a chord: a passage that took less was left out
 SHORTEST = 0.03  # seconds
 
 
-def unheard_rows(notes: Table, matching: Matching) -> np.ndarray:
-    """The unmatched notes that were probably played all the same."""
+def with_unheard(timed: Timed, take: Take, sound: np.ndarray, shift: int) -> Timed:
+    """Time the notes that were probably played though they were not heard, by warping the attempt to its sound."""
+    from . import frames
+
+    notes = take.notes
+    paired = take.matches["keystroke"] != NONE
+    rows = _unheard_rows(notes, paired, take.matches["expected"])
+    if not len(rows):
+        return timed
+    start = max(take.matches["expected"].min() - frames.PAD, 0)  # what lies before is not synthesised
+    expected = take.matches["expected"] - start
+    chord_onsets, firsts = np.unique(notes["onset"], return_index=True)
+    ends = np.maximum(warped(notes["offset"], chord_onsets, expected[firsts]), expected + SHORTEST)
+    warp = frames.seba(frames.as_performance(notes["pitch"] + shift, expected, ends), sound[int(start * RATE) :])
+    anchored = np.isin(notes["onset"], notes["onset"][paired])  # its chord's time is better than SEBA's
+    onsets = np.where(anchored, expected, warp.times(expected))
+    offsets = np.maximum(warp.times(ends), onsets + SHORTEST)
+    confidences = warp.confidence(expected)
+    outcomes = list(timed.outcomes)
+    for row in rows:
+        outcomes[row] = inferred(start + onsets[row], start + offsets[row], confidences[row])
+    return timed._replace(outcomes=outcomes)
+
+
+def _unheard_rows(notes: Table, paired: np.ndarray, expected: np.ndarray) -> np.ndarray:
     onsets = notes["onset"]
-    paired = matching.partners >= 0
-    paired_onsets = onsets[paired]
-    inside = (onsets >= paired_onsets[0] - MARGIN) & (onsets <= paired_onsets[-1] + MARGIN)
-    had_time = _had_time(onsets, matching.expected)
-    rows = np.flatnonzero(~paired & inside & (had_time | np.isin(onsets, paired_onsets)))
-    if paired[inside & had_time].mean() < CLEAR_RECORDING:
+    had_time = _had_time(onsets, expected)
+    rows = np.flatnonzero(~paired & ~notes["cue"] & (had_time | np.isin(onsets, onsets[paired])))
+    if paired[had_time].sum() < CLEAR_RECORDING * had_time.sum():
         return rows
     hidden = [_may_be_hidden(notes["pitch"][row], notes["pitch"][paired & (onsets == onsets[row])]) for row in rows]
     return rows[np.array(hidden, bool)]
@@ -37,16 +58,3 @@ def _had_time(onsets: np.ndarray, expected: np.ndarray) -> np.ndarray:
 
 def _may_be_hidden(pitch: int, chord: np.ndarray) -> bool:
     return bool(np.isin(np.abs(pitch - chord), PARTIALS).any())
-
-
-def inferred_times(notes: Table, recording: Recording, matching: Matching) -> tuple[np.ndarray, np.ndarray]:
-    """An onset and an offset for every score note, by warping the expected ones to the sound."""
-    from . import frames
-
-    expected = matching.expected
-    chord_onsets, firsts = np.unique(notes["onset"], return_index=True)
-    ends = np.maximum(warped(notes["offset"], chord_onsets, expected[firsts]), expected + SHORTEST)
-    time_map, _ = frames.seba(frames.as_performance(notes["pitch"] + recording.shift, expected, ends), recording.sound)
-    anchored = np.isin(notes["onset"], notes["onset"][matching.partners >= 0])  # its chord's time is better than SEBA's
-    onsets = np.where(anchored, expected, time_map(expected))
-    return onsets, np.maximum(time_map(ends), onsets + SHORTEST)

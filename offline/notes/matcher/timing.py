@@ -4,14 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...models.sheet import Table
+from ....models.sheet import Table
 
+SAME_ONSET = 0.002  # the score's seconds
 SPREAD_SHARE = 0.15  # of the time between the paired chords before and after
 # In seconds.
-LEAST_SPREAD = 0.04
+LEAST_SPREAD = 0.07
 MOST_SPREAD = 0.5
 REPEATED = 0.45  # a key that is struck again so soon may belong to a trill
-LANDMARK_GAP = 1.5
+LANDMARK_GAP = 2.5
 
 
 class Prediction(NamedTuple):
@@ -19,6 +20,11 @@ class Prediction(NamedTuple):
 
     expected: np.ndarray
     spread: np.ndarray  # how loose that is
+
+
+def chords_of(notes: Table) -> np.ndarray:
+    """Each note's chord, counted from 0."""
+    return np.cumsum(np.diff(notes["onset"], prepend=notes["onset"][0]) > SAME_ONSET)
 
 
 def predict(score: Table, chords: np.ndarray, partners: np.ndarray, times: np.ndarray) -> Prediction:
@@ -57,15 +63,20 @@ def warped(times: np.ndarray, score_anchors: np.ndarray, played_anchors: np.ndar
     return np.maximum(np.interp(times, score_anchors, played_anchors) + pace * beyond, 0)
 
 
-def landmarks(partners: np.ndarray, times: np.ndarray, pitches: np.ndarray) -> np.ndarray:
-    """`partners` without the notes of trills and tremolos, which may be a turn out, where others are near."""
-    order = np.lexsort((times, pitches))
-    again_soon = (np.diff(pitches[order]) == 0) & (np.diff(times[order]) < REPEATED)
-    repeated = np.zeros(len(times), bool)
+def repeated_soon(struck: Table) -> np.ndarray:
+    """Which played notes are close to another strike of their key."""
+    order = np.argsort(struck["pitch"], kind="stable")
+    again_soon = (np.diff(struck["pitch"][order]) == 0) & (np.diff(struck["time"][order]) < REPEATED)
+    repeated = np.zeros(len(struck), bool)
     repeated[order[:-1][again_soon]] = True
     repeated[order[1:][again_soon]] = True
+    return repeated
 
-    is_landmark = (partners >= 0) & ~repeated[partners]
+
+def landmarks(partners: np.ndarray, struck: Table) -> np.ndarray:
+    """`partners` without the notes of trills and tremolos, which may be a turn out, where others are near."""
+    times = struck["time"]
+    is_landmark = (partners >= 0) & ~repeated_soon(struck)[partners]
     landmark_times = np.r_[-np.inf, np.sort(times[partners[is_landmark]]), np.inf]
     gaps = np.diff(landmark_times)[np.searchsorted(landmark_times, times[partners]) - 1]
     return np.where(is_landmark | (gaps > LANDMARK_GAP), partners, -1)

@@ -1,0 +1,74 @@
+"""How far the matcher may be believed: about the piece, about an attempt's place, and about each note."""
+
+import numpy as np
+
+from ....models.performance import PLAYED
+from ....models.sheet import Table
+from .attempts import Attempt
+from .pairing import PAIR, Pairing, lacking_share, nearest_played, share_around
+from .reference import NONE, Reference
+from .route import runs_of
+from .search import search
+from .timing import repeated_soon
+
+# Evidence, in nats. The right piece gains 1 to 2 for each note.
+CHANCE_RUN = 20.0  # what any music may gain somewhere in a score,
+CHANCE_A_NOTE = 0.5  # or, if it is short, for each of its notes
+LEAST_A_NOTE = 0.35  # beyond that, for each note of a performance of this piece,
+CERTAIN_RUN = 200.0  # unless one run has this much. Scales reached 150 in a piece that ends in them
+
+LONG_ATTEMPT = 400  # pairs, from which it is at no other passage
+LUCK = 12.0  # the gain that tells as much for an attempt as against it
+TWIN_SPREAD = 4.0  # nats
+LIKELIER_TWIN = 0.7  # the log of the odds for the route's choice, where another passage fits as well
+
+# Logistic regressions on `_signs`, fitted to published alignments with other music spliced into some.
+PAIRED = np.array([0.9, 3.8, 1.4, -3.4, -6.3, -1.0])
+UNPAIRED = np.array([-0.4, 4.0, 0.8, 2.6, -2.5, -0.1])
+
+
+def is_convincing(links: Table, struck: Table) -> bool:
+    """Whether the playing is of this score: a good part of it, or one long passage among other things."""
+    gains = np.array([run["gain"].sum() for run in runs_of(links)])
+    notes = np.count_nonzero(struck["certainty"] >= PLAYED)
+    evidence = (gains - min(CHANCE_RUN, CHANCE_A_NOTE * notes)).clip(min=0).sum()
+    return bool(evidence >= LEAST_A_NOTE * (notes - 1) or gains.max() >= CERTAIN_RUN)
+
+
+def printing_share(reference: Reference, struck: Table, attempt: Attempt) -> float:
+    """The chance that an attempt is where the route has it, and not another passage or other music."""
+    if len(attempt.links) >= LONG_ATTEMPT:
+        return 1.0
+    notes = struck[attempt.links["note"][0] : attempt.links["note"][-1] + 1]
+    is_own = np.isin(reference.keys["chord"], attempt.links["chord"])
+    anywhere = reference.starting(0)
+    own, other = (search(anywhere.with_keys(keys), notes, leap=np.inf).gain for keys in (is_own, ~is_own))
+    return float(logistic((own - max(other, LUCK)) / TWIN_SPREAD + LIKELIER_TWIN))
+
+
+def confidences(notes: Table, struck: Table, pairing: Pairing, routed: np.ndarray, owners: np.ndarray) -> np.ndarray:
+    """For each score note, the chance that its partner is the right one, or that it rightly has none.
+
+    `routed` are the partners that the route gave them, and `owners` the score notes that played ones ornament.
+    """
+    signs = _signs(notes, struck, pairing, routed, owners)
+    return logistic(np.where(pairing.partners != NONE, signs @ PAIRED, signs @ UNPAIRED))
+
+
+def _signs(notes: Table, struck: Table, pairing: Pairing, routed: np.ndarray, owners: np.ndarray) -> np.ndarray:
+    """A row for each score note."""
+    nearest = nearest_played(struck, pairing)
+    is_astray = (owners == NONE) & ~np.isin(np.arange(len(struck)), routed)
+    signs = [
+        np.ones(len(notes)),
+        pairing.margins.clip(max=PAIR) / PAIR,
+        pairing.partners == routed,
+        share_around(is_astray, struck["certainty"])[nearest],
+        lacking_share(notes, struck, pairing),
+        repeated_soon(struck)[nearest],
+    ]
+    return np.stack(signs, 1)
+
+
+def logistic(log_odds: np.ndarray | float) -> np.ndarray:
+    return (1 + np.tanh(np.divide(log_odds, 2))) / 2
