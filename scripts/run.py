@@ -10,6 +10,7 @@ from __future__ import annotations
 import hashlib
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -17,6 +18,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
 PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
+PACKAGES = ("follower", "models", "offline", "ui")
 PYTHONS = ((3, 12), (3, 11))  # python-rtmidi has no wheels for later ones
 TORCH = "torch==2.13.0"
 TORCH_CPU_INDEX = "https://download.pytorch.org/whl/cpu"
@@ -56,6 +58,10 @@ def set_up(extras: str) -> None:
         else:
             print("torch's CPU build could not be had, so its CUDA build, of 5 GB, is taken.", file=sys.stderr)
     pip(TORCH, "--editable", f"{ROOT}{extras}")
+    # Both would otherwise be compiled while the first score opens.
+    subprocess.call([str(PROGRAMS / "python"), "-m", "compileall", "-q", *(str(ROOT / name) for name in PACKAGES)])
+    if subprocess.call([str(PROGRAMS / "leafturn"), "prepare"], stdout=sys.stderr):
+        sys.exit(1)
     stamp.write_text(wanted)
 
 
@@ -65,6 +71,7 @@ def main() -> int:
         set_up("[dev]")
         return subprocess.call([str(PROGRAMS / "python"), "-m", "pytest", *arguments[1:]], cwd=ROOT)
     set_up("")
+    signal.signal(signal.SIGINT, lambda *_: None)  # leafturn gets Ctrl-C too, and would be killed while it tidies up
     return subprocess.call([str(PROGRAMS / "leafturn"), *arguments])
 
 

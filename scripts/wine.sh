@@ -13,7 +13,7 @@ folder=${LEAFTURN_WINE:-${XDG_CACHE_HOME:-$HOME/.cache}/leafturn-wine}
 export WINEPREFIX=$folder/prefix WINEDEBUG=-all
 export WINEDLLOVERRIDES='ucrtbase=n,b;mscoree,mshtml,winemenubuilder.exe,winedbg.exe='  # Wine's ucrtbase lacks what NumPy calls
 export KMP_AFFINITY=disabled  # torch would abort, asking Wine about the processors
-unset PYTHONPATH
+unset PYTHONPATH PYTHONDONTWRITEBYTECODE
 
 # Python under Wine cannot use a terminal or a file as its standard streams.
 windows() { : | wine "$@" 2>&1 | cat; }

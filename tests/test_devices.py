@@ -73,18 +73,40 @@ def opened(environment, program, demo, demo_sheet, tmp_path):
     return open_window
 
 
+def jack_ports(*options):
+    return subprocess.run(["jack_lsp", *options], capture_output=True, text=True, check=True).stdout
+
+
 @contextmanager
 def plugged_in():
-    def connected():
-        return "   " in subprocess.run(["jack_lsp", "-c", "Piano"], capture_output=True, text=True, check=True).stdout
-
     with JACK.open_output("keys", virtual=True, client_name="Piano") as port:
-        wait_for(connected, "leafturn to find the keyboard")
+        wait_for(lambda: "   " in jack_ports("-c", "Piano"), "leafturn to find the keyboard")
         yield port
+    wait_for(lambda: "RtMidi input" not in jack_ports(), "leafturn to miss the keyboard")
 
 
-def send(port, notes):
-    """As a talkative keyboard does, on an unusual channel."""
+@contextmanager
+def instrument(name):
+    """Yields a function that gives what it was sent. mido's inputs have a callback, which can crash as they close."""
+    import rtmidi  # it may not load where these tests are skipped
+
+    port = rtmidi.MidiIn(rtmidi.API_UNIX_JACK, name).open_virtual_port("in")
+    try:
+        yield lambda: [mido.Message.from_bytes(data) for data, _ in iter(port.get_message, None)]
+    finally:
+        port.delete()
+
+
+@pytest.fixture
+def synth(environment):
+    """leafturn's MIDI thru."""
+    Store().set("thru", "Synth")
+    with instrument("Synth") as synth:
+        yield synth
+
+
+def send(port, notes, synth):
+    """As a talkative keyboard does, on an unusual channel. It returns once leafturn has had them all."""
     for note, following in zip(notes, [*notes[1:], notes[-1]], strict=True):
         port.send(mido.Message("clock"))
         port.send(mido.Message("active_sensing"))
@@ -92,6 +114,8 @@ def send(port, notes):
         port.send(mido.Message("note_on", channel=9, note=note.pitch, velocity=60))
         port.send(mido.Message("note_on", channel=9, note=note.pitch, velocity=0))
         time.sleep((following.time - note.time) / 4)
+    port.send(end := mido.Message("control_change", channel=9, control=88, value=0))
+    wait_for(lambda: end in synth(), "the last note to be heard")
 
 
 def bars(demo, first, last):
@@ -100,21 +124,21 @@ def bars(demo, first, last):
     return demo.performance.notes[starts[first - 1] : starts[last]]
 
 
-def test_a_keyboard_turns_the_page_and_may_be_unplugged(opened, demo, demo_sheet):
+def test_a_keyboard_turns_the_page_and_may_be_unplugged(opened, synth, demo, demo_sheet):
     last = int(demo_sheet.bars["number"][demo_sheet.strips["page"][demo_sheet.bars["strip"]] == 0].max())
     with opened() as window:
         wait_for(lambda: window.top_of_screen().mean() > 0.02, "the first page")
         first_page = window.top_of_screen()
         with plugged_in() as port:
-            send(port, bars(demo, 1, 8))
+            send(port, bars(demo, 1, 8), synth)
             wait_for(lambda: window.points()[-1]["bar"] == 8, "the cursor")
         assert window.pages() == [0]
-        time.sleep(1.2)
         with plugged_in() as port:
-            send(port, bars(demo, 9, last - 1))
+            send(port, bars(demo, 9, last - 1), synth)
             wait_for(lambda: window.pages() == [1, 0], "a half-page turn")
             wait_for(lambda: (window.top_of_screen() != first_page).mean() > 0.03, "the next page on screen")
-            send(port, bars(demo, last, last + 5))
+            send(port, bars(demo, last, last + 5), synth)
+            wait_for(lambda: window.points()[-1]["bar"] == last + 5, "the cursor")
             wait_for(lambda: window.pages() == [1], "the rest of the page")
         window.key("k")
         wait_for(lambda: Store().takes(open_document(demo.score).content_key), "the take")
@@ -132,11 +156,10 @@ def test_with_no_midi_system_pages_turn_by_hand_and_the_place_is_kept(opened):
         assert window.pages() == [1]
 
 
-def test_midi_thru_and_the_list_of_devices(opened, program):
-    Store().set("thru", "Synth")
-    with JACK.open_input("in", virtual=True, client_name="Synth") as synth, opened(), plugged_in() as port:
+def test_midi_thru_and_the_list_of_devices(opened, synth, program):
+    with opened(), plugged_in() as port:
         message = mido.Message("note_on", note=60, velocity=99)
-        assert wait_for(lambda: port.send(message) or synth.poll(), "the note to be passed on") == message
+        assert wait_for(lambda: port.send(message) or synth(), "the note to be passed on")[0] == message
         assert "Piano:keys" in subprocess.run([program, "devices"], capture_output=True, text=True, check=True).stdout
 
 
@@ -150,7 +173,7 @@ def test_ports_open_and_close_while_notes_pour_in(environment):
                 assert heard.wait(20)
     """
     with (
-        JACK.open_input("in", virtual=True, client_name="Synth"),
+        instrument("Synth"),
         JACK.open_output("keys", virtual=True, client_name="Piano") as port,
         servers.running(sys.executable, "-c", code) as listener,
     ):
@@ -175,7 +198,7 @@ def test_sound_into_a_microphone_turns_the_page(opened, demo, demo_sheet, tmp_pa
         )
         subprocess.run(["paplay", wave], env=os.environ | pulse, check=True)
         wait_for(lambda: window.pages() == [1, 0], "a half-page turn")
-        assert window.points()[-1]["bar"] in (last - 1, last)
+        wait_for(lambda: window.points()[-1]["bar"] in (last - 1, last), "the cursor")
 
 
 LISTENING = """if True:
@@ -202,9 +225,9 @@ def test_listening_back_on_a_keyboard_leaves_no_key_down(environment):
     heard = []
 
     def hears(count):
-        wait_for(lambda: heard.extend(piano.iter_pending()) or len(heard) >= count, "the notes")
+        wait_for(lambda: heard.extend(piano()) or len(heard) >= count, "the notes")
 
-    with JACK.open_input("in", virtual=True, client_name="Piano") as piano:
+    with instrument("Piano") as piano:
         with listening("MidiPlayer(chord, 'Piano:in')"):
             hears(3)
         hears(4)

@@ -141,6 +141,13 @@ def test_it_does_not_hear_itself_through_a_loopback(driver, listen, notes):
     assert [note.pitch for note in notes] == [60, 62, 64]
 
 
+@on(ALSA)
+def test_its_own_outputs_are_no_keyboards(driver, listen):
+    for name in ("leafturn:RtMidi output 129:0", "leafturn-02:RtMidi output", "Piano"):
+        driver.plug(name)
+    assert listen("Piano").status == "Piano"
+
+
 @everywhere
 def test_an_interface_whose_output_has_the_name_of_its_input_is_heard(driver, listen, notes):
     interface = driver.plug("UM-ONE")

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -160,6 +161,7 @@ def test_a_files_own_title_is_used_unless_others_have_it_too_and_can_be_edited(r
     assert reader.library.catalogue.entry(key)[2:5] == ("Clair de lune", "Claude Debussy", ("A", "b"))
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems' names are always Unicode")
 def test_a_name_that_is_not_text_is_listed_and_opens(reader):
     shutil.move(write_score("a.pdf", [4]), os.fsdecode(b"Music/F\xfcr Elise.pdf"))
     reader.wait(10)

@@ -357,7 +357,7 @@ def test_two_versions_that_two_windows_recognise_at_once_find_each_other(monkeyp
     st.text(),
 )
 def test_stored_data_comes_back_whole(marks, name):
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:  # Windows deletes no open database
         store = Store(Path(folder))
         store.set("midi", name)
         for kind, places, detail in marks:

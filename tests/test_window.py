@@ -167,6 +167,7 @@ def test_a_long_menu_scrolls_and_a_click_beside_it_closes_it(user, demo, tmp_pat
 def test_a_review_is_painted_and_escape_leaves_it(user, demo):
     user.play(demo, 20)
     user.keys("k", "t")
+    user.until(lambda: user.snapshot.panel.buttons)  # which come with the take, once it is written
     user.choose(time.strftime("%Y"))
     user.until(lambda: isinstance(user.snapshot.scene, ReviewSnapshot))
     user.keys("escape")  # the summary

@@ -15,7 +15,7 @@ from .source import Deliver, Heard, Source, named
 
 SCAN_SECONDS = 0.5
 ASLEEP_SECONDS = 30.0  # between two scans: the computer slept, and its open ports may be dead
-NOT_KEYBOARDS = ("midi through", "midi-through", OWN_NAME + ":")
+NOT_KEYBOARDS = ("midi through", "midi-through", OWN_NAME)  # JACK numbers our own ports, as in "leafturn-02:"
 PLAYING = {"note_on", "note_off", "control_change", "program_change", "pitchwheel", "aftertouch", "polytouch"}
 MOST_STRIKES_A_SECOND = 500
 FLOOD_SECONDS = 2.0  # for which a flood is reported

@@ -12,6 +12,7 @@ from pathlib import Path
 from ...models.errors import LeafturnError
 
 NOT_IN_NAMES = re.compile(r'[\x00-\x1f<>:"/\\|?*]+')  # on one system or another
+WINDOWS_DEVICE = re.compile(r"^(con|prn|aux|nul|(com|lpt)\d)(?= *(\.|$))", re.IGNORECASE)  # whatever its ending
 LONGEST_STEM = 200  # bytes
 _partial_files: set[Path] = set()
 
@@ -45,6 +46,7 @@ def replacing(path: Path) -> Iterator[Path]:
 def file_name(title: str, ending: str) -> str:
     """A title is the user's own text, and must not lead out of a folder or hide a file."""
     stem = " ".join(NOT_IN_NAMES.sub(" ", title).split()).lstrip(". ")
+    stem = WINDOWS_DEVICE.sub(r"\1_", stem)
     return stem.encode(errors="replace")[:LONGEST_STEM].decode(errors="ignore") + ending
 
 

@@ -51,7 +51,7 @@ def listening_socket(address: str | None, port: int | None) -> socket.socket:
     try:
         return socket.create_server((address, USUAL_PORT if port is None else port))
     except OSError as error:
-        if port is None and error.errno == errno.EADDRINUSE:
+        if port is None and error.errno in (errno.EADDRINUSE, errno.EACCES):  # Windows reserves ports at random
             return listening_socket(address, 0)
         cause = os.strerror(error.errno) if error.errno else error
         raise LeafturnError(f"Cannot listen at {address}:{port or USUAL_PORT}: {cause}.") from error
