@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from .. import __version__
-from ..models.errors import hush_pillow
+from ..models.errors import describe, hush_pillow
 from . import interrupts
 from .live.reader import head_start
 from .live.worker import OBJECTS_BETWEEN_SWEEPS
@@ -187,8 +187,6 @@ def _shows_a_score(options: argparse.Namespace) -> bool:
 
 
 def _report(error: Exception) -> None:
-    from ..models.errors import describe
-
     if not isinstance(error, BrokenPipeError):  # `head` has seen enough
         print(f"leafturn: {describe(error)}", file=sys.stderr)
     try:
