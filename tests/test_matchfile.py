@@ -1,5 +1,6 @@
 """The match file, as partitura loads it."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -38,7 +39,7 @@ def written(tmp_path_factory):
     performance = Performance([Note(*key) for key in keys], [time + 0.1 for time, _ in keys], 31, pedals=pedals)
     alignment = align_notes(score, performance)
     trilled = next(note for note in alignment.notes if note["pitch"] == 62)
-    turn = keystroke(performance, len(keys) - 1) | {"id": trilled["id"], "pass": 1, "kind": "trill"}
+    turn = keystroke(performance, len(keys) - 1) | {"id": trilled["id"], "pass": 1, "attempt": 1, "kind": "trill"}
     alignment = replace(alignment, ornaments=[turn], extra=[])
     write_match(folder / "a.match", alignment)
     return (
@@ -94,3 +95,13 @@ def test_it_agrees_with_the_json_about_unisons(written):
     shared = [f"{note['id']}-{note['pass']}" for note in alignment.notes if "unison" in note]
     assert [pair["score_id"] for pair in pairs if pair["label"] == "deletion"] == shared
     assert text.count("voice_overlap") == len(shared) == 2
+
+
+def test_a_trill_from_above_keeps_its_key_and_that_of_a_retake_is_an_insertion(written, tmp_path):
+    alignment, *_ = written
+    trill = alignment.ornaments[0]
+    rows = [note | {"played_pitch": 64} if note["id"] == trill["id"] else note for note in alignment.notes]
+    write_match(tmp_path / "a.match", replace(alignment, notes=rows, ornaments=[trill | {"pass": 3, "attempt": 2}]))
+    text = (tmp_path / "a.match").read_text("utf-8")
+    assert re.search(r"\[D,n\],4,.*trill-mark\]\)-note\(n\d+,64,", text)
+    assert re.search(r"insertion-note\(n\d+,100,", text)

@@ -73,14 +73,19 @@ def _note_lines(alignment: NoteAlignment, grid: "_Grid") -> Iterator[str]:
     def played(note: Row) -> str:
         name = struck[note["keystroke"]] if "keystroke" in note else next(unheard)
         times = f"{_ticks(note['onset'])},{_ticks(note['offset'])}"
-        return f"note({name},{note['pitch']},{times},{note.get('velocity', VELOCITY)},0,0)"
+        pitch = note.get("played_pitch", note["pitch"])  # a trill may begin on the note above
+        return f"note({name},{pitch},{times},{note.get('velocity', VELOCITY)},0,0)"
 
     for note, written in zip(alignment.notes, alignment.score.notes, strict=True):
         is_played = note["status"] in ("matched", "inferred") and "unison" not in note
         snote = _snote(names[note["id"], note["pass"]], written, grid, is_shared="unison" in note)
         yield f"{snote}-{played(note) if is_played else 'deletion'}"
+    kept = {(note["id"], note["pass"], note["attempt"]) for note in alignment.notes}
     for note in alignment.ornaments:
-        yield f"ornament({names[note['id'], note['pass']]},[{note['kind']}])-{played(note)}"
+        if (note["id"], note["pass"], note["attempt"]) in kept:
+            yield f"ornament({names[note['id'], note['pass']]},[{note['kind']}])-{played(note)}"
+        else:
+            yield f"insertion-{played(note)}"
     for note in alignment.insertions:
         yield f"insertion-{played(note)}"
 
