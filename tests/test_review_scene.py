@@ -122,7 +122,7 @@ def follower_pitches(pianist, column):
 
 def test_a_learnt_note_counts_as_wrong_and_is_not_asked_again(pianist):
     review(pianist, play(MISPLAYED, range(60)) + play(MISPLAYED, range(60), 40))
-    assert "0 wrong notes" in labels(pianist)[0]
+    assert "no wrong notes" in labels(pianist)[0]
     pianist.choose("every time", "Bar 8", "The page has")
     pianist.do(Show(Topic.REVIEW))
     assert "2 wrong notes" in labels(pianist)[0]

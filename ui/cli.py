@@ -113,8 +113,8 @@ def build_parser() -> Parser:
     inspect = command("inspect", "draw what was read over each page", "+")
     inspect.add_argument("--output", type=Path, help="a PDF, or a folder for pictures (default: SCORE-read.pdf)")
 
-    align = command("align", "align a whole performance to a score's pages or notes", "+")
-    align.add_argument("performance", type=Path, help="a MIDI file or a recording")
+    align = command("align", "align whole performances to a score's pages or notes", "+")
+    align.add_argument("performance", type=Path, help="a MIDI file or a recording; or several, or a folder of them")
     align.add_argument(
         "--method", help="to pages: columns, block, block-pixels, linear; to notes: matcher, eife, tafe, seba"
     )
@@ -123,7 +123,8 @@ def build_parser() -> Parser:
         type=Path,
         action="append",
         default=[],
-        help=".json, .csv, .txt (bar labels), .mid or .match; may be repeated",
+        help=".json, .csv, .txt (bar labels), .beats, .beats.csv, .mid or .match; may be repeated. "
+        "{name} and {folder} in it stand for each performance's",
     )
     align.add_argument("--plot", type=Path, help=".png, .svg or .pdf")
     align.add_argument(
@@ -142,10 +143,10 @@ def build_parser() -> Parser:
     transcribe.add_argument("sound", type=Path)
     transcribe.add_argument("--output", type=Path, required=True, help="the MIDI file to write")
 
-    evaluate = command("evaluate", "compare methods on a folder of cases with truth")
-    evaluate.add_argument("cases", type=Path)
+    evaluate = command("evaluate", "compare methods on a dataset, or on other cases with truth")
+    evaluate.add_argument("cases", type=Path, help="a folder with match files, beat annotations or JSON cases")
     evaluate.add_argument("--methods", nargs="+", default=["default"], help="default, live, or any of align's")
-    evaluate.add_argument("--root", type=Path, help="where the cases' paths start (default: their folder)")
+    evaluate.add_argument("--root", type=Path, help="where the scores and performances are (default: that folder)")
     evaluate.add_argument("--by-case", action="store_true", help="average the cases' figures, and do not pool events")
     evaluate.add_argument("--jobs", type=positive, default=min(os.cpu_count() or 1, MOST_DEFAULT_JOBS))
     evaluate.add_argument("--output", type=Path, help="JSON with the table and each case")

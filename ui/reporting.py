@@ -59,15 +59,17 @@ def piece_named(sheet: Sheet, piece: int) -> str:
     return f"{row['title'] or f'Piece {piece + 1}'}, p. {sheet.point(int(row['column']))['page'] + 1}"
 
 
+def _some(number: int, noun: str) -> str:
+    return counted(number, noun) if number else f"no {noun}s"
+
+
 def overview(review: Review) -> Item:
     bars = counted(int((review.times_played > 0).sum()), "bar")
     time = duration(sum(effort.seconds for effort in review.efforts))
-    stops = counted(len(review.stops), "stop")
+    stops = _some(len(review.stops), "stop")
     if review.microphone:
-        return Item(
-            f"{bars} in {time}, with {counted(len(review.troubled), 'troubled bar')} and {stops}.", BY_MICROPHONE
-        )
-    slips = counted(sum(len(note.notes) for note in review.slips), "wrong note")
+        return Item(f"{bars} in {time}, with {_some(len(review.troubled), 'troubled bar')} and {stops}.", BY_MICROPHONE)
+    slips = _some(sum(len(note.notes) for note in review.slips), "wrong note")
     return Item(f"{bars} in {time}, with {slips} and {stops}.")
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...follower.dtw.shifts import unshifted
 from ...models.errors import LeafturnError
-from ...models.performance import CHORD_SECONDS, Note, Performance
+from ...models.performance import CHORD_SECONDS, PLAYED, Note, Performance
 from ...models.sheet import CONFIDENT, DIGITS, Sheet
 from ..scores.pages.document import Document
 from .backtrace import NotePath, back_trace
@@ -16,6 +16,8 @@ from .backtrace import NotePath, back_trace
 METHODS = ("columns", "block", "block-pixels", "linear")
 LEAST_SHARE = 0.3  # a performance is of this piece if this share of its notes is placed with confidence,
 LEAST_RUN = 200  # or this many in a row
+LEAST_FAILED_NOTES = 12  # in a row that fit nowhere, and so make a stretch that failed,
+LEAST_FAILED_SECONDS = 2.0  # if they last so long
 
 Point = dict[str, Any]
 
@@ -34,12 +36,19 @@ class Alignment:
         along: For each note, its distance from the start of the book, in lines.
         notes: The default method's column, head, confidence and shift for each note.
         shift: The semitones by which the instrument was found to sound above the page, for most of the notes.
+        method: The one that was used.
+        failures: The stretches that fit nowhere: `start` and `end` in seconds, the bars before and after them as
+            `first_bar` and `last_bar`, or None, and `fit`, the mean of their notes'.
+        duration: Of the performance, in seconds.
     """
 
     path: list[Point]
     along: np.ndarray
     notes: NotePath
     shift: int
+    method: str
+    failures: list[dict[str, Any]]
+    duration: float
 
 
 def align(
@@ -72,12 +81,14 @@ def align(
     sure = traced.fit > CONFIDENT
     _require_same_piece(sure)
     if method == "columns":
-        return Alignment(_path_of_columns(sheet, notes, traced), sheet.along()[traced.columns], traced, shift)
-
-    # The paper's strips were cut out by hand. Here they are those that the default method finds to be played.
-    played = sheet.columns["strip"][traced.columns[sure]]
-    along = _in_pixels(sheet, notes, method, document, range(int(played.min()), int(played.max()) + 1))
-    return Alignment(_path_along(sheet, notes, along), along, traced, shift)
+        along = sheet.along()[traced.columns]
+        path = _path_of_columns(sheet, notes, traced)
+    else:
+        # The paper's strips were cut out by hand. Here they are those that the default method finds to be played.
+        played = sheet.columns["strip"][traced.columns[sure]]
+        along = _in_pixels(sheet, notes, method, document, range(int(played.min()), int(played.max()) + 1))
+        path = _path_along(sheet, notes, along)
+    return Alignment(path, along, traced, shift, method, _failures(sheet, notes, traced), performance.duration)
 
 
 def _require_same_piece(sure: np.ndarray) -> None:
@@ -86,6 +97,21 @@ def _require_same_piece(sure: np.ndarray) -> None:
         raise WrongPieceError(
             f"The performance is not of this score: only {sure.mean():.0%} of its notes fit anywhere. Check both files."
         )
+
+
+def _failures(sheet: Sheet, notes: list[Note], traced: NotePath) -> list[dict[str, Any]]:
+    rows = np.flatnonzero([note.certainty >= PLAYED for note in notes])
+    bars = [None, *sheet.bars["number"][sheet.columns["bar"][traced.columns[rows]]].tolist(), None]
+    edges = np.flatnonzero(np.diff(traced.fit[rows] <= CONFIDENT, prepend=False, append=False))
+    failures = []
+    for first, stop in edges.reshape(-1, 2):
+        start, end = (round(notes[row].time, 3) for row in rows[[first, stop - 1]])
+        if stop - first >= LEAST_FAILED_NOTES and end - start >= LEAST_FAILED_SECONDS:
+            fit = round(float(traced.fit[rows[first:stop]].mean()), 3)
+            failures.append(
+                {"start": start, "end": end, "first_bar": bars[first], "last_bar": bars[stop + 1], "fit": fit}
+            )
+    return failures
 
 
 def _path_of_columns(sheet: Sheet, notes: list[Note], traced: NotePath) -> list[Point]:

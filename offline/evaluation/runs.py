@@ -9,30 +9,33 @@ from typing import Any
 
 import numpy as np
 
-from ...follower import replay
 from ...models.detector.symbols import WEIGHTS
 from ...models.errors import LeafturnError, describe
-from ..alignment.align import METHODS as PAGE_METHODS
-from ..alignment.align import align
-from ..notes.align import METHODS as NOTE_METHODS
-from ..notes.align import align_notes
-from ..performances.reading import read_performance
-from ..scores.opening import open_document
-from ..scores.reading import read_sheet
+from .answers import METHODS, answer_to
 from .cases import Case
-from .measures import Errors, errors_of, share_within
+from .measures import Answer, Counts, measured, precision_recall_f, share_within
 from .workers import parallel_map
 
-METHODS = ("default", "live", *PAGE_METHODS, *NOTE_METHODS)
 TOLERANCES = np.array([0.02, 0.05, 0.1, 0.25, 0.5, 1.0, 2.0])  # seconds
 
 
 @dataclass(frozen=True)
 class Result:
+    """One method on one case, as `evaluate` returns it.
+
+    Attributes:
+        case: The case's name.
+        method: As it was asked for.
+        errors: For each measure, an array of shape (true events,), in seconds. An event that was missed has infinity.
+        counts: For each measure that has a precision: `hits`, and how many events were `found` and are `true`.
+        failure: Why the method gave no answer, if it gave none. Then every event counts as missed.
+    """
+
     case: str
     method: str
-    errors: Errors
-    failure: str | None = None  # then every event counts as missed
+    errors: dict[str, np.ndarray]
+    counts: dict[str, Counts]
+    failure: str | None = None
 
 
 def evaluate(
@@ -88,17 +91,20 @@ def summary(results: Sequence[Result], *, by_case: bool = False) -> list[dict[st
         by_case: Average the cases' own percentages, and do not pool their events.
 
     Returns:
-        A row for each measure and method: `measure`, `method`, `cases`, `failed`, and the percentage of events
-        within each tolerance, from `within_20ms` to `within_2000ms`.
+        A row for each measure and method: `measure`, `method`, `cases`, `failed`; the percentage of events
+        within each tolerance, from `within_20ms` to `within_2000ms`; and the percentages `precision`, `recall` and
+        `f`, which are None for places on pages.
     """
-    failures = [result for result in results if result.failure is not None]
     rows = []
     for (measure, method), errors in errors_by_method(results).items():
-        failed = sum(result.method == method and measure in result.errors for result in failures)
-        row = {"measure": measure, "method": method, "cases": len(errors), "failed": failed}
+        own = [result for result in results if result.method == method and measure in result.errors]
+        failed = sum(result.failure is not None for result in own)
+        row = {"measure": measure, "method": method, "cases": len(own), "failed": failed}
         for tolerance, share in zip(TOLERANCES, share_within(errors, TOLERANCES, by_case=by_case)):
             row[f"within_{1000 * tolerance:.0f}ms"] = round(float(share), 2)
-        rows.append(row)
+        counts = [result.counts[measure] for result in own if measure in result.counts]
+        figures = precision_recall_f(counts, by_case=by_case).round(2).tolist() if counts else [None] * 3
+        rows.append(row | dict(zip(("precision", "recall", "f"), figures)))
     return rows
 
 
@@ -106,18 +112,14 @@ def _run(case: Case, methods: Sequence[str], weights: Path) -> list[Result]:
     results = []
     for method in methods:
         try:
-            results.append(Result(case.name, method, errors_of(case, _answer(case, method, weights))))
+            results.append(_result(case, method, answer_to(case, method, weights)))
         except Exception as error:  # one bad case must not cost the whole run
-            results.append(Result(case.name, method, errors_of(case, []), describe(error)))
+            results.append(_result(case, method, Answer(), describe(error)))
     return results
 
 
-def _answer(case: Case, method: str, weights: Path) -> list[dict[str, Any]]:
-    if case.kind == "notes":
-        return align_notes(case.score, case.performance, method=None if method == "default" else method).notes
-    document = open_document(case.score)
-    sheet = read_sheet(document, weights=weights)
-    if method == "live":
-        return list(replay(sheet, read_performance(case.performance, live=True)))[1:]  # the first is the opening view
-    method = PAGE_METHODS[0] if method == "default" else method
-    return align(sheet, read_performance(case.performance), method=method, document=document).path
+def _result(case: Case, method: str, answer: Answer, failure: str | None = None) -> Result:
+    measures = measured(case, answer)
+    errors = {name: measure.errors for name, measure in measures.items()}
+    counts = {name: measure.counts for name, measure in measures.items() if measure.counts}
+    return Result(case.name, method, errors, counts, failure)

@@ -1,49 +1,56 @@
-"""Plain MIDI files."""
+"""Notes as pretty_midi holds and writes them."""
 
 from collections.abc import Iterable
+from math import inf
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING
 
-import mido
-
+from ...models.performance import Pedal, Performance
 from .receipts import writing_output
+
+if TYPE_CHECKING:
+    from pretty_midi import PrettyMIDI
 
 TICKS_PER_BEAT = 1000
 TICKS_PER_SECOND = 2000  # at MIDI's default tempo
+MOST_TICKS = 9_900_000  # pretty_midi takes a file of ten million for a damaged one
 SHORTEST = 0.01  # seconds, of a note
+PIANO = 0  # its General MIDI program
+
+TimedNote = tuple[float, float, int, int]  # start, end, pitch and velocity
 
 
-class _Key(NamedTuple):
-    """A key that moves. At one time, these sort with releases first."""
+def midi_of(notes: Iterable[TimedNote], pedals: Iterable[Pedal] = ()) -> "PrettyMIDI":
+    """One piano, on which a key is let go before it is struck again. Hours of playing get coarser ticks."""
+    import pretty_midi  # slow to load
 
-    time: float
-    velocity: int  # 0 for a release
-    pitch: int
-
-    def message(self) -> mido.Message:
-        return mido.Message("note_on" if self.velocity else "note_off", note=self.pitch, velocity=self.velocity)
-
-
-def write_messages(path: Path, messages: Iterable[tuple[float, Any]]) -> None:
-    """`messages` are mido's, each with its time in seconds, in order."""
-    track = mido.MidiTrack()
-    last = 0
-    for time, message in messages:
-        tick = max(round(time * TICKS_PER_SECOND), last)
-        track.append(message.copy(time=tick - last))
-        last = tick
-    with writing_output(path) as partial:
-        mido.MidiFile(type=0, ticks_per_beat=TICKS_PER_BEAT, tracks=[track]).save(partial)
-
-
-def write_notes(path: Path, notes: Iterable[tuple[float, float, int, int]]) -> None:
-    """`notes` are (start, end, pitch, velocity). A key is let go before it is struck again."""
-    keys = []
+    piano = pretty_midi.Instrument(PIANO, name="Piano")
     next_start: dict[int, float] = {}  # by pitch
     for start, end, pitch, velocity in sorted(notes, reverse=True):
-        end = min(max(end, start + SHORTEST), next_start.get(pitch, float("inf")))
-        if end > start:  # of a unison, one note is enough
+        following = next_start.get(pitch, inf)
+        if following - start >= SHORTEST:  # of a unison, one note is enough
+            end = min(max(end, start + SHORTEST), following)
+            piano.notes.append(pretty_midi.Note(int(velocity), int(pitch), float(start), float(end)))
             next_start[pitch] = start
-            keys.append(_Key(start, velocity, pitch))
-            keys.append(_Key(end, 0, pitch))
-    write_messages(path, ((key.time, key.message()) for key in sorted(keys)))
+    piano.notes.reverse()
+    piano.control_changes = [pretty_midi.ControlChange(pedal.control, pedal.value, pedal.time) for pedal in pedals]
+    coarsening = max(1, piano.get_end_time() * TICKS_PER_SECOND / MOST_TICKS)
+    midi = pretty_midi.PrettyMIDI(resolution=int(TICKS_PER_BEAT / coarsening))
+    midi.instruments.append(piano)
+    return midi
+
+
+def midi_of_performance(performance: Performance) -> "PrettyMIDI":
+    """Without the notes that a transcriber doubts."""
+    played = performance.surely_played()
+    notes = [(note.time, end, note.pitch, note.velocity) for note, end in zip(played.notes, played.releases)]
+    return midi_of(notes, performance.pedals)
+
+
+def write_midi(path: Path, midi: "PrettyMIDI") -> None:
+    with writing_output(path) as partial:
+        midi.write(str(partial))
+
+
+def write_notes(path: Path, notes: Iterable[TimedNote]) -> None:
+    write_midi(path, midi_of(notes))

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,6 +11,7 @@ from ...models.errors import LeafturnError
 from ...models.performance import Performance
 from ...models.sheet import Table
 from ..alignment.align import WrongPieceError
+from ..performances.reading import PerformanceLike
 from .listing import Timed, as_played, inferred, listed
 from .matcher.failures import find_failures
 from .matcher.matching import Matching, match
@@ -23,26 +23,29 @@ from .unheard import with_unheard
 if TYPE_CHECKING:
     from .frames import Warp
 
+if TYPE_CHECKING:
+    from pretty_midi import PrettyMIDI
+
 METHODS = ("matcher", "eife", "tafe", "seba")
 LEAST_FIT = 0.3  # by SEBA: other pieces reach 0.28, and the right one about 0.6
 EXCERPT = 0.9  # the share of the score's length, below which a method that warps is given only what was played
 
 
 def align_notes(
-    score: str | PathLike[str] | Score,
-    performance: str | PathLike[str] | Performance,
+    score: "str | PathLike[str] | PrettyMIDI | Score",
+    performance: PerformanceLike,
     *,
     method: str | None = None,
-    transcription: str | PathLike[str] | None = None,
+    transcription: PerformanceLike | None = None,
 ) -> NoteAlignment:
     """Find when each note of a symbolic score was played.
 
     Args:
-        score: MIDI, MusicXML, MXL, MEI or kern.
-        performance: A MIDI file or a recording.
+        score: MIDI, MusicXML, MXL, MEI or kern; a `pretty_midi.PrettyMIDI`; or a score from `read_score`.
+        performance: A MIDI file, a recording, a PrettyMIDI or a Performance.
         method: "matcher", or "eife", "tafe" or "seba" of Simonetta et al. (2021). The default is the matcher for MIDI,
             EIFE for a piano, and SEBA for other instruments.
-        transcription: Another transcriber's MIDI for the recording, in place of ours.
+        transcription: Another transcriber's notes for the recording, in place of ours: a MIDI file or a PrettyMIDI.
 
     Returns:
         The score's notes with their times, and the notes that were played besides.
@@ -54,7 +57,7 @@ def align_notes(
     if method not in (None, *METHODS):
         raise LeafturnError(f"There is no method '{method}' for aligning to notes. Choose from {', '.join(METHODS)}.")
     written = score if isinstance(score, Score) else read_score(score)
-    recording = Recording(performance, Path(transcription) if transcription else None)
+    recording = Recording(performance, transcription)
     if method == "seba":  # which finds no shift, and needs a transcription only to tell which repeats were taken
         unfolded = match(written, recording.heard.notes).score if len(written.jumps) else written
         return listed(method, written, unfolded, [_by_seba(unfolded, recording, 0)], [], None, 0)

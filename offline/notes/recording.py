@@ -8,7 +8,7 @@ import numpy as np
 
 from ...models.performance import Performance
 from ..performances.midi import is_midi
-from ..performances.reading import read_performance
+from ..performances.reading import PerformanceLike, read_performance
 from .synthesis import RATE, synthesise
 
 PIANO_CERTAINTY = 0.99  # the transcriber's median; winds and strings get 0.87 to 0.98
@@ -17,15 +17,14 @@ ALONE = 0.25  # seconds before the next onset
 
 
 class Recording:
-    def __init__(self, source: str | PathLike[str] | Performance, transcription: Path | None) -> None:
-        self._source = source if isinstance(source, Performance) else Path(source)
+    def __init__(self, source: PerformanceLike, transcription: PerformanceLike | None) -> None:
+        self._source = Path(source) if isinstance(source, str | PathLike) else read_performance(source)
         self.is_midi = isinstance(self._source, Performance) or is_midi(self._source)
         self._transcription = transcription
 
     @cached_property
     def heard(self) -> Performance:
-        source = self._transcription or self._source
-        return source if isinstance(source, Performance) else read_performance(source)
+        return read_performance(self._transcription or self._source)
 
     @cached_property
     def sound(self) -> np.ndarray:

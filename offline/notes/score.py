@@ -1,8 +1,10 @@
 """A symbolic score's notes, bars and jumps, as its file states them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,6 +19,9 @@ from ..scores.symbolic.stated.form import read_jumps
 from ..scores.symbolic.stated.reading import read_written
 from ..scores.symbolic.stated.ties import struck_notes
 from .tables import bar_table, note_table
+
+if TYPE_CHECKING:
+    from pretty_midi import PrettyMIDI
 
 
 @dataclass(frozen=True)
@@ -52,8 +57,20 @@ def is_symbolic(path: Path) -> bool:
     return path.is_file() and (path.suffix.lower() in SYMBOLIC or is_midi(path))
 
 
-def read_score(file: str | PathLike[str]) -> Score:
-    """Read MIDI, MusicXML, MXL, MEI or kern. No page is laid out."""
+def read_score(file: "str | PathLike[str] | PrettyMIDI") -> Score:
+    """Read a symbolic score's notes, bars and jumps, once for any number of performances. No page is laid out.
+
+    Args:
+        file: MIDI, MusicXML, MXL, MEI or kern, or a `pretty_midi.PrettyMIDI`.
+
+    Returns:
+        The score as it is written, for `align_notes`.
+
+    Raises:
+        LeafturnError: The file is missing, damaged or of another kind, or has no notes.
+    """
+    if not isinstance(file, str | PathLike):
+        return _of_pretty_midi(file)
     path = Path(file)
     require_file(path)
     if not is_symbolic(path):
@@ -67,6 +84,13 @@ def read_score(file: str | PathLike[str]) -> Score:
         notes = note_table(written, struck_notes(written, jumps), bars)
     to_end = jumps["target"] == len(bars)
     return Score(notes, bars, jumps[~to_end], jumps[to_end], *credits_of(written.title, written.composer), path)
+
+
+def _of_pretty_midi(midi: "PrettyMIDI") -> Score:
+    """By way of a file, whose ticks and signatures give the bars."""
+    with TemporaryDirectory() as folder:
+        midi.write(path := f"{folder}/PrettyMIDI.mid")
+        return replace(read_score(path), path=None)
 
 
 def read_score_notes(path: Path) -> ScoreNotes:

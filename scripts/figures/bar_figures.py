@@ -13,7 +13,7 @@ from ..common.report import table
 def last_number(case: Case) -> int:
     """That of the piece which holds the case's last beat. Its pages may show parts of other pieces too."""
     sheet = read_sheet(case.score)
-    beat = case.truth[-1]
+    beat = case.truths["beats"][-1]
     system = case.systems[int(beat["system"])]
     column = sheet.column_near(int(system["page"]), beat["x"], (system["top"] + system["bottom"]) / 2)
     if column is None:

@@ -164,7 +164,7 @@ def performances(bench: Path, suite: str, work: Path, seconds: float) -> dict[st
             sound = save_wave(work / f"{case.name}.wav", render_midi(work / "rendering.mid", UNHEARD_PIANO))
             found[case.name] = sound, np.array(notes)[:, :3]
         else:
-            truth = np.sort(case.truth[~np.isnan(case.truth["onset"])], order="onset")
+            truth = np.sort(case.truths["notes"][~np.isnan(case.truths["notes"]["onset"])], order="onset")
             following = truth["onset"][np.searchsorted(truth["onset"], truth["onset"] + 0.08).clip(max=len(truth) - 1)]
             found[case.name] = (
                 case.performance,

@@ -2,7 +2,7 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from ...models.errors import LeafturnError, printable
 from ...offline.evaluation.cases import read_cases
@@ -15,7 +15,7 @@ from ..outputs import check_outputs
 
 def run(options: Namespace) -> None:
     cases = read_cases(options.cases, options.root)
-    inputs = [path for case in cases for path in (case.score, case.performance, case.file)]
+    inputs = [path for case in cases for path in (case.score, case.performance, *case.sources)]
     check_plot_name(options.plot)
     check_outputs([options.output], inputs, force=options.force)
     check_outputs([options.plot], inputs, (".png", ".pdf"), force=options.force)
@@ -26,9 +26,7 @@ def run(options: Namespace) -> None:
     for result in failures:
         print(printable(f"{result.case} failed with {result.method}: {result.failure}"), file=sys.stderr)
     rows = summary(results, by_case=options.by_case)
-    _print_row({name: name.removeprefix("within_") for name in rows[0]})
-    for row in rows:
-        _print_row(row)
+    _print_table(rows)
     if options.output:
         each = [
             {"case": result.case, "failure": result.failure, **row} for result in results for row in summary([result])
@@ -38,7 +36,17 @@ def run(options: Namespace) -> None:
         plot_errors(options.plot, dict(errors_by_method(results)), by_case=options.by_case)
 
 
-def _print_row(row: Mapping[str, object]) -> None:
-    cells = {name: f"{cell:.1f}" if isinstance(cell, float) else str(cell) for name, cell in row.items()}
-    names = f"{cells.pop('measure'):9}{cells.pop('method'):13}"
-    print(names + "".join(f"{figure:>8}" for figure in cells.values()))
+def _print_table(rows: Sequence[Mapping[str, object]]) -> None:
+    """Names stand to the left of their columns, and figures to the right."""
+    columns = []
+    for name in rows[0]:
+        if any(row[name] is not None for row in rows):
+            cells = [name.removeprefix("within_"), *(_cell(row[name]) for row in rows)]
+            justify = str.ljust if isinstance(rows[0][name], str) else str.rjust
+            columns.append([justify(cell, max(map(len, cells))) for cell in cells])
+    for cells in zip(*columns):
+        print("  ".join(cells))
+
+
+def _cell(value: object) -> str:
+    return "-" if value is None else f"{value:.1f}" if isinstance(value, float) else str(value)

@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from ...models.errors import LeafturnError
-from ...offline.exports.midi import write_notes
+from ...offline.exports.midi import midi_of_performance, write_midi
 from ...offline.files.kinds import MIDI
 from ...offline.performances.midi import is_midi
 from ...offline.performances.transcription import transcribe
@@ -17,8 +17,7 @@ def run(options: Namespace) -> None:
         raise LeafturnError(f"{options.sound} is MIDI already. Give a recording.")
     check_outputs([options.output], [options.sound], MIDI, force=options.force)
     heard = transcribe(options.sound).surely_played()
-    notes = [(note.time, end, note.pitch, note.velocity) for note, end in zip(heard.notes, heard.releases)]
-    if not notes:
+    if not heard.notes:
         raise LeafturnError(f"{options.sound}: no piano was heard. Check that the recording worked.")
-    write_notes(options.output, notes)
-    tell(f"Wrote {counted(len(notes), 'note')} to {options.output}.")
+    write_midi(options.output, midi_of_performance(heard))
+    tell(f"Wrote {counted(len(heard.notes), 'note')} to {options.output}.")
