@@ -16,7 +16,7 @@ from ..models.sheet import Sheet
 from .dtw.beam import NONE
 from .growth import Moved
 from .layout.view import Layout, Need, Screen
-from .position import Position, State, moved_position
+from .position import CERTAIN, Position, State, moved_position
 from .unread import after_unread
 from .ways import Ways
 
@@ -66,6 +66,8 @@ class Turner:
         self._progress: deque[Progress] = deque()
         self._played = 0.0
         self._needed_at: dict[int, float] = {}  # for each strip, how much had been played when it was last needed
+        self._needs: list[Need] = []  # that the layout was last found to suit
+        self._doubted = 0  # columns since then, at which a change was put off
         self._practised = range(0)  # the strips from where the player went back to, to where they were
         self._turned_by_hand: float | None = None
 
@@ -124,8 +126,18 @@ class Turner:
         needs = self.screen.for_both_players(needs)
         for need in needs:
             self._needed_at[need.strip] = self._played
-        if new_line or self.layout.inset or not all(need.strip in self.layout.strips for need in needs):
-            self.layout = self.screen.arrange(self.layout, needs, self._spared())
+        if (
+            new_line
+            or self._doubted
+            or self.layout.inset
+            or any(need.strip not in self.layout.strips for need in needs)
+        ):
+            layout = self.screen.arrange(self.layout, needs, self._spared())
+            if self._is_rash(layout, position):
+                self._doubted += 1
+                return
+            self.layout = layout
+        self._needs, self._doubted = needs, 0
         if self._unread_ahead is not None and not self.layout.inset:
             self.layout = self.screen.begin_unread(self.layout, strip, self._unread_ahead)
 
@@ -191,6 +203,18 @@ class Turner:
         if all(strip in layout.strips for strip in kept):
             self.layout = layout
 
+    def _is_rash(self, layout: Layout, position: Position) -> bool:
+        """Whether it takes away a line that the player may still be in, or may have jumped to.
+
+        Even a cursor that is certain can be a column early, as when a chord is repeated over the line's end.
+        """
+        certain = position.confidence >= CERTAIN
+        in_its_place = self._strip_of[position.column] in self.layout.strips
+        if not in_its_place or self._doubted >= (1 if certain else DOUBTED_COLUMNS):
+            return False
+        possible = self._needs[:1] if certain else self._needs
+        return any(self.layout.shows(need.strip) and not layout.shows(need.strip) for need in possible)
+
     def _reads_inset(self, column: int) -> bool:
         """Whether the player is in the inset, and may well come back to the music around it."""
         inset = self.layout.inset
@@ -225,6 +249,7 @@ class Turner:
         self._considered = None
         self._followed = None
         self._needed_at.clear()
+        self._needs, self._doubted = [], 0
         self._practised = range(0)
 
     def _track(self, position: Position, time: float) -> None:

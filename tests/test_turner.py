@@ -262,3 +262,24 @@ def test_filling_the_screen_does_not_cut_through_a_heading():
     geometry = Geometry(sheet, Shape(1366, 768), layout="auto", zoom=1, crop=True)
     shown = geometry.show(geometry.screen.open_at(0).view)[0]
     assert shown.pixel(0.5, 0.01)[1] < 0 <= shown.pixel(0.5, 0.021)[1]
+
+
+def _shown_along(sheet, positions):
+    """On a scroll with room for two lines and a little more."""
+    turner = Turner(sheet, Scroll(sheet, 0.4))
+    for time, (column, confidence) in enumerate(positions):
+        turner.update(Position(column, State.FOLLOWING, confidence, settled=True), time)
+    return set(on_screen(sheet, turner.layout.view))
+
+
+@pytest.mark.parametrize(("confidence", "early"), [(0.99, 1), (0.7, 3)])
+def test_a_cursor_that_is_a_little_early_takes_no_line_away(confidence, early):
+    positions = [(column, confidence) for column in range(2 * PER_LINE + early + 1)]
+    assert _shown_along(SHEET, positions[:-1]) == {1, 2}
+    assert _shown_along(SHEET, positions) == {2, 3}
+
+
+def test_the_other_way_stays_while_a_note_may_belong_to_either():
+    sheet = sheet_of(CHORDS[: 4 * PER_LINE], [(3 * PER_LINE + 7, 0, JumpKind.REPEAT)])
+    before = [(column, 1.0) for column in range(3 * PER_LINE + 8)]
+    assert _shown_along(sheet, [*before, (3 * PER_LINE + 8, 0.6)]) == {0, 3}
