@@ -13,7 +13,7 @@ from leafturn.ui.controller import commands, remote
 from leafturn.ui.controller.commands import Cancel, Show, Topic
 from leafturn.ui.controller.pencil.commands import TakePencil, Undo, Write
 from leafturn.ui.controller.pencil.nibs import Nib
-from leafturn.ui.controller.review.commands import Listen
+from leafturn.ui.controller.review.commands import Listen, LookAt
 from leafturn.ui.controller.snapshot import ReviewSnapshot, ScoreSnapshot
 from leafturn.ui.library.store import Store
 
@@ -38,12 +38,21 @@ def labels(pianist):
     return [row.label for row in pianist.panel().rows]
 
 
-@pytest.mark.parametrize("topic", [Topic.REVIEW, Topic.REVIEW_BAR, Topic.PROGRESS, Topic.LISTEN_THROUGH])
-def test_a_reviews_snapshots_are_immutable_values(pianist, topic):
-    review(pianist, play(MISPLAYED, range(60)))
-    pianist.do(Cancel(), Show(topic, "7"))
-    snapshot = pianist.controller.snapshot("portrait")
-    assert snapshot.panel.title and hash(snapshot) == hash(pianist.controller.snapshot("portrait"))
+def test_a_reviews_snapshots_are_immutable_values(pianist):
+    review(pianist, play(MISPLAYED, range(60)) + play(MISPLAYED, range(60), 40))
+    pianist.choose("every time")
+    subjects = {Topic.REVIEW_BAR: "7", Topic.WRONG_NOTE: pianist.row("Bar 8").command.subject}
+    for topic in list(Topic)[list(Topic).index(Topic.REVIEW) :]:
+        pianist.do(Show(topic, subjects.get(topic, "")))
+        snapshot = pianist.controller.snapshot("portrait")
+        assert snapshot.panel.rows and hash(snapshot) == hash(pianist.controller.snapshot("portrait"))
+
+
+def test_a_bar_that_a_lagging_screen_names_and_the_score_lacks_is_passed_over(pianist):
+    review(pianist, play(CHORDS, range(60)))
+    before = pianist.view()
+    pianist.do(LookAt(len(SHEET.bars)))
+    assert pianist.view() == before
 
 
 def test_a_take_is_reviewed_exported_and_deleted(pianist, tmp_path, monkeypatch):

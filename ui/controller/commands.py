@@ -8,6 +8,7 @@ from ..library.marks import Place
 
 FORWARD = 1
 BACK = -1
+MARGIN = 0.25  # of the screen's width on either side, where a tap beside the music turns
 
 
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
@@ -94,7 +95,7 @@ class Answer(Command):
 
 
 class Cancel(Command):
-    """Leave the innermost of: the menu, picking bars, a search, the review, full screen."""
+    """Leave the innermost of: a menu, the pencil, opening, picking bars, a search, the review, full screen."""
 
 
 # This screen
@@ -324,6 +325,11 @@ class PointAt(Command):
 
     place: Place | None  # None beside the pages
     across: float = 0.5  # as a fraction of the screen's width
+
+    @property
+    def turn(self) -> int | None:
+        """FORWARD or BACK, if it is on no bar."""
+        return BACK if self.across < MARGIN else FORWARD if self.across > 1 - MARGIN else None
 
 
 class StepBar(Command):

@@ -12,6 +12,7 @@ from ...models.errors import LeafturnError, describe
 from ..library.library import Library
 from ..library.settings import SCORE_SETTINGS, Settings
 from ..library.store import Store
+from ..library.upkeep.labour import Lane
 from .commands import Show
 from .host import Host
 from .instrument.instrument import Instrument
@@ -48,6 +49,7 @@ class ScreenState:
 
 
 class Job(NamedTuple):
+    doing: str
     future: Future
     then: Callable[[Any], object]
 
@@ -72,9 +74,12 @@ class Session:
 
     @property
     def notice(self) -> str:
-        """The latest thing said, for a few seconds or for as long as work goes on, or else the store's trouble."""
-        said = self._notice if self.now < self._notice_ends or self._jobs else ""
-        return said or (self.store.trouble if self.now < self._trouble_ends else "")
+        """The latest thing said, for a few seconds; else the latest work that goes on; else the store's trouble."""
+        if self.now < self._notice_ends:
+            return self._notice
+        if self._jobs:
+            return self._jobs[-1].doing + "…"
+        return self.store.trouble if self.now < self._trouble_ends else ""
 
     @property
     def playing(self) -> bool:
@@ -121,10 +126,21 @@ class Session:
         """That nothing will be saved, if that is so."""
         self._trouble_ends = self.now + TROUBLE_SECONDS
 
-    def in_background(self, doing: str, work: Callable[[], T], then: Callable[[T], object]) -> None:
+    def in_background(
+        self, doing: str, work: Callable[[], T], then: Callable[[T], object], lane: Lane = Lane.ASKED
+    ) -> Job:
         """`work` may run on another thread. `then` gets its result at a later tick."""
-        self.say(doing + "…")
-        self._jobs.append(Job(self.host.submit(work), then))
+        self._notice_ends = self.now
+        self._jobs.append(Job(doing, self.host.submit(work, lane), then))
+        return self._jobs[-1]
+
+    def give_up(self, job: Job) -> bool:
+        """Its result is dropped. Returns whether it was still being waited for."""
+        if job not in self._jobs:
+            return False
+        self._jobs.remove(job)
+        job.future.cancel()
+        return True
 
     def trace(self, point_at: Callable[[float], Point | None]) -> None:
         if self._trace is None:
@@ -138,7 +154,6 @@ class Session:
         for job in self._jobs:
             if job.future.done():
                 self._jobs.remove(job)
-                self._notice = ""
                 job.then(job.future.result())
                 return
 

@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TypeVar
 
 from ...models.errors import LeafturnError, PasswordNeededError
 from ...offline.files.kinds import PICTURES, SCORES
 from ...offline.scores.opening import open_document
 from ...offline.scores.pages.document import Document
 from ..library.marks import Place
+from ..library.upkeep.labour import Lane
 from ..wording import naming_files_alone
 from . import commands
 from .commands import Command
-from .menus.setlists import setlist_of
 from .review.commands import LoopBars
 from .review.menus import SUMMARY
 from .scenes.library import LibraryScene
@@ -22,8 +23,10 @@ from .scenes.scene import Scene
 from .scenes.score import ScoreScene
 from .scenes.setlist import SetlistScene
 from .score.open_score import OpenScore
-from .session import ScreenState, Session
+from .session import Job, ScreenState, Session
 from .snapshot import Prompt
+
+T = TypeVar("T")
 
 
 class Stage:
@@ -34,6 +37,7 @@ class Stage:
         self._trace_library = trace_library
         self.library = LibraryScene(session)
         self.scene: Scene = self.library
+        self._coming: Job | None = None  # the work on the next scene
 
     @property
     def score(self) -> OpenScore | None:
@@ -68,6 +72,8 @@ class Stage:
 
     def cancel(self, screen: ScreenState) -> bool:
         """Whether there was something to give up."""
+        if self._give_up_coming():
+            return True
         if not isinstance(self.scene, ReviewScene):
             return self.scene.cancel(screen)
         self.scene = self.scene.leave()
@@ -100,11 +106,21 @@ class Stage:
     def _change(self, make: Callable[[], Scene]) -> None:
         """At the user's wish, which ends a replay and shows the buttons."""
         session = self._session
+        self._give_up_coming()
         if session.instrument.replaying:
             session.instrument.use_keyboard(session.settings.midi, session.settings.thru)
         self.replace(make)
         for screen in session.screens.values():
             screen.pointed = session.now
+
+    def _prepare(self, doing: str, work: Callable[[], T], show: Callable[[T], object], lane: Lane = Lane.ASKED) -> None:
+        """The user's latest wish stands, so a scene that was slow never comes up over the one asked for after it."""
+        self._give_up_coming()
+        self._coming = self._session.in_background(doing, work, show, lane)
+
+    def _give_up_coming(self) -> bool:
+        coming, self._coming = self._coming, None
+        return coming is not None and self._session.give_up(coming)
 
     def _open(
         self,
@@ -123,15 +139,15 @@ class Stage:
             screen.show(Prompt(title, command.having(password=None), "password", secret=True))
 
         screen.close_panel()
-        self._session.in_background("Opening", lambda: _opened_unless_locked(paths, command.password), show)
+        self._prepare("Opening", lambda: _opened_unless_locked(paths, command.password), show, Lane.OPENING)
 
     def _play_setlist(self, screen: ScreenState, command: commands.PlaySetlist) -> None:
         session = self._session
         catalogue = session.library.catalogue
-        setlist = setlist_of(catalogue, command.setlist)
+        setlist = catalogue.setlist(command.setlist)
         if setlist and setlist.items:
             screen.close_panel()
-            session.in_background(
+            self._prepare(
                 f"Preparing {setlist.name}",
                 lambda: prepare(setlist, catalogue),
                 lambda programme: self._change(lambda: SetlistScene(session, programme, command.item)),
@@ -144,7 +160,7 @@ class Stage:
             self.show_score(open_document(demo.score), [demo.score])
             self._session.instrument.use_replay(demo.performance, "the demo", demo.sound)
 
-        self._session.in_background("Engraving the demo", prepare_demo, play)
+        self._prepare("Engraving the demo", prepare_demo, play)
 
     def _review(self, screen: ScreenState, command: commands.ReviewTake) -> None:
         scene = self.scene
@@ -153,16 +169,20 @@ class Stage:
         if not scene.score.ready:
             raise LeafturnError("A take can be reviewed once its score has been read.")
         take = scene.score.take(command.take)
+        key = scene.score.key
 
         def show(reviewed: Reviewed) -> None:
-            if self.scene is scene:
-                self.scene = ReviewScene(self._session, scene, reviewed)
-                screen.show(self.scene.menu(screen, SUMMARY), SUMMARY)
+            if self.scene is not scene:
+                return
+            if scene.score.key != key:
+                raise LeafturnError("The score's file has just changed. Ask for the review again.")
+            self.scene = ReviewScene(self._session, scene, reviewed)
+            for other in self._session.screens.values():
+                other.close_panel()
+            screen.show(self.scene.menu(screen, SUMMARY), SUMMARY)
 
         screen.close_panel()
-        self._session.in_background(
-            "Reviewing the take", lambda: review_take(self._session.store, scene.score, take), show
-        )
+        self._prepare("Reviewing the take", lambda: review_take(self._session.store, scene.score, take), show)
 
 
 def _opened_unless_locked(paths: Sequence[Path], password: str | None) -> Document | None:

@@ -101,6 +101,9 @@ class Catalogue:
         """The score that has ever had this key, even if it is no longer listed."""
         return self._by_key.get(key)
 
+    def setlist(self, setlist_id: int | None) -> Setlist | None:
+        return next((setlist for setlist in self.setlists if setlist.id == setlist_id), None)
+
     def search(self, text: str) -> list[Hit]:
         """The scores, pieces and bookmarks that have all these words, or their beginnings. The best come first."""
         words = folded(text).split()

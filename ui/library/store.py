@@ -3,7 +3,7 @@
 import json
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import platformdirs
@@ -14,7 +14,7 @@ from .marks import SINGLE_KINDS, Mark, Place
 from .settings import SCORE_SETTINGS, SETTING_NAMES, Settings
 from .tables import files, pages
 from .tables.database import Database
-from .tables.marks import copies, marks_on, remove_kind
+from .tables.marks import copies, marks_on, remove_copies, remove_kind
 from .tables.versions import carried, details, keys_of, paths_text, require_version, set_detail
 from .takes import delete_from, take_name, takes_in
 from .upkeep.study import Study, reader_version
@@ -134,12 +134,16 @@ class Store:
         latest = {mark.kind if mark.kind in SINGLE_KINDS else mark[1:]: mark for mark in marks}
         return sorted(latest.values())
 
-    def add_mark(self, key: str, kind: str, *places: Place, detail: str | int | None = None) -> None:
-        """It replaces any that it is the only one of."""
+    def add_mark(
+        self, key: str, kind: str, *places: Place, detail: str | int | None = None, replacing: Iterable[Mark] = ()
+    ) -> None:
+        """It also replaces any that it is the only one of. A kill leaves either the old ones or the new."""
         with self.database.transaction(writing=True) as database:
             require_version(database, key)
             if kind in SINGLE_KINDS:
                 remove_kind(database, key, kind)
+            for mark in replacing:
+                remove_copies(database, key, mark)
             database.execute(
                 "INSERT INTO marks (version, kind, places, detail) VALUES (?, ?, ?, ?)",
                 (key, kind, json.dumps(places), json.dumps(detail)),
@@ -149,7 +153,7 @@ class Store:
         with self.database.transaction(writing=True) as database:
             if mark.kind in SINGLE_KINDS:
                 remove_kind(database, key, mark.kind)
-            database.executemany("DELETE FROM marks WHERE id = ?", [(id_,) for id_ in copies(database, key, mark)])
+            remove_copies(database, key, mark)
 
     def set_mark_detail(self, key: str, mark: Mark, detail: str | int | None) -> None:
         with self.database.transaction(writing=True) as database:

@@ -29,11 +29,19 @@ ROUNDING = 0.01  # pixels taken off a height, because PDFium rounds sizes up
 BILEVEL = {"CCITTFaxDecode", "JBIG2Decode"}  # the filters of scans in plain black and white
 RGBX = {"rev_byteorder": True, "prefer_bgrx": True}  # as Pillow keeps colour, which saves a fifth
 _PDFIUM = threading.RLock()  # it is not thread-safe, even across documents
+_OPEN: "weakref.WeakSet[Pdf]" = weakref.WeakSet()
 
 
 def _close(pdf: pypdfium2.PdfDocument) -> None:
     with _PDFIUM:
         pdf.close()
+
+
+@atexit.register
+def _close_all() -> None:
+    """Before PDFium's own handler, which complains."""
+    for pdf in list(_OPEN):
+        pdf._close()
 
 
 class Pdf(Facsimile):
@@ -115,7 +123,7 @@ class Pdf(Facsimile):
         self._pdf = pypdfium2.PdfDocument(file.getvalue() if isinstance(file, io.BytesIO) else file, self.password)
         self._shown: set[int] = set()
         self._close = weakref.finalize(self, _close, self._pdf)
-        atexit.register(self._close)  # before PDFium's own, which complains
+        _OPEN.add(self)
 
     def _note_use(self, page: int) -> None:
         """Open the file again, once PDFium holds too many pages."""

@@ -2,7 +2,7 @@
 
 import struct
 import time
-from concurrent.futures import Future, wait
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from functools import partial
 from math import inf
@@ -121,7 +121,8 @@ class Recorder:
 
     def let_go_of(self, takes: list[Path]) -> None:
         """These are about to be deleted, and must not be written again."""
-        wait([future for _, future in self._writing])
+        for _, writing in self._writing:
+            writing.exception()  # waits for it
         if self._take.path in takes:
             self._take = _Take(self._take.key)
 

@@ -13,10 +13,6 @@ ABOVE = 0.12
 BELOW = 0.08
 
 
-def setlist_of(catalogue: Catalogue, setlist_id: int | None) -> Setlist | None:
-    return next((setlist for setlist in catalogue.setlists if setlist.id == setlist_id), None)
-
-
 def place_in(setlist: Setlist, entry: Entry, at: Place | None) -> int | None:
     """Which of its items is that score, or that piece of it."""
     wanted = (entry.key, at)
@@ -33,7 +29,7 @@ def item_title(catalogue: Catalogue, item: Item) -> str:
 def setlist_menu(catalogue: Catalogue, show: Show, filling: Setlist | None) -> Panel | None:
     """`filling` is the setlist that the screen is choosing for."""
     entry = catalogue.entry(show.subject)
-    setlist = setlist_of(catalogue, int(show.subject)) if show.subject.isdecimal() else None
+    setlist = catalogue.setlist(int(show.subject)) if show.subject.isdecimal() else None
     match show.topic:
         case Topic.NEW_SETLIST:
             back = Show(Topic.SETLISTS_OF, entry.key) if entry else None

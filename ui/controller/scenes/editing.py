@@ -8,7 +8,7 @@ from ...library.marks import Place
 from ...library.titles import folded
 from .. import commands
 from ..commands import Command
-from ..menus.setlists import place_in, setlist_of
+from ..menus.setlists import place_in
 
 
 def edit(library: Library, command: Command) -> None:
@@ -30,7 +30,7 @@ def edit(library: Library, command: Command) -> None:
         case commands.DeleteSetlist(setlist=setlist):
             library.delete_setlist(setlist)
         case commands.ToggleItem() | commands.MoveItem() | commands.RemoveItem():
-            if setlist := setlist_of(catalogue, command.setlist):
+            if setlist := catalogue.setlist(command.setlist):
                 _edit_items(library, setlist, command)
 
 

@@ -16,7 +16,7 @@ from .. import commands
 from ..commands import Command, Show, Topic, Turn, UseKeyboard, UseMicrophone
 from ..menus.folders import folder_menu
 from ..menus.library import library_menu
-from ..menus.setlists import setlist_menu, setlist_of
+from ..menus.setlists import setlist_menu
 from ..session import ScreenState, Session
 from ..snapshot import WHOLE_PAGE, Button, LibrarySnapshot, Panel, Picture, Progress, Shelf, Status
 from .editing import edit
@@ -70,7 +70,7 @@ class LibraryScene(Scene):
             folder = Path(show.subject) if show.subject else self._last_folder()
             with naming_files_alone([folder]):
                 return folder_menu(folder)
-        filling = setlist_of(catalogue, browsing.filling)
+        filling = catalogue.setlist(browsing.filling)
         chosen = commands.ShowScores(browsing.tag, browsing.composer)
         return setlist_menu(catalogue, show, filling) or library_menu(self._session, show, chosen)
 
@@ -128,11 +128,17 @@ class LibraryScene(Scene):
             self._browsing[screen.name] = Browsing()
         return browsing != Browsing()
 
+    def fit_screens(self) -> None:
+        """Each shelf holds on to a whole catalogue, so none is kept for a screen that has gone."""
+        for name in self._shelves.keys() - self._session.screens.keys():
+            del self._shelves[name]
+
     def close(self) -> None:
         self._opened.cache_clear()
+        self._shelves.clear()
         self._reached.clear()
-        for name, browsing in self._browsing.items():
-            self._browsing[name] = browsing._replace(query="", filling=None)
+        left = {name: browsing._replace(query="", filling=None) for name, browsing in self._browsing.items()}
+        self._browsing = defaultdict(Browsing, {name: left[name] for name in left if left[name] != Browsing()})
 
     @property
     def _catalogue(self) -> Catalogue:

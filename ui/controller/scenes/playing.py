@@ -21,7 +21,6 @@ from ..snapshot import Button, Cursor, Music, Picture, ScoreSnapshot, Status
 from .scene import Render, Scene, render_part
 
 BUTTON_SECONDS = 4.0  # for which the buttons stay after the pointer moved
-MARGIN = 0.25  # of the screen's width on either side, where a tap beside the music turns
 STATES = {State.LISTENING: "Ready", State.FOLLOWING: "Following", State.UNSURE: "Looking for the place"}
 STOP_ASKING = Button("Cancel", commands.StopPicking(), "x")
 FROZEN = "Frozen: pages turn only by hand"
@@ -161,12 +160,12 @@ class PlayingScene(Scene):
                 self._go_to_page(screen, page)
             case commands.GoToEnd():
                 self._go_to_page(screen, len(self.document) - 1)
-            case commands.PointAt(place=place, across=across):
+            case commands.PointAt(place=place):
                 bar = bar_at(self.stand.sheet, place) if place else None
                 if bar is not None:
                     self._point_at(bar)
-                elif not MARGIN <= across <= 1 - MARGIN:
-                    self._turn(screen.name, BACK if across < MARGIN else FORWARD)
+                elif command.turn:
+                    self._turn(screen.name, command.turn)
             case commands.StepBar(direction=direction) if self.ready:
                 self._point_at(neighbouring_bar(self.stand.sheet, self.stand.position.column, direction))
             case commands.GoToBar(number=number) if self.ready and not self.pages.pending:

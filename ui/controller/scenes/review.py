@@ -37,7 +37,6 @@ from ..score.open_score import OpenScore
 from ..score.pages import Pages
 from ..session import ScreenState, Session
 from ..snapshot import Button, Cursor, Music, Panel, Picture, ReviewSnapshot, Status
-from .playing import MARGIN
 from .scene import Export, Render, Scene, render_part
 from .score import ScoreScene
 
@@ -144,9 +143,9 @@ class ReviewScene(Scene):
                 self.pedal(screen.name, command)
             case PointAt():
                 self._point(screen, command)
-            case LookAt(bar=bar):
+            case LookAt(bar=bar) if columns := columns_of(self._score.sheet, range(bar, len(self._score.sheet.bars))):
                 screen.close_panel()
-                self._pages.stand.bring_into_view(int(self._score.sheet.bars["column"][bar]))
+                self._pages.stand.bring_into_view(columns[0])
             case Listen(time=time):
                 screen.close_panel()
                 self._listen(time)
@@ -235,8 +234,8 @@ class ReviewScene(Scene):
         sheet = self._score.sheet
         column = bar_at(sheet, command.place) if command.place else None
         if column is None:
-            if not MARGIN <= command.across <= 1 - MARGIN:
-                self.pedal(screen.name, Turn(BACK if command.across < MARGIN else FORWARD))
+            if command.turn:
+                self.pedal(screen.name, Turn(command.turn))
             return
         bar = int(sheet.columns["bar"][column])
         times = self._review.passes["time"][self._review.passes["bar"] == bar]

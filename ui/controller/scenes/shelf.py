@@ -14,7 +14,7 @@ from ...wording import counted
 from .. import commands
 from ..commands import FillSetlist, Show, ShowScores, Topic
 from ..menus.library import ORDERS, by_surname, picture_of
-from ..menus.setlists import place_in, setlist_of
+from ..menus.setlists import place_in
 from ..snapshot import Button, Cover, Empty, Shelf
 
 MOST_HITS = 300  # of pieces: one letter finds thousands
@@ -85,7 +85,7 @@ SORT_KEYS: dict[str, Callable[[Entry], Any]] = {  # the catalogue's own order is
 
 
 def _scores(catalogue: Catalogue, browsing: Browsing, order: str) -> Shelf:
-    filling = setlist_of(catalogue, browsing.filling)
+    filling = catalogue.setlist(browsing.filling)
     hits = _hits(catalogue, browsing, order)
     shelf = Shelf(
         tabs=_tabs(browsing),

@@ -188,18 +188,17 @@ class OpenScore:
     def set_bar_number(self, column: int, number: int) -> None:
         """Of the bar that a column is in. The later bars of its piece follow."""
         bars = self.sheet.columns["bar"]
-        for mark, columns in self.marked_columns.items():
-            if mark.kind == MarkKind.BAR_NUMBER and bars[columns[0]] == bars[column]:
-                self._store.remove_mark(self.key, mark)
-        self.add_mark(MarkKind.BAR_NUMBER, place_of(self.sheet, column), detail=number)
+        in_bar = (mark for mark, columns in self.marked_columns.items() if bars[columns[0]] == bars[column])
+        old = [mark for mark in in_bar if mark.kind == MarkKind.BAR_NUMBER]
+        self._store.add_mark(self.key, MarkKind.BAR_NUMBER, place_of(self.sheet, column), detail=number, replacing=old)
+        self._marks_changed(MarkKind.BAR_NUMBER)
 
     def set_pitches(self, pitches: Mapping[int, int]) -> None:
         """Of some heads, in place of what the user said of them before."""
         earlier = confirmed_heads(self.sheet, self.marks)
         for head, pitch in pitches.items():
-            if head in earlier:
-                self._store.remove_mark(self.key, earlier[head])
-            self._store.add_mark(self.key, MarkKind.PITCH, place_of_head(self.sheet, head), detail=pitch)
+            old = [earlier[head]] if head in earlier else []
+            self._store.add_mark(self.key, MarkKind.PITCH, place_of_head(self.sheet, head), detail=pitch, replacing=old)
         self._marks_changed(MarkKind.PITCH)
 
     def set_loop(self, *places: Place) -> None:

@@ -40,6 +40,10 @@ def copies(database: Connection, key: str, mark: Mark) -> list[int]:
     return [other.id for other in marks_on(database, key) if other[1:] == mark[1:]]
 
 
+def remove_copies(database: Connection, key: str, mark: Mark) -> None:
+    database.executemany("DELETE FROM marks WHERE id = ?", [(id_,) for id_ in copies(database, key, mark)])
+
+
 def remove_kind(database: Connection, key: str, kind: str) -> None:
     database.execute(f"DELETE FROM marks WHERE kind = :kind AND version IN {VERSIONS}", {"key": key, "kind": kind})
 

@@ -14,7 +14,8 @@ T = TypeVar("T")
 class Lane(Enum):
     """The work in one lane is done in order, and never waits for that in another."""
 
-    ASKED = auto()  # what the user is waiting for
+    OPENING = auto()  # a score's file, which must not wait for an export or a compiler
+    ASKED = auto()  # whatever else the user is waiting for
     WRITING = auto()  # takes and places
     SCORE = auto()  # watching and recognising the open score
     LOOKING = auto()  # through the library's files

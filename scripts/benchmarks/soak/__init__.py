@@ -1,0 +1,1 @@
+"""Long use and sudden death: `practice` soaks the controller in simulated time, and `kills` kills it."""
