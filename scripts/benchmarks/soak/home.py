@@ -45,8 +45,11 @@ class Home:
                 self.files[path] = version
         self._save(self.music / "Damaged.pdf", self.versions[0].content[:2000])
 
+    def version(self, key: str) -> Version | None:
+        return next((version for version in self.versions if version.key == key), None)
+
     def piece_of(self, key: str) -> str | None:
-        return next((version.piece for version in self.versions if version.key == key), None)
+        return version.piece if (version := self.version(key)) else None
 
     def change(self, rng: random.Random) -> str:
         """Returns what was done."""

@@ -10,14 +10,13 @@ from typing import Any, NamedTuple, TypeVar
 from leafturn import LeafturnError
 from leafturn.follower.sources.source import Source
 from leafturn.offline.scores.pages.document import Document
-from leafturn.offline.scores.reading import recalled_sheet
 from leafturn.ui.controller.host import Host, Reading
 from leafturn.ui.library.upkeep.labour import Lane
 
+from .reading import SimulatedReading
+
 T = TypeVar("T")
 LONGEST_WORK = 1.5  # seconds
-LONGEST_READING = 20.0
-UNREAD_CHANCE = 0.1  # that a score is taken not to be in the cache
 
 
 class Task(NamedTuple):
@@ -54,19 +53,16 @@ class SimulatedHost(Host):
         self._rng = rng
         self._fail = fail
         self._lanes: dict[Lane, deque[Task]] = {lane: deque() for lane in Lane}
-        self._readings: list[tuple[float, Reading, Document]] = []
+        self._readings: list[SimulatedReading] = []
 
     def advance(self, now: float) -> None:
         self.now = now
         for tasks in self._lanes.values():
             while tasks and tasks[0].due <= now:
                 self._work_on(tasks)
-        while self._readings and self._readings[0][0] <= now:
-            _, reading, document = self._readings.pop(0)
-            try:
-                reading.sheet = self.read_sheet(document)
-            except LeafturnError as error:
-                reading.failure = str(error)
+        self._readings = [reading for reading in self._readings if not reading.over]
+        for reading in self._readings:
+            reading.advance(now)
 
     def submit(self, work: Callable[[], T], lane: Lane = Lane.ASKED) -> Future[T]:
         tasks = self._lanes[lane]
@@ -75,12 +71,8 @@ class SimulatedHost(Host):
         return tasks[-1].future
 
     def read(self, document: Document) -> Reading:
-        reading = Reading()
-        if self._rng.random() > UNREAD_CHANCE:
-            reading.cached = recalled_sheet(document)
-        seconds = self._rng.uniform(0, LONGEST_WORK if reading.cached else LONGEST_READING)
-        self._readings.append((self.now + seconds, reading, document))
-        return reading
+        self._readings.append(SimulatedReading(document, self.now, self._rng))
+        return self._readings[-1]
 
     def keyboard(self, name: str | None, thru: str | None) -> Source:
         return Device(self)

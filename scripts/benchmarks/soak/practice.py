@@ -22,7 +22,7 @@ from .growth import Holdings, grown, holdings
 from .home import at_home
 from .player import Chord, from_keyboard, from_microphone, pedal_press, practise
 from .room import HOUR, WINDOW, Room
-from .sight import FINISHED, TAKEN, Sight
+from .sight import FINISHED, TAKEN, Sight, same_column
 from .user import SHAPES, User, all_names
 
 BEGINNING = 1.8e9  # seconds since 1970
@@ -55,9 +55,10 @@ class Soak:
         room = self.room
         self.user.send(WINDOW, commands.AddToLibrary((str(room.home.music),)))
         activities = {
-            self._play_what_is_open: 8,
+            self._play_what_is_open: 6,
+            self._open_and_play: 2,
             self._play_another_score: 1,
-            self._open_a_score: 2,
+            self._open_a_score: 1,
             self._play_a_setlist: 0.5,
             self._fiddle: 4,
             self._fiddle_in_the_library: 1.5,
@@ -133,6 +134,11 @@ class Soak:
         elif entries:
             self.user.send(self._screen(), commands.OpenEntry(self._rng.choice(entries).key))
 
+    def _open_and_play(self) -> None:
+        self._open_a_score()
+        self.room.wait(2)
+        self._play_what_is_open()
+
     def _play_a_setlist(self) -> None:
         library, screen = self.room.session.library, self._screen()
         self.user.send(screen, commands.ShowLibrary())
@@ -182,12 +188,15 @@ class Soak:
         if not isinstance(scene, PlayingScene) or not scene.ready:
             self._open_a_score()
             return
-        sheet = scene.stand.sheet
-        allowed = scene.stand._within or range(len(sheet.columns))
-        lines = scene.stand.layout_on(self._screen()).strips or [0]
-        in_sight = int(sheet.columns["strip"].searchsorted(rng.choice(lines)))
-        (column,) = rng.choices([scene.stand.position.column, in_sight, rng.choice(allowed), allowed[0]], [3, 3, 1, 1])
-        self._play(scene.document.content_key, sheet, column, allowed)
+        key, stand = scene.document.content_key, scene.stand
+        version = room.home.version(key)
+        sheet = version.sheet if version and scene.pages.pending else stand.sheet  # the pages have all their notes
+        allowed = (not scene.pages.pending and stand._within) or range(len(sheet.columns))
+        line = rng.choice(stand.layout_on(self._screen()).strips or [0])
+        in_sight = int(stand.sheet.columns["strip"][:-1].searchsorted(line))
+        starts = [same_column(column, stand.sheet, sheet) for column in (stand.position.column, in_sight)]
+        (column,) = rng.choices([*starts, rng.choice(allowed), allowed[0]], [3, 3, 1, 1])
+        self._play(key, sheet, column, allowed)
 
     def _play_another_score(self) -> None:
         """From memory, whatever is on the stand."""
@@ -211,19 +220,20 @@ class Soak:
                 unplugged = self._meddle(sight)
             room.host.plug(unplugged <= 0)
             unplugged -= 1
-            if room.host.plugged_in and self._is_followed(key, chord, sheet):
+            if room.host.plugged_in and self._is_followed(key, chord):
                 sight.look(chord)
             else:
                 sight.forget()
             self._strike(chord)
         room.host.plug(True)
 
-    def _is_followed(self, key: str, chord: Chord, sheet: Sheet) -> bool:
+    def _is_followed(self, key: str, chord: Chord) -> bool:
         scene = self.room.scene
         if not isinstance(scene, PlayingScene) or scene.document.content_key != key:
             return False
-        within = scene.stand._within or range(len(sheet.columns))
-        return len(scene.stand.sheet.columns) == len(sheet.columns) and chord.column in within
+        if not scene.ready or (scene.pages.pending and scene.stand._within):
+            return False
+        return scene.stand._within is None or chord.column in scene.stand._within
 
     def _strike(self, chord: Chord) -> None:
         room = self.room

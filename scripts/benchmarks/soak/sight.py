@@ -5,6 +5,7 @@ from collections import deque
 from leafturn import Sheet, State
 from leafturn.follower.layout.geometry import ShownBand
 from leafturn.ui.controller.snapshot import ScoreSnapshot
+from leafturn.ui.library.marks import place_of
 
 from .player import Chord, keys_by_column
 from .room import Room
@@ -19,6 +20,13 @@ TAKEN = "lines taken away while they were played"
 FINISHED = "finished lines left in place of the one that was followed"
 
 
+def same_column(column: int, sheet: Sheet, whole: Sheet) -> int:
+    """The app's `sheet` lacks some pages while it is being read."""
+    if len(sheet.columns) == len(whole.columns):
+        return column
+    return whole.column_near(*place_of(sheet, column)) or 0
+
+
 class Sight:
     """Of one passage.
 
@@ -30,6 +38,7 @@ class Sight:
     def __init__(self, room: Room, sheet: Sheet) -> None:
         self.held_until: dict[str, float] = {}  # by screen, for the pencil
         self._room = room
+        self._sheet = sheet
         self._lines = sheet.strips[["page", "top", "bottom", "left"]].tolist()
         self._line_of = sheet.columns["strip"].tolist()
         self._keys = keys_by_column(sheet)
@@ -49,9 +58,10 @@ class Sight:
         room = self._room
         position = room.controller.position
         assert position
+        cursor = same_column(position.column, room.scene.stand.sheet, self._sheet)
         shown = {screen: self._lines_on(screen) for screen in room.screens}
         last = self._lately[-1].column if self._lately else chord.column
-        with_player = position.state == State.FOLLOWING and abs(position.column - last) <= WITH_THE_PLAYER
+        with_player = position.state == State.FOLLOWING and abs(cursor - last) <= WITH_THE_PLAYER
         if self._agreed >= FOUND_AFTER:
             for screen in self._lacking(last, shown) - self._missing:
                 room.fault(TAKEN, self._story(screen, last, shown))
@@ -64,10 +74,11 @@ class Sight:
         missing = self._lacking(chord.column, shown)
         if self._agreed >= FOUND_AFTER:
             room.counts["chords, once the player was found"] += 1
+            room.counts["chords, once found, while pages were still being read"] += bool(room.scene.pages.pending)
             for screen in missing - self._missing:
                 self._came_late(self._story(screen, chord.column, shown), with_player)
         elif missing and len(self._lately) == PATIENCE:
-            twin = ", with the cursor at a twin passage" * self._is_twin(position.column)
+            twin = ", with the cursor at a twin passage" * self._is_twin(cursor)
             room.counts[f"chords out of sight long after a restart{twin}"] += 1
         self._missing = missing
 
