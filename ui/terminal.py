@@ -13,6 +13,7 @@ from ..offline.scores.omissions import omissions
 from ..offline.scores.opening import open_document
 from ..offline.scores.pages.document import Document
 from ..offline.scores.reading import read_sheet, recalled_sheet
+from .live.heap import share_one_heap
 
 
 def open_score(paths: Sequence[Path]) -> Document:
@@ -38,6 +39,7 @@ def read_with_progress(document: Document, device: str | None) -> Sheet:
 def _read(document: Document, device: str | None) -> Sheet:
     from tqdm import tqdm  # slow to load, and a prepared score has no use for it
 
+    share_one_heap()
     with tqdm(total=len(document), desc="Reading", unit="page", disable=None, leave=False, delay=0.2) as bar:
         return read_sheet(document, device=device, progress=lambda done, _: bar.update(done - bar.n))
 

@@ -20,6 +20,7 @@ from subprocess import DEVNULL, PIPE, Popen
 from typing import IO, Any, ClassVar, NamedTuple, TypeVar
 
 from ...models.errors import LeafturnError, describe, hush_pillow
+from .heap import share_one_heap
 
 T = TypeVar("T")
 
@@ -145,6 +146,7 @@ def serve(low_priority: bool) -> None:
         os.nice(NICENESS)
     hush_pillow()
     gc.set_threshold(OBJECTS_BETWEEN_SWEEPS)
+    share_one_heap()
     link = _Link()
     if low_priority:
         threading.Thread(target=link.watch, daemon=True).start()

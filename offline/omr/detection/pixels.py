@@ -37,8 +37,8 @@ class Pixels:
 
     def __init__(self, document: Facsimile, page: int) -> None:
         self._render = partial(document.render_filed, page, for_reading=True)
-        self._image = self._render(_reading_height(document.filed_aspect(page)))
-        self._grey = np.asarray(self._image.convert("L"))
+        self._image = _grey_if_colourless(self._render(_reading_height(document.filed_aspect(page))))
+        self._grey = _grey_of(self._image)
         width = str(self._image.width).encode()
         self.key = hashlib.blake2b(self._grey.data, digest_size=KEY_BYTES, salt=width).hexdigest()
         self.is_dark = glance.is_dark(self._grey)
@@ -76,11 +76,22 @@ def page_ink(document: Document, page: int) -> np.ndarray:
 
 def ink_and_space(image: Image.Image, least_ruling: float = 0) -> tuple[np.ndarray, float | None]:
     """A picture's ink, coloured heads included, and its staff space in pixels if it has one."""
-    ink = ink_of(np.asarray(image.convert("L")))
+    ink = ink_of(_grey_of(image))
     space = staff_space(ink, least_ruling)
     if space is not None and image.mode == "RGB" and has_colour(rgb := np.asarray(image)):
         np.maximum(ink, coloured_ink(rgb, space), out=ink)
     return ink, space
+
+
+def _grey_of(image: Image.Image) -> np.ndarray:
+    return np.asarray(image if image.mode == "L" else image.convert("L"))
+
+
+def _grey_if_colourless(image: Image.Image) -> Image.Image:
+    """Most pages are, and then take a quarter of the memory."""
+    first, *others = image.split()
+    pixels = first.tobytes()
+    return first if all(other.tobytes() == pixels for other in others) else image
 
 
 def _reading_height(aspect: float) -> int:
