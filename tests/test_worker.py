@@ -13,6 +13,7 @@ from threading import Event
 import pytest
 
 from leafturn import LeafturnError, open_document
+from leafturn.ui.live import reader
 from leafturn.ui.live.worker import Worker
 
 
@@ -98,3 +99,25 @@ def test_low_priority_work_holds_still_while_other_work_is_done(worker):
     with ThreadPoolExecutor(1) as pool, closing(Worker()) as urgent:
         assert worker.call(count, 2, progress=low_report) == urgent_calls[0].result() == 2
     assert order == ["low 0", "urgent 0", "urgent 1", "low 1"]
+
+
+def ask(progress):
+    return progress("which page?")
+
+
+def test_the_work_gets_the_answer_to_its_report(worker):
+    assert worker.call(ask, progress=len) == 11
+
+
+def has_loaded(module):
+    return module in sys.modules
+
+
+def test_a_reader_that_starts_early_loads_nothing_for_a_score_that_was_read(worker, demo, demo_sheet):
+    worker.call(reader._load_if_unread, [demo.score])
+    assert not worker.call(has_loaded, "cv2")
+    with reader.head_start([Path("missing.pdf")]):
+        started = reader.take_reader()
+        assert started.call(abs, -1) == 1
+    with pytest.raises(LeafturnError, match="closed"):
+        started.call(abs, -1)

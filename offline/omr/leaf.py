@@ -46,10 +46,10 @@ class Leaf:
 
     def to_page(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """From straightened pixels to fractions of the page."""
-        cells = np.stack(np.broadcast_arrays(y, x)) / GRID - 0.5
+        cells = np.array(np.broadcast_arrays(y, x)) / GRID - 0.5
         across = ndimage.map_coordinates(self.grid[..., 0], cells, order=1, mode="nearest")
         down = ndimage.map_coordinates(self.grid[..., 1], cells, order=1, mode="nearest")
-        return np.clip(across, 0, 1), np.clip(down, 0, 1)
+        return across.clip(0, 1), down.clip(0, 1)
 
 
 @dataclass(frozen=True)

@@ -52,8 +52,7 @@ class System:
         self.player = ""  # whose page it is on, in a duet
         self.staves: Table = np.zeros(len(line.staves), STAFF_LINE)
         self.strip = np.zeros(1, STRIP)[0]
-        self._place_staves()
-        self._place_strip()
+        self._place_strip(*self._place_staves())
         self.space = max(float(self.staves["space"].max()), LEAST_SPACE)  # as a fraction of the page's height
         self.width = float(self.strip["right"] - self.strip["left"]) * aspect / self.space  # in staff spaces
         self.height = float(self.strip["bottom"] - self.strip["top"]) / self.space
@@ -85,30 +84,29 @@ class System:
         left, right = self.line.staves["left"].min(), self.line.staves["right"].max()
         return float(left + (right - left) * across / self.width)
 
-    def _place_staves(self) -> None:
+    def _place_staves(self) -> tuple[float, float]:
+        """Returns the page's y of the highest point of their top lines, and of the lowest of their bottom lines."""
+        tops, bottoms = [], []
         for row, (staff, placed) in enumerate(zip(self.line.staves, self.staves)):
             xs = np.linspace(staff["left"], staff["right"], KNOTS)
-            placed["x"], placed["y"] = self.leaf.to_page(xs, staff["middle"])
-            heights = self._staff_line(row, HALF_STAFF) - self._staff_line(row, -HALF_STAFF)
-            placed["space"] = np.mean(heights) / (2 * HALF_STAFF)
+            reach = HALF_STAFF * staff["space"]
+            lines = np.array([staff["middle"] - reach, staff["middle"], staff["middle"] + reach])
+            (_, placed["x"], _), (top, placed["y"], bottom) = self.leaf.to_page(xs, lines)
+            placed["space"] = np.mean(bottom - top) / (2 * HALF_STAFF)
             placed["hand"] = hand_of(self.line, row)
+            tops.append(top.min())
+            bottoms.append(bottom.max())
+        return min(tops), max(bottoms)
 
-    def _staff_line(self, row: int, spaces_down: int) -> np.ndarray:
-        """The page's y along one line of a staff, counted from its middle one."""
-        staff = self.line.staves[row]
-        xs = np.linspace(staff["left"], staff["right"], KNOTS)
-        return self.leaf.to_page(xs, staff["middle"] + spaces_down * staff["space"])[1]
-
-    def _place_strip(self) -> None:
+    def _place_strip(self, top: float, bottom: float) -> None:
         strip = self.strip
         staves = self.line.staves
         strip["leaf"], strip["page"] = self.leaf_row, self.page
         strip["left"], strip["right"] = self.staves["x"][:, 0].min(), self.staves["x"][:, -1].max()
-        strip["top"] = min(self._staff_line(row, -HALF_STAFF).min() for row in range(len(staves)))
-        strip["bottom"] = max(self._staff_line(row, HALF_STAFF).max() for row in range(len(staves)))
+        strip["top"], strip["bottom"] = top, bottom
 
         xs = np.linspace(staves["left"].min(), staves["right"].max(), KNOTS)
-        upper_cut, lower_cut = (self.leaf.to_page(xs, np.array(y))[1] for y in self.leaf.bounds[self.number])
+        upper_cut, lower_cut = self.leaf.to_page(xs, self.leaf.bounds[self.number, :, None])[1]
         room = ROOM * (strip["bottom"] - strip["top"])
         strip["above"] = max(min(upper_cut.min(), strip["top"] - room), 0)
         strip["below"] = min(max(lower_cut.max(), strip["bottom"] + room), 1)

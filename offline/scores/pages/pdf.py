@@ -13,7 +13,15 @@ from typing import BinaryIO
 import pypdfium2
 from PIL import Image
 from pypdfium2 import PdfImage
-from pypdfium2.raw import FPDF_ERR_PASSWORD, FPDF_PAGEOBJ_IMAGE, FPDF_PAGEOBJ_PATH
+from pypdfium2.raw import (
+    FPDF_ERR_PASSWORD,
+    FPDF_PAGEOBJ_FORM,
+    FPDF_PAGEOBJ_IMAGE,
+    FPDF_PAGEOBJ_PATH,
+    FPDFPage_CountObjects,
+    FPDFPage_GetObject,
+    FPDFPageObj_GetType,
+)
 
 from ....models.errors import LeafturnError, PasswordNeededError, parsing
 from ....models.words import Word
@@ -103,7 +111,7 @@ class Pdf(Facsimile):
         with _PDFIUM, parsing(self.files[0], "a PDF"):
             self._note_use(page)
             with closing(self._pdf[page]) as source:
-                pictures = [found for found in source.get_objects([FPDF_PAGEOBJ_IMAGE]) if isinstance(found, PdfImage)]
+                pictures = _pictures_on(source)
                 self._require_small(pictures, page)
                 scale = (height - ROUNDING) / source.get_height()
                 grey = for_reading and _is_bilevel_scan(source)
@@ -132,6 +140,14 @@ class Pdf(Facsimile):
             self._open()
             close_old()
         self._shown.add(page)
+
+
+def _pictures_on(page: pypdfium2.PdfPage) -> list[PdfImage]:
+    """An engraved page has thousands of objects and seldom a picture, and `get_objects` is slow to wrap each."""
+    kinds = {FPDFPageObj_GetType(FPDFPage_GetObject(page.raw, index)) for index in range(FPDFPage_CountObjects(page))}
+    if kinds.isdisjoint([FPDF_PAGEOBJ_IMAGE, FPDF_PAGEOBJ_FORM]):
+        return []
+    return [found for found in page.get_objects([FPDF_PAGEOBJ_IMAGE]) if isinstance(found, PdfImage)]
 
 
 def _is_bilevel_scan(page: pypdfium2.PdfPage) -> bool:
