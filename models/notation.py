@@ -53,3 +53,8 @@ def key_name(key: int, *, minor: bool) -> str:
     """Such as Eb or F#m."""
     letter, alteration = spelt(key + RELATIVE_MINOR * bool(minor))
     return LETTER_NAMES[letter] + "#" * alteration + "b" * -alteration + "m" * bool(minor)
+
+
+def is_compound(count: int, unit: int) -> bool:
+    """Whether a time signature has three units to a beat: 6/8 has two beats, and 3/8 three."""
+    return count > 3 and count % 3 == 0 and unit > 1

@@ -22,7 +22,6 @@ ANNOTATION = np.dtype([("time", "f8"), ("downbeat", "?")])
 INFO = re.compile(r"info\((\w+),\s*'?(.*?)'?\)\.")
 SCORE_ID = re.compile(r"(?:snote|virtualSnote)\(([^,]+),")
 PLAYED_NOTE = re.compile(r"-note\(([^()]*)\)\.$")
-NOTE_LINE = re.compile(r"snote\(|.*-note\(")
 UNPLAYED = re.compile(r"-(deletion|no_played_note|trailing_score_note|virtualPnote\(.*\))\.$")
 ALTERATIONS = {"n": 0, "#": 1, "x": 2, "b": -1}
 LETTERS = "cdefgab"
@@ -39,13 +38,13 @@ class MatchFile:
 
 def read_match(path: Path) -> MatchFile:
     """Versions 1.0 to 5.0, which spell a played note's pitch, and the later 1.0.0 and 1.1.0, which number it."""
-    lines = list(_lines(path))
+    lines = [(number, line) for number, line in _lines(path) if "note(" in line or line.startswith("info(")]
     info = {found[1]: found[2] for _, line in lines if (found := INFO.match(line))}
     tick = _seconds_per_tick(path, info)
     pairs = []
     played = []
     for number, line in lines:
-        if not NOTE_LINE.match(line) or UNPLAYED.search(line):
+        if line.startswith("info(") or UNPLAYED.search(line):
             continue
         try:
             note, release = _played_note(line, tick)
@@ -91,7 +90,7 @@ def read_annotations(path: Path) -> Table:
     beats = []
     for number, line in _lines(path):
         try:
-            time, _, label = line.replace('"', "").split(maxsplit=2)
+            time, _, label = line.replace('"', "").lower().split(maxsplit=2)
             if not label.startswith(("b", "db")):
                 raise ValueError(label)
             beats.append((_number(time.replace(",", ".")), label.startswith("db")))

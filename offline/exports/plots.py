@@ -16,7 +16,7 @@ from ...models.performance import Performance
 from ...models.sheet import CONFIDENT, Hand, Sheet
 from ..alignment.align import Alignment
 from ..evaluation.measures import share_within
-from ..notes.align import NoteAlignment
+from ..notes.results import NoteAlignment, Row
 from ..scores.pages.document import Document
 from .receipts import writing_output
 
@@ -44,6 +44,7 @@ PITCH_MARGIN = 2
 STATUS_COLOURS = {
     "matched": "0.7",
     "inferred": "tab:cyan",
+    "ornament": "tab:green",
     "extra": "tab:blue",
     "wrong": "tab:orange",
     "missing": "tab:red",
@@ -194,15 +195,20 @@ def plot_notes(path: Path, alignment: NoteAlignment) -> None:
 
 
 def _dashes_by_status(alignment: NoteAlignment) -> dict[str, list[_Dash]]:
-    played = [note for note in alignment.notes if note["onset"] is not None]
-    beats = np.array([note["beat"] for note in played])
-    onsets = np.array([note["onset"] for note in played])
     dashes: dict[str, list[_Dash]] = {status: [] for status in STATUS_COLOURS}
-    for note in [*alignment.notes, *alignment.extra]:
-        start = note["onset"] if note["onset"] is not None else np.interp(note["beat"], beats, onsets)
-        end = max(note["offset"] or 0, start + SHORTEST_DASH)
-        dashes[note.get("status", "extra")].append(_Dash(note.get("played_pitch", note["pitch"]), start, end))
+    for attempt in alignment.attempts:
+        played = [(note["beat"], note["onset"]) for note in attempt["notes"] if note["onset"] is not None]
+        beats, onsets = np.array(sorted(played)).T
+        for note in attempt["notes"]:
+            start = note["onset"] if note["onset"] is not None else np.interp(note["beat"], beats, onsets)
+            dashes[note["status"]].append(_dash(note, start))
+    dashes["ornament"] = [_dash(note, note["onset"]) for note in alignment.ornaments]
+    dashes["extra"] = [_dash(note, note["onset"]) for note in alignment.extra]
     return dashes
+
+
+def _dash(note: Row, start: float) -> _Dash:
+    return _Dash(note.get("played_pitch", note["pitch"]), start, max(note["offset"] or 0, start + SHORTEST_DASH))
 
 
 def plot_errors(path: Path, errors: dict[tuple[str, str], Sequence[np.ndarray]], *, by_case: bool) -> None:

@@ -95,6 +95,7 @@ def _stated(written: Score, notes: Table) -> list[Row]:
         "score_onset": as_written["onset"],
         "beat": notes["beat"],
         "beats": notes["beats"],
+        "piece": written.bars["piece"][as_written["bar"]],
         "bar": written.bars["number"][as_written["bar"]],
         **{name: notes[name] for name in ("beat_in_bar", "staff", "voice")},
     }

@@ -24,10 +24,10 @@ class NoteAlignment:
     Attributes:
         method: The one that was used.
         notes: The score's notes in playing order, with written repeats unfolded. Each has `id`, `pass`, `pitch`,
-            `score_onset`, `beat`, `beats`, `bar`, `beat_in_bar`, `staff`, `voice`, `onset`, `offset`, `confidence`,
-            `attempt` and `status`: "matched", "wrong", "inferred" or "missing". The first two also have `played_pitch`,
-            `velocity` and `keystroke`. Where voices share a key, all but one have `unison`, the id of that one.
-            A note that several attempts cover is from the one that went on furthest.
+            `score_onset`, `beat`, `beats`, `piece`, `bar`, `beat_in_bar`, `staff`, `voice`, `onset`, `offset`,
+            `confidence`, `attempt` and `status`: "matched", "wrong", "inferred" or "missing". The first two also have
+            `played_pitch`, `velocity` and `keystroke`. Where voices share a key, all but one have `unison`, the id of
+            that one. A note that several attempts cover is from the one that went on furthest.
         extra: Played notes that belong to no score note: `pitch`, `onset`, `offset`, `velocity` and `keystroke`.
         ornaments: The further notes of trills and tremolos. Each is like an extra note, and has its `kind`, and the
             written note's `id`, `pass` and `attempt`.

@@ -1,6 +1,7 @@
 """A symbolic score's notes, bars and jumps, as its file states them."""
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -101,11 +102,7 @@ def placed(score: Score) -> ScoreNotes:
     """Engrave the score, unless the cache has it. A note that is not drawn goes with the nearest in time."""
     if score.path is None or is_midi(score.path):
         return ScoreNotes(score.notes, sheet=None)
-    from ..scores.symbolic.engraving import Engraving
-
-    engraving = Engraving(score.path)
-    sheet = read_sheet(engraving)
-    rows = engraving.head_rows(sheet)
+    sheet, rows = _engraved(score.path, score.path.read_bytes())
     notes = score.notes.copy()
     notes["column"] = [sheet.heads["column"][rows[anchor]] if anchor in rows else -1 for anchor in notes["anchor"]]
     drawn = notes[notes["column"] >= 0]
@@ -113,3 +110,13 @@ def placed(score: Score) -> ScoreNotes:
     nearest = drawn["column"][np.searchsorted(halfway, notes["onset"])] if len(drawn) else 0
     notes["column"] = np.where(notes["column"] < 0, nearest, notes["column"])
     return ScoreNotes(notes, sheet)
+
+
+@lru_cache(maxsize=1)
+def _engraved(path: Path, _content: bytes) -> tuple[Sheet, dict[str, int]]:
+    """Its Sheet, and the row of each anchor's head. They are kept for the next performance, unless the file changes."""
+    from ..scores.symbolic.engraving import Engraving
+
+    engraving = Engraving(path)
+    sheet = read_sheet(engraving)
+    return sheet, engraving.head_rows(sheet)

@@ -9,11 +9,12 @@ from statistics import fmean, median
 
 import numpy as np
 
+from ....models.notation import is_compound
 from ....models.sheet import Table
 from ...notes.results import NoteAlignment, Row, plain
+from ...scores.symbolic.stated.written import WHOLE
 
 MINUTE = 60
-QUARTERS_IN_WHOLE = 4
 COMPOUND = 3  # units to a beat in 6/8, 9/8, 12/16 and the like
 SAME_PLACE = 1e-3  # quarter notes
 
@@ -51,12 +52,11 @@ def beat_grid(bars: Table) -> Table:
     """An upbeat has only the last beats of its metre. A bar that is too long has more only where they are whole."""
     beats = []
     for bar in bars:
-        is_compound = bar["count"] > COMPOUND and bar["count"] % COMPOUND == 0
-        length = QUARTERS_IN_WHOLE / bar["unit"] * (COMPOUND if is_compound else 1)
+        length = WHOLE / bar["unit"] * (COMPOUND if is_compound(bar["count"], bar["unit"]) else 1)
         downbeat = bar["beat"] - bar["lacking"]
         end = bar["lacking"] + bar["beats"]
         first = ceil((bar["lacking"] - SAME_PLACE) / length)
-        in_metre = min(end, QUARTERS_IN_WHOLE * bar["count"] / bar["unit"])
+        in_metre = min(end, WHOLE * bar["count"] / bar["unit"])
         stop = max(ceil((in_metre - SAME_PLACE) / length), floor((end + SAME_PLACE) / length))
         beats += [(bar["piece"], bar["number"], k + 1, downbeat + k * length, length) for k in range(first, stop)]
     return np.array(beats, BEAT)

@@ -9,7 +9,6 @@ from ....models.errors import LeafturnError
 from ....models.performance import Performance
 from ....models.sheet import Table
 from ...notes.results import NoteAlignment
-from ..matchfile import score_ids
 
 SAME_KEYSTROKE = 0.005  # seconds: a note array's times have single precision
 MOST_UNKNOWN = 0.1  # of our notes that another reading of the same file may lack
@@ -55,9 +54,9 @@ def to_partitura(alignment: NoteAlignment, score: Any, performance: Any) -> list
 
 
 def _score_ids(alignment: NoteAlignment, known: set[str]) -> dict[tuple[str, int], str]:
-    """By our `id` and `pass`, the one that is known for it."""
-    ids = score_ids(alignment)
-    unfolded = {key: name for key, name in ids.items() if name in known}
+    """By our `id` and `pass`, the one that is known for it. partitura adds the pass as it unfolds."""
+    ids = [(note["id"], note["pass"]) for note in alignment.notes]
+    unfolded = {(name, turn): f"{name}-{turn}" for name, turn in ids if f"{name}-{turn}" in known}
     as_written = {(name, turn): name for name, turn in ids if turn == 1 and name in known}
     found = max(unfolded, as_written, key=len)
     if len(found) < (1 - MOST_UNKNOWN) * len(ids):

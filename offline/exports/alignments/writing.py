@@ -18,7 +18,19 @@ NOTE_FORMATS = (*PAGE_FORMATS, ".beats", ".beats.csv", ".mid", ".midi", ".match"
 # Every table of notes has all of these, so that the tables of several performances can be joined.
 NOTE_COLUMNS = (
     *("id", "pass", "pitch", "score_onset", "beat", "beats", "onset", "offset", "velocity", "status", "played_pitch"),
-    *("bar", "beat_in_bar", "staff", "voice", "confidence", "attempt", "retaken", "keystroke", "unison", "kind"),
+    *(
+        "piece",
+        "bar",
+        "beat_in_bar",
+        "staff",
+        "voice",
+        "confidence",
+        "attempt",
+        "retaken",
+        "keystroke",
+        "unison",
+        "kind",
+    ),
 )
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ....models.notation import is_compound
 from ....models.sheet import CONFIDENT, Sheet, Table, length_of_gap
 from ..pitches.witnesses import is_stated
 from .barlines import barline_time
@@ -43,7 +44,7 @@ class Beat(NamedTuple):
 
 def beat_of(sheet: Sheet, bar: int) -> Beat:
     count, unit = sheet.bars[["beats", "unit"]][bar].tolist()
-    return Beat(unit // 2, dotted=True) if _is_compound(count, unit) else Beat(unit)
+    return Beat(unit // 2, dotted=True) if is_compound(count, unit) else Beat(unit)
 
 
 def passes_of(sheet: Sheet, course: Course) -> Table:
@@ -96,13 +97,8 @@ class _Span(NamedTuple):
         return MINUTE * self.beats / self.seconds
 
 
-def _is_compound(count: int, unit: int) -> bool:
-    """6/8 has two beats, and 3/8 three."""
-    return count > 3 and count % 3 == 0 and unit > 1
-
-
 def _beats_in(count: int, unit: int) -> int:
-    return count // 3 if _is_compound(count, unit) else count or 1
+    return count // 3 if is_compound(count, unit) else count or 1
 
 
 def _beats(sheet: Sheet) -> np.ndarray:
