@@ -23,8 +23,6 @@ from .tunes import tune_brought_out
 from .unisons import keys_of
 
 MARGIN = 3  # chords beyond an attempt's route, in which its first and last notes may be
-LEAST_CONFIDENCE = 0.3  # of a pair that is kept
-UNKNOWN = 0.5  # the confidence that a note which had such a pair was not played
 NEAR_END = 2.0  # the score's seconds: an attempt that comes so near its start or its end covers that too
 
 # What became of a score note. `keystroke` is a row of the played notes.
@@ -90,9 +88,7 @@ def _take(unfolded: Score, struck: Table, attempt: Attempt, printing: float) -> 
     on_route[key_of_note[routed]] = attempt.links["note"] - attempt.played.start
 
     pairing, owners = with_ornaments(keys, struck, pair(keys, struck, on_route))
-    confidence = confidences(keys, struck, pairing, on_route, owners)
-    is_luck = (pairing.partners != NONE) & (confidence < LEAST_CONFIDENCE) & ~np.isin(np.arange(len(keys)), owners)
-    partners = np.where(is_luck, NONE, pairing.partners)
+    partners = pairing.partners
     wrong = wrong_notes(keys, struck, pairing, owners)
     covered = _covered(notes, unfolded.notes, (partners != NONE)[key_of_note])
 
@@ -101,7 +97,7 @@ def _take(unfolded: Score, struck: Table, attempt: Attempt, printing: float) -> 
     matches["wrong"] = wrong != NONE
     matches["holder"] = holders - covered.start
     matches["expected"] = pairing.prediction.expected
-    matches["confidence"] = printing * np.where(is_luck, UNKNOWN, confidence)
+    matches["confidence"] = printing * confidences(keys, struck, pairing, on_route, owners)
     ornaments = {
         struck["keystroke"][row]: holders[owners[row]] - covered.start for row in np.flatnonzero(owners != NONE)
     }

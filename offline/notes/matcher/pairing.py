@@ -15,10 +15,9 @@ from .reference import NONE
 from .timing import Prediction, chords_of, landmarks, predict
 
 ROUNDS = 2  # of pairing and predicting again
-PAIR = 7.5  # the gain in a pair, over leaving both notes unpaired
+PAIR = 10.0  # the gain in a pair, over leaving both notes unpaired
 TIMING_WEIGHT = 1.6  # on the log of 1 + the square of a note's distance from its expected time, in spreads
 DOUBT_WEIGHT = 1.5  # on the log of a played note's certainty
-LOYALTY = 0.5  # the gain in keeping a pair that was a landmark
 CUE = 2.0  # the loss in pairing a note that need not be played
 CANDIDATES = 16  # played notes round its expected time, among which a score note's is sought
 
@@ -42,13 +41,13 @@ def pair(notes: Table, struck: Table, partners: np.ndarray) -> Pairing:
     margins = np.zeros(len(notes))
     prediction = predict(notes, chords, landmarks(partners, struck), struck["time"])
     for _ in range(ROUNDS):
-        partners, margins = _pair_by_pitch(notes, struck, prediction, landmarks(partners, struck))
+        partners, margins = _pair_by_pitch(notes, struck, prediction)
         prediction = predict(notes, chords, partners, struck["time"])
     return Pairing(partners, margins, prediction)
 
 
 def _pair_by_pitch(
-    notes: Table, struck: Table, prediction: Prediction, previous: np.ndarray
+    notes: Table, struck: Table, prediction: Prediction
 ) -> tuple[np.ndarray, np.ndarray]:
     """The best pairing that keeps the notes of each pitch in order, and each score note's margin."""
     written = np.argsort(notes["pitch"], kind="stable")
@@ -65,7 +64,7 @@ def _pair_by_pitch(
 
     misses = (struck["time"][candidates] - expected[:, None]) / prediction.spread[written, None]
     gains = PAIR - TIMING_WEIGHT * np.log1p(misses**2) + DOUBT_WEIGHT * np.log(struck["certainty"])[candidates]
-    gains += LOYALTY * (candidates == previous[written, None]) - CUE * notes["cue"][written, None]
+    gains -= CUE * notes["cue"][written, None]
     gains[(band < 0) | (band >= len(played)) | (struck["pitch"][candidates] != pitches[:, None])] = -np.inf
 
     before = _best_before(gains, firsts)

@@ -5,7 +5,7 @@ import numpy as np
 from ....models.sheet import Table
 from .playing import shifted_down
 from .reference import Reference
-from .search import LEAPT, Route, search
+from .search import LEAPT, search
 
 SHIFT_SAMPLES = 4  # stretches of the performance on which each shift is tried,
 SAMPLE_NOTES = 100  # each of so many notes
@@ -18,8 +18,8 @@ LEAP_MISFIT = 40.0  # times the share of the notes on the route that are not pai
 # Going on, in place of a leap.
 OVERLAP = 60  # pairs before it, which may have taken the wrong ending to suit it; and as many after a detour
 LONG_RUN = 60  # pairs
-NEARLY_AS_WELL = 0.85  # the share of a long run's gain that going on must have,
-AT_ALL = 0.15  # or of a detour's,
+NEARLY_AS_WELL = 0.85  # the share of a run's gain that going on must have,
+AT_ALL = 0.15  # or of that of each run of a detour,
 DETOUR_RUNS = 3  # which has so many runs at most
 
 
@@ -72,36 +72,30 @@ def _without_idle_leaps(reference: Reference, struck: Table, links: Table) -> Ta
 def _joined(reference: Reference, struck: Table, before: Table, later: list[Table]) -> Table | None:
     """One run for `before` and the later ones, if going on explains them.
 
-    It must explain a single one nearly as well. Of several, it need only find its way to the last.
+    It must explain a single one nearly as well, as another passage. Of several, it need only find its way to the last.
     """
     *detour, last = later
+    if not detour and len(last) < LONG_RUN:
+        return None
     lead_in = before[-OVERLAP:]
-    if detour:
-        lead_out = last[:OVERLAP]
-        wanted = _gain(lead_out) + AT_ALL * sum(map(_gain, detour))
-    elif len(last) >= LONG_RUN:
-        lead_out = last
-        wanted = NEARLY_AS_WELL * _gain(last)
-    else:
-        return None
-    onward, gain = _going_on(reference, struck[: lead_out["note"][-1] + 1], lead_in)
-    if gain < _gain(lead_in) + wanted:
-        return None
+    lead_out = last[:OVERLAP] if detour else last
+    onward = _going_on(reference, struck[: lead_out["note"][-1] + 1], lead_in)
     note, chord = onward[["note", "chord"]][-1].tolist()
-    if detour and (note, chord) not in lead_out[["note", "chord"]].tolist():
+    rejoins = (note, chord) in lead_out[["note", "chord"]].tolist()
+    if rejoins != bool(detour):  # a single leap that it catches up with is a restart or a cut
         return None
+    for run, share in [(lead_out, NEARLY_AS_WELL), *((run, AT_ALL) for run in (lead_in, *detour))]:
+        meanwhile = (onward["note"] >= run["note"][0]) & (onward["note"] <= run["note"][-1])
+        if onward["gain"][meanwhile].sum() < share * run["gain"].sum():
+            return None
     rest = last[last["note"] > note] if detour else last[:0]
     return np.concatenate([before[: len(before) - len(lead_in) + 1], onward[1:], rest])
 
 
-def _going_on(reference: Reference, struck: Table, links: Table) -> Route:
+def _going_on(reference: Reference, struck: Table, links: Table) -> Table:
     """The best route with no leap, from the first of these links."""
     note, chord = links[["note", "chord"]][0].tolist()
     from_there = reference.starting(np.where(np.arange(len(reference.chords)) == chord, 0, np.inf))
-    route = search(from_there, struck[note:], leap=np.inf)
-    route.links["note"] += note
-    return route
-
-
-def _gain(links: Table) -> float:
-    return links["gain"].sum()
+    onward = search(from_there, struck[note:], leap=np.inf).links
+    onward["note"] += note
+    return onward

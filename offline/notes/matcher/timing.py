@@ -7,10 +7,10 @@ import numpy as np
 from ....models.sheet import Table
 
 SAME_ONSET = 0.002  # the score's seconds
-SPREAD_SHARE = 0.15  # of the time between the paired chords before and after
+SPREAD_SHARE = 0.1  # of the time between the paired chords before and after
 # In seconds.
 LEAST_SPREAD = 0.07
-MOST_SPREAD = 0.5
+MOST_SPREAD = 0.3
 REPEATED = 0.45  # a key that is struck again so soon may belong to a trill
 LANDMARK_GAP = 2.5
 
