@@ -46,9 +46,7 @@ def pair(notes: Table, struck: Table, partners: np.ndarray) -> Pairing:
     return Pairing(partners, margins, prediction)
 
 
-def _pair_by_pitch(
-    notes: Table, struck: Table, prediction: Prediction
-) -> tuple[np.ndarray, np.ndarray]:
+def _pair_by_pitch(notes: Table, struck: Table, prediction: Prediction) -> tuple[np.ndarray, np.ndarray]:
     """The best pairing that keeps the notes of each pitch in order, and each score note's margin."""
     written = np.argsort(notes["pitch"], kind="stable")
     played = np.argsort(struck["pitch"], kind="stable")
