@@ -14,8 +14,9 @@ from .timing import repeated_soon
 # Evidence, in nats. The right piece gains 1 to 2 for each note.
 CHANCE_RUN = 20.0  # what any music may gain somewhere in a score,
 CHANCE_A_NOTE = 0.5  # or, if it is short, for each of its notes
-LEAST_A_NOTE = 0.35  # beyond that, for each note of a performance of this piece,
-CERTAIN_RUN = 200.0  # unless one run has this much. Scales reached 150 in a piece that ends in them
+LEAST_A_NOTE = 0.35  # beyond that, for each note that was played
+CERTAIN_RUN = 180.0  # beyond that, in one run. Scales reached 130 in a piece that ends in them
+NEARLY_ALL = 0.7  # of the played notes
 
 LONG_ATTEMPT = 400  # pairs, from which it is at no other passage
 LUCK = 12.0  # the gain that tells as much for an attempt as against it
@@ -28,11 +29,16 @@ UNPAIRED = np.array([-0.4, 4.0, 0.8, 2.6, -2.5, -0.1])
 
 
 def is_convincing(links: Table, struck: Table) -> bool:
-    """Whether the playing is of this score: a good part of it, or one long passage among other things."""
-    gains = np.array([run["gain"].sum() for run in runs_of(links)])
-    notes = np.count_nonzero(struck["certainty"] >= PLAYED)
-    evidence = (gains - min(CHANCE_RUN, CHANCE_A_NOTE * notes)).clip(min=0).sum()
-    return bool(evidence >= LEAST_A_NOTE * (notes - 1) or gains.max() >= CERTAIN_RUN)
+    """Whether the playing is of this score: much of it closely, nearly all of it in one run, or one long passage."""
+    sure = np.flatnonzero(struck["certainty"] >= PLAYED)
+    runs = runs_of(links)
+    evidence = np.array([run["gain"].sum() for run in runs]) - min(CHANCE_RUN, CHANCE_A_NOTE * (len(sure) - 1))
+    spanned = np.ptp(np.searchsorted(sure, runs[evidence.argmax()]["note"])) + 1
+    return bool(
+        evidence.clip(min=0).sum() >= LEAST_A_NOTE * len(sure)
+        or (evidence.max() >= 0 and spanned >= NEARLY_ALL * len(sure))
+        or evidence.max() >= CERTAIN_RUN
+    )
 
 
 def printing_share(reference: Reference, struck: Table, attempt: Attempt) -> float:

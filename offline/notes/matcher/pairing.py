@@ -15,7 +15,7 @@ from .reference import NONE
 from .timing import Prediction, chords_of, landmarks, predict
 
 ROUNDS = 2  # of pairing and predicting again
-PAIR = 10.0  # the gain in a pair, over leaving both notes unpaired
+PAIR = 9.0  # the gain in a pair, over leaving both notes unpaired
 TIMING_WEIGHT = 1.6  # on the log of 1 + the square of a note's distance from its expected time, in spreads
 DOUBT_WEIGHT = 1.5  # on the log of a played note's certainty
 CUE = 2.0  # the loss in pairing a note that need not be played
@@ -24,7 +24,8 @@ CANDIDATES = 16  # played notes round its expected time, among which a score not
 STEP = 2  # semitones: a wrong note, or the other note of a trill, is no further from the written one
 BRUSH_SECONDS = 0.03
 NEIGHBOURS = 10  # notes either side
-MOST_LACKING = 0.3  # the share of those that may lack their own, round a wrong note
+MOST_LACKING = 0.3  # the share of those that may lack their own, round a wrong note,
+MOST_SPARE = 0.1  # and of the played ones that may be extra
 
 
 class Pairing(NamedTuple):
@@ -96,11 +97,12 @@ def _best_before(gains: np.ndarray, firsts: np.ndarray) -> np.ndarray:
 def wrong_notes(notes: Table, struck: Table, pairing: Pairing, owners: np.ndarray) -> np.ndarray:
     """For each score note that lacks its own, a spare played note that is near in time and pitch, or NONE.
 
-    Where much is left out, nothing says which note a stray one was meant for.
+    Where much is left out or added, nothing says which note a stray one was meant for.
     """
     expected, spread = pairing.prediction
     lacking = (pairing.partners == NONE) & ~notes["cue"]
-    rows = np.flatnonzero(spare_notes(struck, pairing.partners) & (owners == NONE))
+    spare = spare_notes(struck, pairing.partners) & (owners == NONE)
+    rows = np.flatnonzero(spare)
     rows = rows[~_is_brushed(struck[rows], struck[pairing.partners[pairing.partners != NONE]])]
     free = struck[rows]
     partners = np.full(len(notes), NONE)
@@ -112,7 +114,8 @@ def wrong_notes(notes: Table, struck: Table, pairing: Pairing, owners: np.ndarra
             nearest = np.where(near, semitones + seconds, np.inf).argmin()
             partners[row] = rows[nearest]
             rows[nearest] = NONE
-    return partners
+    spare[partners[partners != NONE]] = False
+    return np.where(share_around(spare, struck["certainty"] >= PLAYED)[partners] <= MOST_SPARE, partners, NONE)
 
 
 def spare_notes(struck: Table, partners: np.ndarray) -> np.ndarray:
