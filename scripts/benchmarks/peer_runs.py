@@ -14,6 +14,20 @@ def parangonar(score: str, performance: str) -> None:
     DualDTWNoteMatcher()(written, partitura.load_performance_midi(performance).note_array())
 
 
+def parangonar_match_files(*paths: str) -> None:
+    """Takes a score, a performance and an output for each case. It takes all the repeats or none, as fits best."""
+    import partitura
+    from parangonar import DualDTWNoteMatcher
+
+    for score, performance, output in zip(paths[::3], paths[1::3], paths[2::3]):
+        part = partitura.score.merge_parts(partitura.load_musicxml(score).parts)
+        played = partitura.load_performance_midi(performance)[0]
+        unfoldings = partitura.score.unfold_part_minimal(part), partitura.score.unfold_part_maximal(part)
+        part = min(unfoldings, key=lambda unfolded: abs(len(unfolded.notes_tied) - len(played.notes)))
+        pairs = DualDTWNoteMatcher()(part.note_array(include_grace_notes=True), played.note_array())
+        partitura.save_match(pairs, played, part, output, assume_unfolded=True)
+
+
 def synctoolbox(score: str, sound: str) -> None:
     import librosa
     import pandas
@@ -74,6 +88,6 @@ def librosa_dtw(matrix: str) -> None:
 
 
 if __name__ == "__main__":
-    runs = {run.__name__: run for run in (parangonar, synctoolbox, matchmaker, librosa_dtw)}
+    runs = {run.__name__: run for run in (parangonar, parangonar_match_files, synctoolbox, matchmaker, librosa_dtw)}
     _, name, *arguments = sys.argv
     runs[name](*arguments)

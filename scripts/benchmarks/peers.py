@@ -7,11 +7,14 @@ With pyfluidsynth there, importing partitura downloads a sound font.
 """
 
 import argparse
+import os
 import subprocess
 import tempfile
 import time
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
+from unittest.mock import patch
 
 import numpy as np
 
@@ -84,6 +87,17 @@ def compare_aligning(peer: Command, folder: Path, work: str, name: str, case: Ca
     print_row(work, name, ours.seconds, theirs.seconds, "s")
 
 
+def compare_match_files(peer: Command, folder: Path, cases: list[Case]) -> None:
+    """leafturn starts a process for each case, and the peer one for them all."""
+    jobs = [(case.score, case.performance, folder / f"{case.name}.match") for case in cases]
+    ours = 0.0
+    for score, performance, output in jobs:
+        with tempfile.TemporaryDirectory() as cache, patch.dict(os.environ, LEAFTURN_CACHE=cache):
+            ours += timed(PROGRAM, "align", score, performance, "--output", output, runs=1).seconds
+    theirs = timed(*peer, "parangonar_match_files", *chain(*jobs), runs=1).seconds
+    print_row(f"Match files for {len(cases)} pieces, with an empty cache", "parangonar", ours, theirs, "s")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("peers", type=Path, help="the peers' environment")
@@ -98,6 +112,7 @@ def main() -> None:
         compare_dtw(peer, folder)
         ballade = find_case(options.bench, "piano_midi", "ballade")
         compare_aligning(peer, folder, "The first Ballade's notes, whole process", "parangonar", ballade)
+        compare_match_files(peer, folder, read_cases(options.bench / "cases" / "matches", options.bench))
         chorale = find_case(options.bench, "bach10", "chorale_01")
         compare_aligning(peer, folder, "A chorale's sound, whole process", "synctoolbox", chorale)
 
