@@ -173,7 +173,7 @@ def _playing(options: argparse.Namespace, book: Path, page: int) -> Performance:
             part.import_pages(source, list(range(page, page + PLAYED_PAGES)))
             part.save(own)
     with _aside(options):
-        return practice(read_sheet(own), PLAYED_SECONDS)
+        return practice(read_sheet(own), PLAYED_SECONDS, restarts=False)
 
 
 def _leave_at(options: argparse.Namespace, book: Path, page: int) -> None:

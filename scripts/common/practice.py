@@ -23,7 +23,7 @@ def held_briefly(notes: list[Note], duration: float) -> Performance:
     return Performance(notes, [note.time + HOLD for note in notes], duration)
 
 
-def practice(sheet: Sheet, seconds: float, columns: list[int] | None = None) -> Performance:
+def practice(sheet: Sheet, seconds: float, columns: list[int] | None = None, *, restarts: bool = True) -> Performance:
     """Ten notes a second from the sheet, with a slip in fifty, going back every 150 columns or so.
 
     `columns` collects each note's column.
@@ -41,7 +41,7 @@ def practice(sheet: Sheet, seconds: float, columns: list[int] | None = None) -> 
                 columns.append(column)
         column = (column + 1) % len(sheet.columns)
         now += COLUMN_TIME * rng.lognormal(0, UNEVENNESS)
-        if rng.random() < RESTART_CHANCE:
+        if restarts and rng.random() < RESTART_CHANCE:
             column = max(column - int(rng.integers(*RESTART_COLUMNS)), 0)
             now += RESTART_PAUSE
     return held_briefly(notes, now)
