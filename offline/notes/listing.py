@@ -23,7 +23,7 @@ class Timed(NamedTuple):
 
     notes: Table  # those of the score that it covers
     bars: Table  # all, on the same clock
-    outcomes: list[Row]  # for each: its times, status and confidence
+    outcomes: list[Row]  # for each note: its times, status and confidence
     ornaments: dict[int, int]  # from keystrokes to rows of `notes`
 
 

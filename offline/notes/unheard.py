@@ -32,9 +32,9 @@ def with_unheard(timed: Timed, take: Take, sound: np.ndarray, shift: int) -> Tim
     anchored = np.isin(notes["onset"], notes["onset"][paired])  # its chord's time is better than SEBA's
     onsets = np.where(anchored, expected, warp.times(expected))
     offsets = np.maximum(warp.times(ends), onsets + SHORTEST)
-    confidences = warp.confidence(expected)
+    confidences = warp.confidence(expected).tolist()
     outcomes = list(timed.outcomes)
-    for row in rows:
+    for row in rows.tolist():
         outcomes[row] = inferred(start + onsets[row], start + offsets[row], confidences[row])
     return timed._replace(outcomes=outcomes)
 

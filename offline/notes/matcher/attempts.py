@@ -76,7 +76,7 @@ def _repeats_overdone(score: Score, run: Table) -> Iterator[int]:
         way = run["way"][row]
         jump = score.jumps[way]
         if way in taken and jump["target"] <= jump["source"]:
-            yield row
+            yield int(row)
         elif jump["kind"] in RETURNS:
             taken.clear()
         taken.add(way)

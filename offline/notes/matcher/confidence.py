@@ -8,7 +8,7 @@ from .attempts import Attempt
 from .pairing import PAIR, Pairing, lacking_share, nearest_played, share_around
 from .reference import NONE, Reference
 from .route import runs_of
-from .search import search
+from .search import NO_LEAP, search
 from .timing import repeated_soon
 
 # Evidence, in nats. The right piece gains 1 to 2 for each note.
@@ -24,8 +24,8 @@ TWIN_SPREAD = 4.0  # nats
 LIKELIER_TWIN = 0.7  # the log of the odds for the route's choice, where another passage fits as well
 
 # Logistic regressions on `_signs`, fitted to published alignments with other music spliced into some.
-PAIRED = np.array([0.9, 3.8, 1.4, -3.4, -6.3, -1.0])
-UNPAIRED = np.array([-0.4, 4.0, 0.8, 2.6, -2.5, -0.1])
+PAIRED = np.array([1.1, 3.6, 1.6, -3.3, -6.2, -1.0])
+UNPAIRED = np.array([-0.1, 3.8, 1.1, 4.5, -3.5, -0.1])
 
 
 def is_convincing(links: Table, struck: Table) -> bool:
@@ -48,7 +48,7 @@ def printing_share(reference: Reference, struck: Table, attempt: Attempt) -> flo
     notes = struck[attempt.links["note"][0] : attempt.links["note"][-1] + 1]
     is_own = np.isin(reference.keys["chord"], attempt.links["chord"])
     anywhere = reference.starting(0)
-    own, other = (search(anywhere.with_keys(keys), notes, leap=np.inf).gain for keys in (is_own, ~is_own))
+    own, other = (search(anywhere.with_keys(keys), notes, NO_LEAP).gain for keys in (is_own, ~is_own))
     return float(logistic((own - max(other, LUCK)) / TWIN_SPREAD + LIKELIER_TWIN))
 
 

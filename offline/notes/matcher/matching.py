@@ -42,7 +42,7 @@ class Take(NamedTuple):
 
     notes: Table  # those of the score that it covers, with the repeats unfolded as it takes them
     bars: Table  # all of that unfolding
-    matches: Table  # a MATCH for each
+    matches: Table  # a MATCH for each note
     ornaments: dict[int, int]  # from the keystrokes of trills and tremolos to their rows in `notes`
 
 
@@ -106,7 +106,8 @@ def _take(unfolded: Score, struck: Table, attempt: Attempt, printing: float) -> 
 
 def _reached(unfolded: Table, attempt: Attempt) -> tuple[Table, np.ndarray]:
     """The notes from a little before an attempt's route to a little after it, and each link's row among them."""
-    rows = {note: row for row, note in enumerate(unfolded[["bar", "row"]].tolist())}
+    near = np.flatnonzero((unfolded["bar"] >= attempt.places[0]) & (unfolded["bar"] <= attempt.places[-1]))
+    rows = dict(zip(unfolded[["bar", "row"]][near].tolist(), near.tolist()))
     routed = np.array([rows[note] for note in zip(attempt.places.tolist(), attempt.links["row"].tolist())])
     chords = chords_of(unfolded)
     start, stop = np.searchsorted(chords, [chords[routed].min() - MARGIN, chords[routed].max() + MARGIN + 1])

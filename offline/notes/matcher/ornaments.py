@@ -5,7 +5,7 @@ import numpy as np
 from ....models.sheet import Table
 from ...scores.symbolic.stated.written import TRILL
 from .pairing import STEP, Pairing, spare_notes
-from .reference import NONE
+from .reference import NONE, is_ornamented
 from .timing import warped
 
 EARLY = 0.25  # seconds before its beat, at which an ornament may begin
@@ -24,7 +24,7 @@ def with_ornaments(notes: Table, struck: Table, pairing: Pairing) -> tuple[Pairi
     owners = np.full(len(struck), NONE)
     times = struck["time"]
     spare = spare_notes(struck, partners)
-    is_marked = notes["ornament"] | notes["tremolo"]
+    is_marked = is_ornamented(notes)
     beats, firsts = np.unique(notes["beat"][::-1], return_index=True)  # a beat's last note is no grace note
     beat_times = prediction.expected[::-1][firsts]
     starts = np.minimum(warped(notes["ornament_start"], beats, beat_times), prediction.expected)

@@ -67,6 +67,11 @@ def reference_of(score: Score) -> Reference:
     )
 
 
+def is_ornamented(notes: Table) -> np.ndarray:
+    """Which score notes ask for more keystrokes than one."""
+    return np.logical_or(notes["ornament"], notes["tremolo"])
+
+
 def _chords(score: Score) -> tuple[np.ndarray, Table]:
     """Each note's chord, and the chords, bar by bar."""
     notes = score.notes
@@ -95,7 +100,7 @@ def _keys(notes: Table, chord_of_note: np.ndarray) -> Table:
     written = zip(pitches, chords, rows, 1 << ranks.clip(max=MOST_BITS))
 
     ornamental = set()
-    for row in np.flatnonzero(notes["ornament"] | notes["tremolo"]):
+    for row in np.flatnonzero(is_ornamented(notes)):
         note = notes[row]
         during = (notes["beat"] >= note["ornament_start"]) & (notes["beat"] < note["ornament_end"])
         for chord in {chord_of_note[row], *chord_of_note[during]}:

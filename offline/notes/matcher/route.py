@@ -5,7 +5,7 @@ import numpy as np
 from ....models.sheet import Table
 from .playing import shifted_down
 from .reference import Reference
-from .search import LEAPT, search
+from .search import LEAPT, NO_LEAP, search
 
 SHIFT_SAMPLES = 4  # stretches of the performance on which each shift is tried,
 SAMPLE_NOTES = 100  # each of so many notes
@@ -75,7 +75,8 @@ def _joined(reference: Reference, struck: Table, before: Table, later: list[Tabl
     It must explain a single one nearly as well, as another passage. Of several, it need only find its way to the last.
     """
     *detour, last = later
-    if not detour and len(last) < LONG_RUN:
+    is_worth_trying = last["chord"][0] > before["chord"][-1] if detour else len(last) >= LONG_RUN
+    if not is_worth_trying:
         return None
     lead_in = before[-OVERLAP:]
     lead_out = last[:OVERLAP] if detour else last
@@ -96,6 +97,6 @@ def _going_on(reference: Reference, struck: Table, links: Table) -> Table:
     """The best route with no leap, from the first of these links."""
     note, chord = links[["note", "chord"]][0].tolist()
     from_there = reference.starting(np.where(np.arange(len(reference.chords)) == chord, 0, np.inf))
-    onward = search(from_there, struck[note:], leap=np.inf).links
+    onward = search(from_there, struck[note:], NO_LEAP).links
     onward["note"] += note
     return onward

@@ -36,6 +36,7 @@ OFF_TEMPO = 0.5  # times the same of how far the log of a step's time is out, in
 WRITTEN_JUMP = 1.0
 ORNAMENT = 0.7  # the gain in a further note of one
 LEAP = 20.0
+NO_LEAP = 1e9
 PAUSE = -7.0  # for a leap after one
 LEAP_DISTANCE = 1.5  # times the log of 1 + the distance, in NEAR_CHORDS
 LEAP_FORWARD = 2.0
@@ -80,6 +81,7 @@ class Route(NamedTuple):
 
 
 def search(reference: Reference, struck: Table, leap: float = LEAP) -> Route:
+    """The best chain through these notes. `leap` is the cost of one, or NO_LEAP."""
     chains: Table = np.zeros(2 * len(reference.chords) + 2, CHAIN)
     chains["gain"] = UNREACHED
     chains["link"] = NONE
@@ -245,11 +247,11 @@ def _leap(
 ) -> None:
     """Come to the chord from wherever the best chain ended, or begin there."""
     target = reference.chords[chord]
-    offer.gain = -target.start
+    offer.gain = max(-target.start, UNREACHED)
     offer.link = NONE
     offer.way = LEAPT
     offer.pace = pace
-    if best.link == NONE:
+    if best.link == NONE or leap == NO_LEAP:
         return
     cost = leap + PAUSE * note.pause
     if target.start:  # from anywhere, a player may take it from the top
@@ -265,12 +267,11 @@ def _leap(
 @kernel
 def _advance(reference: Reference, source: Record, edge: Record, note: Record, heard: float, offer: Record) -> None:
     """Come along an edge, if that is better than `offer`."""
-    gain = _gain(source, heard)
+    gain = _gain(source, heard) - SKIPPED * (edge.leaves - edge.source - 1 + edge.target - edge.lands)
     if gain <= offer.gain:
         return
     passed = _due(reference, edge.source, edge.leaves, note) + _due(reference, edge.lands, edge.target, note)
     gain -= MISSED * max(passed - source.count, 0)
-    gain -= SKIPPED * (edge.leaves - edge.source - 1 + edge.target - edge.lands)
     gain -= WRITTEN_JUMP * (edge.jump != NONE)
     if gain <= offer.gain:
         return

@@ -6,6 +6,7 @@ import numpy as np
 
 from ....models.sheet import Table
 from .pairing import STEP
+from .reference import is_ornamented
 from .timing import chords_of
 
 ORNAMENT_FIELDS = ["ornament", "above", "below", "ornament_start", "ornament_end"]
@@ -20,7 +21,7 @@ class Keys(NamedTuple):
 def keys_of(notes: Table) -> Keys:
     """Of the voices that share a key, the one that says most of how it is played holds it."""
     places = np.stack([chords_of(notes), notes["pitch"]], 1)
-    ranked = np.lexsort((-notes["beats"], notes["hidden"], ~(notes["ornament"] | notes["tremolo"]), notes["cue"]))
+    ranked = np.lexsort((-notes["beats"], notes["hidden"], ~is_ornamented(notes), notes["cue"]))
     _, firsts, place_of_ranked = np.unique(places[ranked], axis=0, return_index=True, return_inverse=True)
     holder_of_note = ranked[firsts][place_of_ranked][np.argsort(ranked)]
 
