@@ -176,6 +176,9 @@ def test_a_command_replaces_its_own_output_until_that_is_edited(leafturn, demo, 
     assert leafturn(*command, "--force")[0] == 0
     assert Path("out.mid").read_bytes().startswith(b"MThd")
     assert_refused(leafturn("review", demo.score, demo_midi, "--output", "out.mid"), "holds music")
+    if sys.platform != "win32":  # where a link needs a privilege
+        Path("link.json").symlink_to("out.mid")
+        assert_refused(leafturn("review", demo.score, demo_midi, "--output", "link.json"), "holds music")
     assert_refused(leafturn(*command, "--output", "out.csv"), "two outputs")
 
 

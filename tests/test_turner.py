@@ -283,3 +283,11 @@ def test_the_other_way_stays_while_a_note_may_belong_to_either():
     sheet = sheet_of(CHORDS[: 4 * PER_LINE], [(3 * PER_LINE + 7, 0, JumpKind.REPEAT)])
     before = [(column, 1.0) for column in range(3 * PER_LINE + 8)]
     assert _shown_along(sheet, [*before, (3 * PER_LINE + 8, 0.6)]) == {0, 3}
+
+
+def test_a_scroll_has_room_for_each_line_with_the_next_however_tall():
+    strips = SHEET.strips.copy()
+    strips["above"][[4, 9]] -= 0.1
+    scroll = Geometry(replace(SHEET, strips=strips), Shape(1920, 600), layout="scroll", zoom=1, crop=True).screen
+    assert scroll.open_at(0).strips[:2] == (0, 1)
+    assert scroll.height >= 0.18 + 0.28 - 0.001

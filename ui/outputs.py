@@ -36,7 +36,7 @@ def check_outputs(
             raise LeafturnError(f"{output} would become part of the score that is read. Choose another folder.")
         if cause := _obstacle(output, target):
             raise LeafturnError(f"Cannot write {output}: {cause}. Choose another place.")
-        if not force and (cause := _loss(output, other_music)):
+        if not force and (cause := _loss(output, target, other_music)):
             raise LeafturnError(f"{output} {cause}. Choose another name, or add --force to replace it.")
         if target in targets and not _is_stream(output):
             raise LeafturnError(f"{output} is named for two outputs. Give each a name of its own.")
@@ -74,11 +74,11 @@ def _obstacle(output: Path, target: Path) -> str | None:
     return None if os.access(target.parent, os.W_OK | os.X_OK) else "you may not write in that folder"
 
 
-def _loss(output: Path, other_music: Collection[str]) -> str | None:
+def _loss(output: Path, target: Path, other_music: Collection[str]) -> str | None:
     """Why what is there must stay."""
     if not os.path.isfile(output) or not os.path.getsize(output):
         return None
-    if output.suffix.lower() in other_music:
+    if any(path.suffix.lower() in other_music for path in (output, target)):
         return "holds music, and the output is of another kind"
     return {
         Author.LEAFTURN: None,

@@ -173,7 +173,8 @@ class Geometry:
         return LayoutKind.HALF
 
     def _scroll_height(self, zoom: float) -> float:
-        """In page heights. Whatever the zoom, two usual lines fit, and so does the tallest."""
+        """In page heights. Whatever the zoom, two usual lines fit with room to spare, and every line with the next."""
         lines = self._sheet.strips["below"] - self._sheet.strips["above"]
         zoomed = self.shape.height * self._usual_width / (self.shape.width * zoom)
-        return max(zoomed, LEAST_SCROLL_LINES * float(np.median(lines)), float(lines.max()))
+        with_next = lines + np.append(lines[1:], 0)
+        return max(zoomed, LEAST_SCROLL_LINES * float(np.median(lines)), float(with_next.max()))

@@ -93,13 +93,13 @@ class Home:
 
 @contextmanager
 def at_home(scores: Sequence[Path]) -> Iterator[Home]:
-    """The stored data and the folder of documents are in it too, so nothing of the user's own is touched."""
+    """The stored data and the folder of documents are in it too, hidden so that no export joins the library."""
     with TemporaryDirectory() as name:
         folder = Path(name).resolve()
         with (
             patch.dict(os.environ, LEAFTURN_DATA=str(folder / ".data")),
             patch("pathlib.Path.home", lambda: folder),
-            patch("platformdirs.user_documents_path", lambda: folder / "Documents"),
+            patch("platformdirs.user_documents_path", lambda: folder / ".documents"),
         ):
             yield Home(folder, scores)
 

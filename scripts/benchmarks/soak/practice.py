@@ -4,6 +4,7 @@ Meanwhile files change, the instrument is unplugged, marks are drawn, screens co
 """
 
 import argparse
+import sys
 import time
 from collections.abc import Sequence
 from itertools import islice
@@ -22,7 +23,7 @@ from .growth import Holdings, grown, holdings
 from .home import at_home
 from .player import Chord, from_keyboard, from_microphone, pedal_press, practise
 from .room import HOUR, WINDOW, Room
-from .sight import FINISHED, TAKEN, Sight, same_column
+from .sight import FINISHED, TAKEN, TWIN, Sight, same_column
 from .user import SHAPES, User, all_names
 
 BEGINNING = 1.8e9  # seconds since 1970
@@ -41,7 +42,7 @@ HARMLESS = (
     *(Show(Topic.MARKS), Show(Topic.TAKES), Show(Topic.CONTENTS), commands.ToggleFullScreen()),
 )
 WRONG_SCORE = "wrong scores opened by playing"
-FAULTS = ("exceptions", "growth", TAKEN, FINISHED, WRONG_SCORE)
+FAULTS = ("exceptions", "growth", TAKEN, TWIN, FINISHED, WRONG_SCORE)
 
 
 class Soak:
@@ -74,6 +75,7 @@ class Soak:
                 room.attempt(activity if room.screens else self._without_a_screen)
                 room.wait(self._rng.choice(PAUSES))
             self._measure()
+            print(f"{room.now / HOUR:.1f} hours, {sum(map(len, room.faults.values()))} faults", file=sys.stderr)
         for growth in grown(self.holdings):
             room.fault("growth", growth)
 

@@ -64,6 +64,7 @@ def _excerpt(sheet: Sheet, pages: Set[int]) -> Excerpt | None:
     for name, table in tables.items():
         for field, other in REFERENCES[name].items():
             table[field] -= 0 if other in ("pages", "leaves") else rows[other].start
+    tables["pieces"]["column"][0] = 0  # it may have begun on an earlier page
     leaves = tables["leaves"] = sheet.leaves.copy()
     pending = frozenset(leaves["page"].tolist()) - pages
     leaves["unread"] |= np.isin(leaves["page"], list(pending))

@@ -17,6 +17,7 @@ ALIKE = 0.7  # of the chords lately played, which another passage must have to b
 FROM_MEMORY = 2  # lines before those that the player turned to, which stay away by design
 
 TAKEN = "lines taken away while they were played"
+TWIN = "lines taken away for a twin passage"
 FINISHED = "finished lines left in place of the one that was followed"
 
 
@@ -64,7 +65,7 @@ class Sight:
         with_player = position.state == State.FOLLOWING and abs(cursor - last) <= WITH_THE_PLAYER
         if self._agreed >= FOUND_AFTER:
             for screen in self._lacking(last, shown) - self._missing:
-                room.fault(TAKEN, self._story(screen, last, shown))
+                room.fault(TWIN if self._is_twin(cursor) else TAKEN, self._story(screen, last, shown))
                 self._missing.add(screen)
         else:
             self._agreed = self._agreed + 1 if with_player else 0
@@ -127,5 +128,7 @@ class Sight:
         ]
 
     def _is_twin(self, cursor: int) -> bool:
+        if abs(cursor - self._lately[-1].column) < PATIENCE:
+            return False
         there = [set(keys) for keys in self._keys[max(cursor - 2 * PATIENCE, 0) : cursor + WITH_THE_PLAYER]]
         return sum(set(self._keys[chord.column]) in there for chord in self._lately) >= ALIKE * len(self._lately)

@@ -36,13 +36,11 @@ TAP_CHANCE = 0.1
 PICKING_CHANCE = 0.7  # of a tap, while a bar is asked for
 WILD_CHANCE = 0.15  # that a press is outside the menu that is open
 # These take seconds of the processor, and so are mostly passed over.
-CHANCES = {commands.PlayDemo: 0.02, commands.ExportReview: 0.03, pencil.ExportMarks: 0.05, commands.ReviewTake: 0.5}
+CHANCES = {commands.PlayDemo: 0.1, commands.ExportReview: 0.03, pencil.ExportMarks: 0.05, commands.ReviewTake: 0.5}
 
 
 class User:
-    """Attributes:
-    sent: How often each command was, by its name or its topic.
-    """
+    """`sent` counts the commands, by their names or their topics."""
 
     def __init__(self, room: Room) -> None:
         self.sent: Counter[str] = Counter()
