@@ -10,8 +10,9 @@ from pathlib import Path
 
 # torch, OpenCV and the loader of libraries each have their own way of saying so.
 OUT_OF_MEMORY = re.compile("allocate memory|out of memory|Insufficient memory|bad_alloc|failed to map segment")
-# So have Python, llvmlite and torch, on a Windows that lacks msvcp140.dll.
-MISSING_DLL = re.compile(r"DLL load failed|llvmlite\.dll|WinError 126")
+# So have Python, llvmlite and torch, on a Windows that lacks a recent msvcp140.dll.
+MISSING_DLL = re.compile(r"DLL load failed|llvmlite\.dll|WinError (126|1114)")
+VISUAL_CPP = "https://aka.ms/vs/17/release/vc_redist.x64.exe"
 
 
 class LeafturnError(Exception):
@@ -54,9 +55,7 @@ def describe(error: BaseException) -> str:
     if isinstance(error, MemoryError) or (not isinstance(error, LeafturnError) and OUT_OF_MEMORY.search(text)):
         text = "There is not enough memory. Close other programs, or use a smaller file."
     elif isinstance(error, ImportError | OSError) and MISSING_DLL.search(text):
-        text = (
-            "Microsoft's Visual C++ runtime is missing. Install it from https://aka.ms/vs/17/release/vc_redist.x64.exe"
-        )
+        text = f"Microsoft's Visual C++ runtime is missing or too old. Install it from {VISUAL_CPP}"
     elif isinstance(error, OSError) and error.strerror:
         text = f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
     elif not isinstance(error, LeafturnError | OSError):

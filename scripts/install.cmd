@@ -34,7 +34,8 @@ set "problem=uv, which brings Python, could not be fetched. Check the connection
 if not exist "%uv%" powershell -NoProfile -ExecutionPolicy Bypass -Command "irm https://astral.sh/uv/install.ps1 | iex"
 if not exist "%uv%" goto fail
 
-if exist "%SystemRoot%\System32\msvcp140.dll" goto packages
+rem Only a recent runtime has this file, and torch fails with an old one.
+if exist "%SystemRoot%\System32\vcruntime140_threads.dll" goto packages
 echo Windows will ask whether to install Microsoft's Visual C++ runtime, which leafturn needs.
 curl -LsSf -o "%program%\vc_redist.exe" https://aka.ms/vs/17/release/vc_redist.x64.exe
 "%program%\vc_redist.exe" /install /passive /norestart

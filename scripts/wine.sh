@@ -11,12 +11,13 @@ cd "$(dirname "$0")/.."
 
 folder=${LEAFTURN_WINE:-${XDG_CACHE_HOME:-$HOME/.cache}/leafturn-wine}
 export WINEPREFIX=$folder/prefix WINEDEBUG=-all
-export WINEDLLOVERRIDES='ucrtbase=n,b;mscoree,mshtml,winemenubuilder.exe,winedbg.exe='  # Wine's ucrtbase lacks what NumPy calls
+# Wine's own C runtime lacks what NumPy calls, and crashes under OpenCV's threads. Python comes with Microsoft's.
+export WINEDLLOVERRIDES='ucrtbase,concrt140,msvcp140=n,b;mscoree,mshtml,winemenubuilder.exe,winedbg.exe='
 export KMP_AFFINITY=disabled  # torch would abort, asking Wine about the processors
 unset PYTHONPATH PYTHONDONTWRITEBYTECODE
 
-# Python under Wine cannot use a terminal or a file as its standard streams.
-windows() { : | wine "$@" 2>&1 | cat; }
+# Python under Wine cannot use a terminal or a file as its standard streams. Wine takes HOME for Documents.
+windows() { : | HOME=$folder wine "$@" 2>&1 | cat; }
 
 set_up() {
   mkdir -p "$folder"

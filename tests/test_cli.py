@@ -215,10 +215,10 @@ def test_pictures_replace_none_of_someone_else(leafturn, demo):
 
 def test_a_place_that_cannot_be_written(leafturn, writers, demo, tmp_path):
     for name, command in writers.items():
-        assert_refused(leafturn(*command, f"no/such/{name}"), f"Cannot write no/such/{name}")
+        assert_refused(leafturn(*command, f"no/such/{name}"), f"Cannot write {Path('no/such', name)}")
     (tmp_path / "file").touch()
     for command in (("demo",), ("inspect", demo.score)):
-        assert_refused(leafturn(*command, "--output", "file/pictures"), "Cannot write in file/pictures")
+        assert_refused(leafturn(*command, "--output", "file/pictures"), f"Cannot write in {Path('file/pictures')}")
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs resource limits")
@@ -232,7 +232,7 @@ def test_a_full_disk_leaves_the_earlier_output(writers, program, tmp_path):
     assert [path.read_text() for path in folder.iterdir()] == ["earlier work"] * (len(writers) + 1)
 
 
-@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
 def test_standard_output_that_is_full_or_closed(program, demo, demo_sheet):
     with open("/dev/full", "w") as full:
         done = subprocess.run([program, "prepare", demo.score], stdout=full, stderr=subprocess.PIPE, text=True)

@@ -51,6 +51,7 @@ class SoundDevice:
 @pytest.fixture
 def windows(monkeypatch):
     monkeypatch.setitem(sys.modules, "sounddevice", sounddevice := SoundDevice())
+    monkeypatch.setattr("leafturn.models.transcriber.stream.StreamingTranscriber", object)  # it is slow to compile
     return sounddevice
 
 
