@@ -148,7 +148,8 @@ def test_graces_lead_up_to_their_beat_in_order_and_the_tempo_gives_the_seconds(r
 def test_a_broken_chord_is_tied_over_its_gap_and_each_voice_to_itself(read):
     first = note("A3", 3, TIE_OUT, voice=2) + back(3) + note("A3", 24, TIE_OUT)
     second = note("A3", 3, TIE_IN, voice=2) + back(3) + note("A3", 24, TIE_IN)
-    assert read(piano(first, second)).notes[["voice", "beats"]].tolist() == [(2, 2.25), (1, 4)]
+    found = read(piano(first, second)).notes[["voice", "beat", "beats", "cue"]]
+    assert found.tolist() == [(2, 0, 2.25, False), (1, 0, 4, False), (2, 2, 0.25, True)]  # which may be struck again
 
 
 def test_a_tie_into_a_second_ending_is_not_struck(read):

@@ -30,7 +30,8 @@ class Timed(NamedTuple):
 def as_played(take: Take, heard: Performance) -> Timed:
     outcomes = []
     names = take.notes["name"]
-    for row, (partner, wrong, holder, _, confidence) in enumerate(take.matches.tolist()):
+    matches = take.matches[["keystroke", "wrong", "holder", "confidence"]].tolist()
+    for row, (partner, wrong, holder, confidence) in enumerate(matches):
         outcome = MISSING | {"confidence": round(confidence, CONFIDENCE_DIGITS)}
         if partner != NONE:
             played = keystroke(heard, partner)

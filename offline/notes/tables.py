@@ -43,7 +43,7 @@ SCORE_NOTE = np.dtype(
         ("alter", "i4"),
         ("grace", "?"),
         ("hidden", "?"),
-        ("cue", "?"),  # which need not be played
+        ("cue", "?"),  # which need not be played: a cue note, or one that is tied over a gap
         ("tune", "?"),  # it stands on the score's only staff, and leaves any accompaniment to the player
         ("ornament", "?"),  # a trill, a turn or a mordent
         ("above", "i4"),  # the keys that this may strike besides `pitch`, or NO_KEY
@@ -105,12 +105,15 @@ def _numbers(bars: list[WrittenBar], go_on: np.ndarray) -> list[int]:
 
 
 def note_table(score: Written, struck: list[Struck], bars: Table) -> Table:
-    """In order of onset, then of pitch."""
+    """In order of onset, then of pitch. A note that is tied over a gap is often struck again, so it may be."""
     struck = [note for note in struck if 0 <= note.heads[0].pitch < PITCHES]
+    required = len(struck)
+    struck += [tied for note in struck for tied in note.after_gaps]
     heads = [note.heads[0] for note in struck]
     notes: Table = np.zeros(len(struck), SCORE_NOTE)
     for name in ("pitch", "bar", "staff", "voice", "position", "alter", "grace", "hidden", "cue", "anchor"):
         notes[name] = list(map(attrgetter(name), heads))
+    notes["cue"][required:] = True
     unspelt = np.abs(notes["alter"]) > MOST_ALTERATION
     notes["position"][unspelt] = position_of(notes["pitch"][unspelt])
     notes["alter"] = notes["pitch"] - natural_pitch(notes["position"])

@@ -23,9 +23,10 @@ LUCK = 12.0  # the gain that tells as much for an attempt as against it
 TWIN_SPREAD = 4.0  # nats
 LIKELIER_TWIN = 0.7  # the log of the odds for the route's choice, where another passage fits as well
 
-# Logistic regressions on `_signs`, fitted to published alignments with other music spliced into some.
-PAIRED = np.array([1.1, 3.6, 1.6, -3.3, -6.2, -1.0])
-UNPAIRED = np.array([-0.1, 3.8, 1.1, 4.5, -3.5, -0.1])
+# Logistic regressions on `signs_of`, from scripts/training/fit_confidence.py.
+SIGNS = 6
+PAIRED = np.array([1.4, 3.4, 0.8, -2.0, -6.8, -0.9])
+UNPAIRED = np.array([0.5, 3.0, 0.5, -1.4, -2.0, 0.0])
 
 
 def is_convincing(links: Table, struck: Table) -> bool:
@@ -52,17 +53,16 @@ def printing_share(reference: Reference, struck: Table, attempt: Attempt) -> flo
     return float(logistic((own - max(other, LUCK)) / TWIN_SPREAD + LIKELIER_TWIN))
 
 
-def confidences(notes: Table, struck: Table, pairing: Pairing, routed: np.ndarray, owners: np.ndarray) -> np.ndarray:
-    """For each score note, the chance that its partner is the right one, or that it rightly has none.
+def confidences(signs: np.ndarray, is_paired: np.ndarray) -> np.ndarray:
+    """For each score note, the chance that its partner is the right one, or that it rightly has none."""
+    return logistic(np.where(is_paired, signs @ PAIRED, signs @ UNPAIRED))
+
+
+def signs_of(notes: Table, struck: Table, pairing: Pairing, routed: np.ndarray, owners: np.ndarray) -> np.ndarray:
+    """A row of SIGNS for each score note.
 
     `routed` are the partners that the route gave them, and `owners` the score notes that played ones ornament.
     """
-    signs = _signs(notes, struck, pairing, routed, owners)
-    return logistic(np.where(pairing.partners != NONE, signs @ PAIRED, signs @ UNPAIRED))
-
-
-def _signs(notes: Table, struck: Table, pairing: Pairing, routed: np.ndarray, owners: np.ndarray) -> np.ndarray:
-    """A row for each score note."""
     nearest = nearest_played(struck, pairing)
     is_astray = (owners == NONE) & ~np.isin(np.arange(len(struck)), routed)
     signs = [

@@ -12,7 +12,7 @@ from ....models.sheet import Table
 from ..score import Score
 from ..unfolding import unfold
 from .attempts import Attempt, find_attempts
-from .confidence import confidences, is_convincing, printing_share
+from .confidence import SIGNS, confidences, is_convincing, printing_share, signs_of
 from .ornaments import with_ornaments
 from .pairing import pair, wrong_notes
 from .playing import shifted_down, struck_table
@@ -32,6 +32,7 @@ MATCH = np.dtype(
         ("wrong", "?"),  # that has another pitch
         ("holder", "i8"),  # of voices that share a key, the row of the one that stands for all. Else its own row
         ("expected", "f8"),  # its time, as its neighbours predict it
+        ("signs", "f8", SIGNS),  # that it was paired rightly
         ("confidence", "f8"),
     ]
 )
@@ -97,7 +98,8 @@ def _take(unfolded: Score, struck: Table, attempt: Attempt, printing: float) -> 
     matches["wrong"] = wrong != NONE
     matches["holder"] = holders - covered.start
     matches["expected"] = pairing.prediction.expected
-    matches["confidence"] = printing * confidences(keys, struck, pairing, on_route, owners)
+    matches["signs"] = signs_of(keys, struck, pairing, on_route, owners)
+    matches["confidence"] = printing * confidences(matches["signs"], partners != NONE)
     ornaments = {
         struck["keystroke"][row]: holders[owners[row]] - covered.start for row in np.flatnonzero(owners != NONE)
     }

@@ -1,7 +1,7 @@
 """From noteheads to the notes that are struck."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 
 from .....models.sheet import Table
@@ -17,6 +17,7 @@ class Struck:
     heads: list[WrittenNote]
     start: Fraction
     end: Fraction
+    after_gaps: list["Struck"] = field(default_factory=list)  # those of the tied ones that follow a gap
 
 
 def struck_notes(score: Written, jumps: Table) -> list[Struck]:
@@ -39,6 +40,8 @@ def struck_notes(score: Written, jumps: Table) -> list[Struck]:
         if held:
             waiting[pitch] = [other for other in waiting[pitch] if other is not held]
             held.heads.append(head)
+            if note.start > held.end:
+                held.after_gaps.append(note)
             held.end = note.end
         elif head.tie_in and any((pitch, end) in tied_at for end in reached_from.get(note.start, ())):
             held = note  # as in a second ending, where the note goes on from before the first
