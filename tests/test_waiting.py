@@ -84,6 +84,11 @@ def test_a_review_closes_the_scores_menus_on_other_screens(pianist):
     assert pianist.panel() and not pianist.panel("landscape")
 
 
+def test_a_lagging_screen_cannot_remove_another_scores_jump(pianist):
+    pianist.do(commands.RemoveJump(len(CHORDS) + 5, 0), commands.RemoveJump(7, 0))
+    assert Store().marks(pianist.controller.document.content_key) == []
+
+
 def test_a_bar_keeps_its_number_if_the_new_one_cannot_be_stored(pianist):
     pianist.do(commands.NumberBar(50))
     with closing(sqlite3.connect(Store().folder / DATABASE)) as database:

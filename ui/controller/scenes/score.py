@@ -156,7 +156,8 @@ class ScoreScene(PlayingScene):
             case commands.AddJump():
                 self._start_picking(screen, MarkKind.JUMP)
             case commands.RemoveJump(source=source, target=target):
-                score.add_mark(MarkKind.NO_JUMP, place_of(score.sheet, source), place_of(score.sheet, target))
+                if (source, target) in score.sheet.jumps[["source", "target"]].tolist():  # a screen may lag
+                    score.add_mark(MarkKind.NO_JUMP, place_of(score.sheet, source), place_of(score.sheet, target))
             case _:
                 super()._handle(screen, command)
 
