@@ -95,12 +95,15 @@ class Follower:
         Raises:
             ValueError: The pitch is not from 0 to 127.
         """
-        self._search.step(note, self._anchor)
+        costs = self._costs
+        origin = self._anchor
         if note.certainty >= PLAYED:
-            if note.time - self._last_time > SHORTEST_BREAK:  # the cursor need not hold on to where it was
+            if note.time - self._last_time > SHORTEST_BREAK and origin != NONE:
+                # The cursor need not hold on to where it was, but a break is no reason to go to a twin.
+                self._search.leader.prefer(origin, costs.steadiness)
                 self._anchor = NONE
             self._last_time = note.time
-        costs = self._costs
+        self._search.step(note, origin)
         cursor = choose_cursor(self._search.leader.beam, self._anchor, costs.steadiness, costs.twin_steadiness)
         if cursor.column == NONE:
             return self.position

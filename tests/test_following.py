@@ -319,3 +319,19 @@ def test_warming_up_leaves_nothing_to_compile_at_the_first_key():
         assert before == (1, 1) == (len(_step.signatures), len(choose_cursor.signatures))
     """
     subprocess.run([sys.executable, "-c", code], cwd=Path(__file__).parent, check=True)
+
+
+@pytest.mark.parametrize("hesitation", [1, 5, 20])
+def test_a_hesitation_does_not_hand_the_cursor_to_a_twin_that_slips_have_favoured(hesitation):
+    chords = invented_chords(300)
+    twin = [list(chord) for chord in chords[100:170]]
+    for column in (39, 41):
+        twin[column][-1] += 2
+    printed = [*chords[:200], *twin, *chords[270:]]
+    slipping = [*chords[:100], *twin, *chords[170:]]
+    played = play(slipping, range(8)) + play(slipping, range(100, 143), start=5)
+    played += play(slipping, range(143, 160), start=played[-1][0].time + hesitation)
+    follower = Follower(sheet_of(printed))
+    columns = [follower.hear(note).column for chord in played for note in chord]
+    assert columns[-1] == 159
+    assert max(columns[-60:]) < 170

@@ -50,6 +50,7 @@ from .beam import (
     prune,
 )
 from .costs import IMPOSSIBLE, Costs
+from .cursor import WINDOW
 from .leaps import HABIT_STEP, LEAD, Search, account, first_origin, is_on_a_tune, leap
 from .matching import learn
 from .observation import BREAK_SECONDS, first_observation, learn_accompaniment, observe, remember
@@ -216,10 +217,24 @@ class OnlineDTW:
             kept["evidence"] = 0
             self._workspace.origin["waiting"] = 0
             self._workspace.origin["adrift"] = self._workspace.origin["running"] = IMPOSSIBLE
-        kept["cost"] -= kept["cost"][0]
-        kept["row"] = np.arange(len(kept))
-        self._alive = len(kept)
-        self.beam[:] = kept
+        self._keep(kept)
+
+    def prefer(self, column: int, margin: float) -> None:
+        """Put every other window at least so far behind the one round this column."""
+        beam = self.beam
+        near = np.abs(beam["column"] - column) <= WINDOW
+        if near.any():
+            best = beam[near][0]
+            for name in ("cost", "toll"):  # forgetting draws a cost back towards its toll
+                beam[name][~near] = np.maximum(beam[name][~near], best[name] + margin)
+            self._keep(beam[np.argsort(beam["cost"], kind="stable")])
+
+    def _keep(self, hypotheses: Table) -> None:
+        """These are the beam now, cheapest first."""
+        hypotheses["cost"] -= hypotheses["cost"][0]
+        hypotheses["row"] = np.arange(len(hypotheses))
+        self._alive = len(hypotheses)
+        self.beam[:] = hypotheses
 
 
 @compiled(nogil=True)
