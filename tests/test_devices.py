@@ -105,8 +105,8 @@ def synth(environment):
         yield synth
 
 
-def send(port, notes, synth):
-    """As a talkative keyboard does, on an unusual channel. It returns once leafturn has had them all."""
+def play_on(port, notes):
+    """As a talkative keyboard does, on an unusual channel."""
     for note, following in zip(notes, [*notes[1:], notes[-1]], strict=True):
         port.send(mido.Message("clock"))
         port.send(mido.Message("active_sensing"))
@@ -114,6 +114,11 @@ def send(port, notes, synth):
         port.send(mido.Message("note_on", channel=9, note=note.pitch, velocity=60))
         port.send(mido.Message("note_on", channel=9, note=note.pitch, velocity=0))
         time.sleep((following.time - note.time) / 4)
+
+
+def send(port, notes, synth):
+    """It returns once leafturn has had them all."""
+    play_on(port, notes)
     port.send(end := mido.Message("control_change", channel=9, control=88, value=0))
     wait_for(lambda: end in synth(), "the last note to be heard")
 

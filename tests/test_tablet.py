@@ -14,7 +14,7 @@ from music import performance_of, play, save_midi
 from pianist import CHORDS
 from PIL import Image
 from playwright.sync_api import expect
-from test_devices import bars, plugged_in, send
+from test_devices import bars, play_on, plugged_in
 from visitor import TINTS, strike, write_tinted_book
 
 from leafturn.offline import open_document
@@ -80,7 +80,7 @@ def test_a_real_keyboard_turns_the_page_and_the_computer_may_go_silent(browser, 
                 top = {"x": 60, "y": 60, "width": 600, "height": 200}
                 first_page = page.screenshot(clip=top)
                 with plugged_in() as port:
-                    send(port, bars(demo, 1, last - 1))
+                    play_on(port, bars(demo, 1, last - 1))
                     expect(page.locator("#cursors")).to_have_attribute("data-bar", str(last - 1))
                 expect(label).to_have_text("1–2 / 3")
                 assert page.screenshot(clip=top) != first_page
@@ -158,7 +158,7 @@ def test_turning_the_tablet_changes_its_layout_and_night_darkens_it(stand):
     until_showing(stand, 1, at=(0.75, 0.5))
     until_showing(stand, 0, at=(0.25, 0.5))
     press(stand, "View", "Night")
-    wait_for(lambda: 0 < max(stand.evaluate(PIXEL, (0.25, 0.5))[:3]) < 100, "night")
+    wait_for(lambda: stand.evaluate(PIXEL, (0.25, 0.5))[:3] == pytest.approx((47, 46, 22), abs=4), "dark yellow")
 
 
 @pytest.mark.parametrize("ratio", [2, 3])
