@@ -1,5 +1,6 @@
 """A copy of a score as a PDF, with its pencil marks as standard annotations."""
 
+import logging
 import os
 import tempfile
 from collections import defaultdict
@@ -22,6 +23,8 @@ from ..scores.pages.document import AS_FILED, Document, Posture
 from ..scores.pages.pdf import Pdf
 from .marks import HIGHLIGHT_OPACITY, STROKES, PencilMark, Tool
 from .shapes import Shape, shape_of
+
+logging.getLogger("pikepdf").addHandler(logging.NullHandler())  # it remarks on metadata that it has mended
 
 PAGE_PIXELS = 3510  # in height, of a picture or an engraving: 300 to the inch
 PREFIX = "leafturn-"  # of an annotation's name

@@ -35,6 +35,7 @@ class Chord(NamedTuple):
     pitches: list[int]
     restarts: bool  # it is not where the page leads
     forks: bool  # the page led two ways since the last
+    jump: tuple[int, int] | None  # the source and target of one that was taken since the last
 
 
 def keys_by_column(sheet: Sheet) -> list[list[int]]:
@@ -55,13 +56,13 @@ def practise(sheet: Sheet, column: int, allowed: range, rng: random.Random) -> I
     jumps = sheet.jumps[sheet.jumps["confidence"] >= CONFIDENT][["source", "target", "kind"]].tolist()
     signs = set(sheet.jumps["source"].tolist())
     bar_starts = sheet.bars["column"][sheet.columns["bar"]]
-    after, restarts, forks = 0.0, True, False
+    after, restarts, forks, taken = 0.0, True, False, None
     while column in allowed:
         struck = [key for key in keys[column] if key in hand and rng.random() > slips]
         if struck:
             pitches = [key + rng.choice([-1, 1]) * (rng.random() < slips) for key in struck]
-            yield Chord(column, after, pitches, restarts, forks)
-            after, restarts, forks = 0.0, False, False
+            yield Chord(column, after, pitches, restarts, forks, taken)
+            after, restarts, forks, taken = 0.0, False, False, None
         after += seconds * rng.lognormvariate(0, UNEVENNESS)
         forks |= column in signs
         jump = next((jump for jump in jumps if jump[0] == column), None)
@@ -69,7 +70,8 @@ def practise(sheet: Sheet, column: int, allowed: range, rng: random.Random) -> I
             column = max(int(bar_starts[max(column - rng.randrange(FURTHEST_BACK), 0)]), allowed.start)
             after, restarts = after + rng.uniform(*PAUSES), True
         elif jump and rng.random() < JUMP_CHANCE:
-            _, column, kind = jump
+            source, column, kind = jump
+            taken = source, column
             if kind != JumpKind.LOOP:
                 jumps.remove(jump)
         else:

@@ -71,6 +71,9 @@ class Sight:
             self._agreed = self._agreed + 1 if with_player else 0
         if chord.restarts:
             self.forget()
+        elif self._takes_a_deleted_jump(chord):
+            room.counts["jumps taken that the user had deleted"] += 1
+            self.forget()
         self._lately.append(chord)
         missing = self._lacking(chord.column, shown)
         if self._agreed >= FOUND_AFTER:
@@ -82,6 +85,13 @@ class Sight:
             twin = ", with the cursor at a twin passage" * self._is_twin(cursor)
             room.counts[f"chords out of sight long after a restart{twin}"] += 1
         self._missing = missing
+
+    def _takes_a_deleted_jump(self, chord: Chord) -> bool:
+        """A player who began during the reading knows nothing of the marks. To the follower this is a restart."""
+        scene = self._room.scene
+        if chord.jump is None or scene.pages.pending:
+            return False
+        return chord.jump not in scene.stand.sheet.jumps[["source", "target"]].tolist()
 
     def _came_late(self, story: str, with_player: bool) -> None:
         if any(chord.forks for chord in list(self._lately)[-FOUND_AFTER:]):
