@@ -6,6 +6,7 @@ import sys
 import weakref
 from concurrent.futures import Future
 from contextlib import closing
+from unittest.mock import Mock
 
 import pytest
 from music import performance_of, play, save_midi
@@ -15,6 +16,7 @@ from leafturn import LeafturnError, open_document
 from leafturn.follower.layout.geometry import Shape
 from leafturn.ui.controller import commands
 from leafturn.ui.controller.pencil.commands import ExportMarks
+from leafturn.ui.controller.scenes import review
 from leafturn.ui.controller.snapshot import LibrarySnapshot, ScoreSnapshot
 from leafturn.ui.library.store import DATABASE, Store
 from leafturn.ui.library.upkeep.labour import Lane
@@ -66,7 +68,9 @@ def test_a_score_that_was_slow_to_open_does_not_come_up_after_another_wish(piani
     assert isinstance(pianist.scene(), scene) and "other" not in pianist.controller.snapshot("portrait").title
 
 
-def test_a_review_does_not_come_up_over_a_file_that_has_changed_meanwhile(pianist):
+def test_a_review_does_not_come_up_over_a_file_that_has_changed_meanwhile(pianist, monkeypatch):
+    monkeypatch.setattr(review, "Fermatas", fermatas := Mock(wraps=review.Fermatas))
+    document = pianist.controller.document
     finish = hold_up(pianist, Lane.ASKED)
     ask_for_a_review(pianist)
     write_book(width=71)
@@ -74,6 +78,7 @@ def test_a_review_does_not_come_up_over_a_file_that_has_changed_meanwhile(pianis
     with pytest.raises(LeafturnError, match="has just changed"):
         finish()
     assert isinstance(pianist.scene(), ScoreSnapshot)
+    assert fermatas.call_args.args[0] is document  # and not the new file, which may still be unread
 
 
 def test_a_review_closes_the_scores_menus_on_other_screens(pianist):

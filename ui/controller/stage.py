@@ -18,7 +18,7 @@ from .review.menus import SUMMARY
 from .scenes.library import LibraryScene
 from .scenes.playing import PlayingScene
 from .scenes.programme import prepare
-from .scenes.review import Reviewed, ReviewScene, review_take
+from .scenes.review import Reviewed, ReviewScene, Subject, review_take
 from .scenes.scene import Scene
 from .scenes.score import ScoreScene
 from .scenes.setlist import SetlistScene
@@ -170,6 +170,7 @@ class Stage:
             raise LeafturnError("A take can be reviewed once its score has been read.")
         take = scene.score.take(command.take)
         key = scene.score.key
+        subject = Subject.of(scene.score)
 
         def show(reviewed: Reviewed) -> None:
             if self.scene is not scene:
@@ -182,7 +183,7 @@ class Stage:
             screen.show(self.scene.menu(screen, SUMMARY), SUMMARY)
 
         screen.close_panel()
-        self._prepare("Reviewing the take", lambda: review_take(self._session.store, scene.score, take), show)
+        self._prepare("Reviewing the take", lambda: review_take(self._session.store, subject, take), show)
 
 
 def _opened_unless_locked(paths: Sequence[Path], password: str | None) -> Document | None:

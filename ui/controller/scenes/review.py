@@ -10,6 +10,7 @@ from typing import BinaryIO, NamedTuple
 
 from ....follower.position import State
 from ....models.performance import Performance
+from ....models.sheet import Sheet
 from ....offline.exports.review.painting import Painted
 from ....offline.exports.review.report import write_report
 from ....offline.reviews.passages import columns_of
@@ -18,8 +19,9 @@ from ....offline.reviews.playing import Playing, Take, playing_of
 from ....offline.reviews.progress import others_tally, progress_of, recent, weeks_of
 from ....offline.reviews.review import Review, review
 from ....offline.reviews.timing.fermatas import Fermatas
+from ....offline.scores.pages.document import Document
 from ... import reporting
-from ...library.marks import confirmed_heads, place_of
+from ...library.marks import Mark, confirmed_heads, place_of
 from ...library.pencil import anchors_of, pencil_marks
 from ...library.store import Store
 from ...library.takes import described, take_title
@@ -64,22 +66,34 @@ class Reviewed(NamedTuple):
     recent: list[Take]  # of the score
 
 
-def review_take(store: Store, score: OpenScore, path: Path) -> Reviewed:
+class Subject(NamedTuple):
+    """An open score as it is now. Another thread gets this, since the score itself changes when its file is saved."""
+
+    document: Document
+    sheet: Sheet
+    marks: tuple[Mark, ...]
+    takes: list[Path]
+
+    @classmethod
+    def of(cls, score: OpenScore) -> "Subject":
+        return cls(score.document, score.sheet, tuple(score.marks), score.takes())
+
+
+def review_take(store: Store, subject: Subject, path: Path) -> Reviewed:
     """This is slow."""
+    document, sheet = subject.document, subject.sheet
     take = described(path)
     performance = take.read()
-    found = _review(
-        score, take, playing_of(score.sheet, performance), Tally.of(), Fermatas(score.document, score.sheet)
-    )
-    painted = Painted(score.document, found, pencil_marks(store, score.document, anchors_of(score.document)))
+    found = _review(subject, take, playing_of(sheet, performance), Tally.of(), Fermatas(document, sheet))
+    painted = Painted(document, found, pencil_marks(store, document, anchors_of(document)))
     painted.markings(painted.played_pages[0])  # now, and not while the summary's chart is being drawn
-    return Reviewed(take, performance, found, painted, recent(map(described, score.takes())))
+    return Reviewed(take, performance, found, painted, recent(map(described, subject.takes)))
 
 
-def _review(score: OpenScore, take: Take, playing: Playing, others: Tally, fermatas: Fermatas | None) -> Review:
-    confirmed = confirmed_heads(score.sheet, score.marks)
+def _review(subject: Subject, take: Take, playing: Playing, others: Tally, fermatas: Fermatas | None) -> Review:
+    confirmed = confirmed_heads(subject.sheet, subject.marks)
     return review(
-        score.sheet, playing, microphone=take.microphone, confirmed=confirmed, others=others, fermatas=fermatas
+        subject.sheet, playing, microphone=take.microphone, confirmed=confirmed, others=others, fermatas=fermatas
     )
 
 
@@ -220,9 +234,8 @@ class ReviewScene(Scene):
         """With the user's latest answers, and what is known of their other takes."""
         others = partial(others_tally, list(self._history.sittings), self._take)
         playing, fermatas = self._review.playing, self._review.fermatas
-        self._revising = self._session.host.submit(
-            lambda: _review(self._score, self._take, playing, others(), fermatas)
-        )
+        subject = Subject.of(self._score)
+        self._revising = self._session.host.submit(lambda: _review(subject, self._take, playing, others(), fermatas))
 
     def _remake_menus(self, *topics: Topic) -> None:
         for screen in self._session.screens.values():
