@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..models.compiling import specialised
 from ..models.performance import PLAYED, Note
 from ..models.sheet import COLUMN, CONFIDENT, HEAD, STRIP, Sheet
 from .dtw.beam import NONE, first_beam
@@ -75,6 +76,7 @@ class Follower:
         self._sheet = sheet
         self._costs = costs or Costs()
         self._search = ShiftSearch(sheet, self._costs, within)
+        self._choose_cursor = specialised(choose_cursor, self._search.leader.beam, NONE, 0.0, 0.0)
         self._anchor = NONE  # the last column that was well established
         self._leaps = 0  # that the path has made, as far as they are confirmed,
         self._landed = NONE  # and where the last one landed
@@ -104,7 +106,7 @@ class Follower:
                 self._anchor = NONE
             self._last_time = note.time
         self._search.step(note, origin)
-        cursor = choose_cursor(self._search.leader.beam, self._anchor, costs.steadiness, costs.twin_steadiness)
+        cursor = self._choose_cursor(self._search.leader.beam, self._anchor, costs.steadiness, costs.twin_steadiness)
         if cursor.column == NONE:
             return self.position
 

@@ -14,9 +14,14 @@ TRIED = tuple(int(part) for part in numba.__version__.split(".")[:2]) <= NEWEST_
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def compiled(**options: bool) -> Callable[[Function], Function]:
-    """`numba.njit` with these options. Where no cache can be read or written, it compiles again."""
+def compiled(*, allocates: bool = True, **options: bool) -> Callable[[Function], Function]:
+    """`numba.njit` with these options. Where no cache can be read or written, it compiles again.
+
+    One that `allocates` nothing needs no reference counting, and takes its arrays sooner.
+    """
     njit: Any = numba.njit
+    if TRIED and not allocates:
+        options["_nrt"] = False
 
     def decorate(function: Function) -> Function:
         dispatcher = njit(no_cfunc_wrapper=True, **options)(function)

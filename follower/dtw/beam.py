@@ -90,6 +90,14 @@ def clear(candidates: Candidates) -> None:
 
 
 @kernel
+def limit_for(candidates: Candidates, hypothesis: Record, costs: Record) -> float:
+    """The cost from which going straight on from a hypothesis is not worth trying."""
+    if abs(hypothesis.toll) <= SAME_TOLL:
+        return candidates.tally.least + costs.local_beam
+    return candidates.tally.limit
+
+
+@kernel
 def extend(candidates: Candidates, parent: Record, column: int, stayed: bool, cost: float, costs: Record) -> int:
     """Copy `parent` into a column's slot and return its row, unless it is too dear for the slot or the beam."""
     tally = candidates.tally

@@ -105,7 +105,7 @@ class Costs(NamedTuple):
     against_hint: float = 8.0  # the least that it costs to begin elsewhere
     start_elsewhere: float = 12.0  # than at the opening of a piece
     start_distance: float = 0.3  # the share of `leap_distance`, from the front of the book
-    good_fit: float = 1.0  # a note that costs less sets off no search
+    good_fit: float = 2.0  # a note that costs less sets off no search
 
     # Between two printings of a passage
     forgetting: float = 0.045  # the share, at each note, of the luck in reading that one has had over the other
@@ -127,7 +127,8 @@ class Costs(NamedTuple):
     steadiness: float = 3.5  # by which a far window must be better before the cursor goes there
     twin_steadiness: float = 10.0  # the same, where both have fitted for long
 
-    beam: float = 24.0  # a hypothesis that costs this much more than the best is dropped
+    beam: float = 24.0  # a hypothesis that costs this much more than the best is dropped,
+    local_beam: float = 12.0  # or this much, if it has made the same jumps and leaps and only differs in the last notes
 
     def table(self) -> Table:
         """As a table of one row, for compiled code."""

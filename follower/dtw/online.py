@@ -47,6 +47,7 @@ from .beam import (
     Candidates,
     clear,
     first_beam,
+    limit_for,
     prune,
 )
 from .costs import IMPOSSIBLE, Costs
@@ -237,7 +238,7 @@ class OnlineDTW:
         self.beam[:] = hypotheses
 
 
-@compiled(nogil=True)
+@compiled(nogil=True, allocates=False)
 def _step(
     reference: Reference,
     workspace: Workspace,
@@ -262,7 +263,7 @@ def _step(
         hypothesis = beam[row]
         if note.silence > BREAK_SECONDS:
             hypothesis.evidence = min(hypothesis.evidence, EVIDENCE_AFTER_A_BREAK)
-        if hypothesis.column != NONE and hypothesis.cost < candidates.tally.limit:
+        if hypothesis.column != NONE and hypothesis.cost < limit_for(candidates, hypothesis, costs):
             stay(reference, candidates, hypothesis, note, costs)
             advance(reference, candidates, hypothesis, note, costs)
     if not note.faint:

@@ -7,7 +7,7 @@ import numpy as np
 from ...models.compiling import kernel
 from ...models.sheet import Record
 from .accompaniment import accompanying, refund
-from .beam import NONE, Candidates, extend
+from .beam import NONE, Candidates, extend, limit_for
 from .jumps import jump_cost, passing_cost, take_jump
 from .matching import best_match, dismissal, no_head, take, unplayed, unprinted
 from .observation import ramp
@@ -128,7 +128,7 @@ def _walk(
     for skipped in range(LONGEST_SKIP):
         left = _leave(reference, passage, column, skipped > 0, hypothesis, note, costs)
         too_far = skipped > 0 and hypothesis.row >= LEADERS and left.cost > start + SHORT_SKIP
-        if too_far or left.cost > candidates.tally.limit:
+        if too_far or left.cost > limit_for(candidates, hypothesis, costs):
             break
         if awaited and reference.jumps[jump].source == column:
             passage = _tolled(left, jump_cost(reference.jumps[jump], hypothesis, costs))
@@ -216,7 +216,7 @@ def _enter(
     cost = passage.cost + passage.toll + match.cost
     if match.head != NONE and not note.covered:
         cost -= costs.refund * refund(hypothesis, note)
-    if cost > candidates.tally.limit:
+    if cost > min(limit_for(candidates, hypothesis, costs) + passage.toll, candidates.tally.limit):
         return NONE
     slowing = np.log(max(note.time - hypothesis.entered, SHORTEST_COLUMN) / passage.length) - hypothesis.tempo
     cost += costs.off_tempo * np.log1p((min(slowing, MOST_SLOWING) / costs.tempo_spread) ** 2)

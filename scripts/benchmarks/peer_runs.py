@@ -15,17 +15,26 @@ def parangonar(score: str, performance: str) -> None:
 
 
 def parangonar_match_files(*paths: str) -> None:
-    """Takes a score, a performance and an output for each case. It takes all the repeats or none, as fits best."""
+    """Takes a score, a performance and an output for each case. It takes all the repeats or none, as fits best.
+
+    It prints the name of each score on which it fails, and goes on.
+    """
     import partitura
     from parangonar import DualDTWNoteMatcher
 
-    for score, performance, output in zip(paths[::3], paths[1::3], paths[2::3]):
+    def write(score: str, performance: str, output: str) -> None:
         part = partitura.score.merge_parts(partitura.load_musicxml(score).parts)
         played = partitura.load_performance_midi(performance)[0]
         unfoldings = partitura.score.unfold_part_minimal(part), partitura.score.unfold_part_maximal(part)
         part = min(unfoldings, key=lambda unfolded: abs(len(unfolded.notes_tied) - len(played.notes)))
         pairs = DualDTWNoteMatcher()(part.note_array(include_grace_notes=True), played.note_array())
         partitura.save_match(pairs, played, part, output, assume_unfolded=True)
+
+    for score, performance, output in zip(paths[::3], paths[1::3], paths[2::3]):
+        try:
+            write(score, performance, output)
+        except Exception as error:
+            print(f"failed: {score}: {error!r}")
 
 
 def synctoolbox(score: str, sound: str) -> None:

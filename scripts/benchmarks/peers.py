@@ -94,8 +94,9 @@ def compare_match_files(peer: Command, folder: Path, cases: list[Case]) -> None:
     for score, performance, output in jobs:
         with tempfile.TemporaryDirectory() as cache, patch.dict(os.environ, LEAFTURN_CACHE=cache):
             ours += timed(PROGRAM, "align", score, performance, "--output", output, runs=1).seconds
-    theirs = timed(*peer, "parangonar_match_files", *chain(*jobs), runs=1).seconds
-    print_row(f"Match files for {len(cases)} pieces, with an empty cache", "parangonar", ours, theirs, "s")
+    theirs = timed(*peer, "parangonar_match_files", *chain(*jobs), runs=1)
+    name = f"parangonar, which fails on {theirs.output.count('failed: ')}"
+    print_row(f"Match files for {len(cases)} pieces, with an empty cache", name, ours, theirs.seconds, "s")
 
 
 def main() -> None:
