@@ -47,6 +47,7 @@ class Position(NamedTuple):
         returned: Whether a da capo or dal segno has been taken.
         settled: Whether the evidence is enough for the view to leave what it shows and go here.
         shift: The semitones by which the instrument has been found to sound above the page.
+        rest: The columns after this one in which a hand that plays alone has nothing.
     """
 
     column: int
@@ -57,6 +58,7 @@ class Position(NamedTuple):
     returned: bool = False
     settled: bool = False
     shift: int = 0
+    rest: int = 0
 
 
 class Follower:
@@ -106,7 +108,8 @@ class Follower:
                 self._anchor = NONE
             self._last_time = note.time
         self._search.step(note, origin)
-        cursor = self._choose_cursor(self._search.leader.beam, self._anchor, costs.steadiness, costs.twin_steadiness)
+        leader = self._search.leader
+        cursor = self._choose_cursor(leader.beam, self._anchor, costs.steadiness, costs.twin_steadiness)
         if cursor.column == NONE:
             return self.position
 
@@ -133,6 +136,7 @@ class Follower:
             returned=cursor.returned,
             settled=settled,
             shift=self._search.shift,
+            rest=leader.rest if leader.column == cursor.column else 0,
         )
         return self.position
 

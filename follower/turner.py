@@ -121,7 +121,7 @@ class Turner:
         self._track(position, time)
         if self._reads_inset(position.column):
             return
-        needs = self._ways.ahead(position, self._reach(position.column))
+        needs = self._ways.ahead(position, self._reach(position))
         self._unread_ahead = self._unread_after.get(strip) if len(needs) == 1 else None
         needs = self.screen.for_both_players(needs)
         for need in needs:
@@ -271,15 +271,19 @@ class Turner:
         while self._progress[0].time < time - PACE_SECONDS and len(self._progress) > 2:
             self._progress.popleft()
 
-    def _reach(self, column: int) -> float:
+    def _reach(self, position: Position) -> float:
         """How many lines ahead must be on screen."""
         then = self._progress[0]
         now = self._progress[-1]
         pace = (now.played - then.played) / max(now.time - then.time, LEAST_PACE_SECONDS)
         along = self._ways.along
-        next_notes = along[min(column + LEAST_COLUMNS_AHEAD, len(along) - 1)] - along[column]
+        here = along[position.column]
+        next_notes = along[min(position.column + LEAST_COLUMNS_AHEAD, len(along) - 1)] - here
         lead = max(self.lead * pace, self.lead * SLOWEST_PACE, next_notes)
-        return self.screen.reach(along[column], min(lead, self.lead * FASTEST_PACE))
+        reach = self.screen.reach(here, min(lead, self.lead * FASTEST_PACE))
+        if position.rest:  # no note will move the cursor on before that hand comes in again
+            reach = max(reach, along[min(position.column + position.rest + 1, len(along) - 1)] - here)
+        return reach
 
     def _spared(self) -> list[int]:
         self._needed_at = {strip: at for strip, at in self._needed_at.items() if self._played - at < LINGER}

@@ -15,6 +15,8 @@ from .costs import IMPOSSIBLE
 from .keys import NEIGHBOURING, has_key
 
 PARTIALS = (-12, 12, 19, 24, 28)  # semitones from a key to those that its sound may be taken for
+LONGEST_REST = 64  # columns that are looked through for the next note of a hand that plays alone
+STRUCK = 0.25  # the weight from which a head is
 HAND_RETURNING = 2.0  # how much faster a hand counts as playing again than as resting
 
 
@@ -178,3 +180,15 @@ def unplayed(heads: Table, column: Record, played: int, note: Record, costs: Rec
         else:
             upper += weight
     return upper, lower
+
+
+@kernel
+def rest_after(heads: Table, columns: Table, column: int, note: Record) -> int:
+    """How many columns follow that have nothing for the keys lately played, as when one hand is practised."""
+    last = min(column + LONGEST_REST, len(columns) - 1)
+    for later in range(column + 1, last + 1):
+        first = columns[later].first_head
+        for row in range(first, first + columns[later].heads):
+            if heads[row].tune or (heads[row].weight >= STRUCK and note.lowest <= heads[row].pitch <= note.highest):
+                return later - column - 1
+    return 0  # the hand has nothing more nearby, or the clef was misread

@@ -53,7 +53,7 @@ from .beam import (
 from .costs import IMPOSSIBLE, Costs
 from .cursor import WINDOW
 from .leaps import HABIT_STEP, LEAD, Search, account, first_origin, is_on_a_tune, leap
-from .matching import learn
+from .matching import learn, rest_after
 from .observation import BREAK_SECONDS, first_observation, learn_accompaniment, observe, remember
 from .reference import Reference, reference_of
 from .transitions import advance, stay
@@ -104,6 +104,7 @@ class OnlineDTW:
     def _begin(self, columns: int) -> None:
         self._workspace = workspace = _new_workspace(self._costs, columns)
         self._alive = 1
+        self.rest = 0  # columns after the best hypothesis's in which the hands that are playing have nothing
         # These are read at every note, and NumPy is slow to find a field by its name.
         self._columns = workspace.beam["column"]
         self._evidences = workspace.beam["evidence"]
@@ -151,7 +152,7 @@ class OnlineDTW:
         if not 0 <= note.pitch < PITCHES:
             raise ValueError(f"A MIDI pitch is from 0 to {PITCHES - 1}, not {note.pitch}.")
         pitch = int(note.pitch)
-        self._alive, paid = self._step(
+        self._alive, self.rest, paid = self._step(
             self.reference,
             self._workspace,
             self._alive,
@@ -248,8 +249,8 @@ def _step(
     pitch: int,
     certainty: float,
     bootleg: np.ndarray,
-) -> tuple[int, float]:
-    """Returns how many hypotheses are then alive, and what the note added to the least cost."""
+) -> tuple[int, int, float]:
+    """Returns how many hypotheses are alive, the rest after the best, and what the note added to the least cost."""
     beam = workspace.beam
     costs = workspace.costs[0]
     note = workspace.note[0]
@@ -270,10 +271,10 @@ def _step(
         leap(reference, search, candidates, beam[0], note, costs)
         remember(note)
     if not candidates.tally.count:  # the player has not begun, and this note begins nothing
-        return 1, min(costs.warming_up, note.dismissal)
+        return 1, 0, min(costs.warming_up, note.dismissal)
     account(search.origin, candidates.tally.least, is_on_a_tune(reference, beam[0]), note, costs)
     alive = prune(candidates, workspace.ranks, beam, note.elsewhere, costs)
     learn(reference.heads, beam[0], costs)
     if beam[0].evidence >= costs.enough_evidence and is_on_a_tune(reference, beam[0]) and not note.faint:
         learn_accompaniment(note, beam[0].head == NONE)
-    return alive, candidates.tally.least
+    return alive, rest_after(reference.heads, reference.columns, beam[0].column, note), candidates.tally.least
