@@ -191,3 +191,11 @@ def test_a_long_pdf_is_written_in_order(tmp_path):
     write_pdf(tmp_path / "a.pdf", (Image.new("L", (50 + page, 100)) for page in range(45)))
     document = open_document(tmp_path / "a.pdf")
     assert [round(100 * document.aspect(page)) for page in range(len(document))] == list(range(50, 95))
+
+
+def test_a_picture_that_is_too_large_is_never_decoded(tmp_path, monkeypatch):
+    Image.new("L", (300, 400), "white").save(tmp_path / "vast.png")
+    monkeypatch.setattr("leafturn.offline.scores.pages.pictures.MOST_PIXELS", 100_000)
+    monkeypatch.setattr("PIL.PngImagePlugin.PngImageFile.load", lambda _: pytest.fail("It was decoded."))
+    with pytest.raises(LeafturnError, match="has over 100,000 pixels"):
+        open_document(tmp_path / "vast.png").render(0, 100)

@@ -123,8 +123,11 @@ class Pictures(Facsimile):
                 for frame in range(image.n_frames if isinstance(image, _Tiff) else 1):
                     if frame:
                         image.seek(frame)
-                    too_large = f"{self.files[file]} has over {MOST_PIXELS:,} pixels. Save it smaller."
-                    yield _Page(file, frame, _aspect(image), too_large * (image.width * image.height > MOST_PIXELS))
+                    if image.width * image.height > MOST_PIXELS:  # Pillow decodes a PNG even to find its orientation
+                        too_large = f"{self.files[file]} has over {MOST_PIXELS:,} pixels. Save it smaller."
+                        yield _Page(file, frame, USUAL_ASPECT, too_large)
+                    else:
+                        yield _Page(file, frame, _aspect(image), "")
         except LeafturnError as error:
             yield _Page(file, 0, USUAL_ASPECT, str(error))
 
