@@ -110,8 +110,7 @@ def _missed_cost(missed: float, costs: Record) -> float:
 @kernel
 def advance(reference: Reference, candidates: Candidates, hypothesis: Record, note: Record, costs: Record) -> None:
     """The note opens a later column: straight on, or by one of the written jumps on the way."""
-    straight_on = np.int64(NONE)  # Numba would compile `_walk` again for the constant
-    farthest = reference.columns[_walk(reference, candidates, hypothesis, note, costs, straight_on)]
+    farthest = reference.columns[_walk(reference, candidates, hypothesis, note, costs, NONE)]
     for jump in range(reference.columns[hypothesis.column].first_jump, farthest.first_jump + farthest.jumps):
         _walk(reference, candidates, hypothesis, note, costs, jump)
 
