@@ -20,8 +20,7 @@ def moved_rows(old: Sheet, new: Sheet) -> Moved:
     rows = {corner: row for row, corner in enumerate(_corners(new))}
     strips = np.array([*(rows.get(corner, NONE) for corner in _corners(old)), NONE])
     lines = strips[old.columns["strip"]]
-    along = new.along()
-    nearest = np.searchsorted((along[:-1] + along[1:]) / 2, lines + old.along() % 1)
+    nearest = new.columns_nearest(lines + old.along() % 1)
     return Moved(strips, np.append(np.where(lines == NONE, NONE, nearest), NONE))
 
 

@@ -116,11 +116,11 @@ class Follower:
         # Any music fits somewhere for a few notes. The longer nothing has fitted, the more it takes to convince.
         clear_evidence = cursor.evidence - costs.lost_note * self._lost_notes
         fit = 1 / (1 + math.exp((costs.enough_evidence - clear_evidence) / EVIDENCE_SCALE))
-        following = fit * cursor.share >= CONFIDENT
-        listening = not following and self.position.state == State.LISTENING
+        state = self._state_at(fit * cursor.share)
+        following = state == State.FOLLOWING
         settled = following and clear_evidence >= self._settling_evidence()
         self._count_lost(note, cursor.evidence, settled)
-        if listening and note.certainty < 1 and cursor.evidence < costs.first_evidence:
+        if note.certainty < 1 and state == State.LISTENING and cursor.evidence < costs.first_evidence:
             return self.position  # it may be talk, or a door
 
         if following:
@@ -129,7 +129,7 @@ class Follower:
             self._anchor = cursor.column
         self.position = Position(
             column=cursor.column,
-            state=State.FOLLOWING if following else State.LISTENING if listening else State.UNSURE,
+            state=state,
             confidence=fit * min(cursor.share, cursor.twin_share),
             evidence=cursor.evidence,
             repeated=cursor.repeated,
@@ -176,6 +176,11 @@ class Follower:
         self._hint(slice(column, column + POINTED_COLUMNS), POINTED_HINT)
         self.position = Position(column, shift=self._search.shift)
         return self.position
+
+    def _state_at(self, confidence: float) -> State:
+        if confidence >= CONFIDENT:
+            return State.FOLLOWING
+        return State.LISTENING if self.position.state == State.LISTENING else State.UNSURE
 
     def _settling_evidence(self) -> float:
         return self._costs.settling_evidence - self._costs.habit_settling * self._search.leader.habit

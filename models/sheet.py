@@ -197,6 +197,11 @@ class Sheet:
             "bar": int(bar["number"]),
         }
 
+    def columns_nearest(self, along: np.ndarray) -> np.ndarray:
+        """To these distances from the start of the book, in lines."""
+        own = self.along()
+        return np.searchsorted((own[:-1] + own[1:]) / 2, along)
+
     def along(self) -> np.ndarray:
         """Each column's distance from the start of the book, in lines."""
         strips = self.strips[self.columns["strip"]]

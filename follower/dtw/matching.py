@@ -16,7 +16,7 @@ from .keys import NEIGHBOURING, has_key
 
 PARTIALS = (-12, 12, 19, 24, 28)  # semitones from a key to those that its sound may be taken for
 LONGEST_REST = 64  # columns that are looked through for the next note of a hand that plays alone
-STRUCK = 0.25  # the weight from which a head is
+DUE = 0.25  # the weight from which a head is to be struck, and not tied or another player's
 HAND_RETURNING = 2.0  # how much faster a hand counts as playing again than as resting
 
 
@@ -189,6 +189,6 @@ def rest_after(heads: Table, columns: Table, column: int, note: Record) -> int:
     for later in range(column + 1, last + 1):
         first = columns[later].first_head
         for row in range(first, first + columns[later].heads):
-            if heads[row].tune or (heads[row].weight >= STRUCK and note.lowest <= heads[row].pitch <= note.highest):
+            if heads[row].tune or (heads[row].weight >= DUE and note.lowest <= heads[row].pitch <= note.highest):
                 return later - column - 1
     return 0  # the hand has nothing more nearby, or the clef was misread

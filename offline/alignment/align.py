@@ -126,8 +126,7 @@ def _path_of_columns(sheet: Sheet, notes: list[Note], traced: NotePath) -> list[
 
 def _path_along(sheet: Sheet, notes: list[Note], along: np.ndarray) -> list[Point]:
     """Points that may lie between columns. Each names the column that is nearest."""
-    printed = sheet.along()
-    columns = np.searchsorted((printed[1:] + printed[:-1]) / 2, along)
+    columns = sheet.columns_nearest(along)
     path: list[Point] = []
     for note, column, lines in zip(notes, columns.tolist(), along.tolist()):
         if path and note.time - path[-1]["time"] <= CHORD_SECONDS:
