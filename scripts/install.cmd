@@ -18,6 +18,8 @@ set "problem=Unpack the whole download first, with Extract All."
 if not exist "%source%\pyproject.toml" goto fail
 
 :check
+rem Tab ends a folder with a backslash, which uv would take to escape the closing quote.
+if "%source:~-1%"=="\" set "source=%source%."
 rem uv would look any other word up on PyPI, where the name is not ours.
 set "problem=There is no such folder or wheel."
 if not exist "%source%" goto fail

@@ -108,6 +108,14 @@ def test_a_port_keeps_its_name_when_it_is_plugged_in_again(driver):
     assert lasting_name("P-125:P-125 MIDI 1 128:10") == "P-125:P-125 MIDI 1"
 
 
+@on(WINDOWS_MM)
+@pytest.mark.parametrize(("chosen", "now"), [("2- Piano", "Piano"), ("2- Piano", "3- Piano"), ("Piano", "2- Piano")])
+def test_a_chosen_keyboard_is_found_in_another_usb_socket(driver, listen, chosen, now):
+    pads, piano = driver.plug("2- Pads"), driver.plug(now)
+    listen(now, name=chosen)
+    assert driver.holders(piano, "in") and not driver.holders(pads, "in")
+
+
 @everywhere
 def test_a_keyboard_that_was_switched_off_while_the_computer_slept_is_heard(driver, listen, notes, monkeypatch):
     driver.plug("Piano")

@@ -59,7 +59,7 @@ def test_each_is_listed_once_by_its_whole_name(windows):
     assert microphones() == [BUILT_IN, USB]
 
 
-@pytest.mark.parametrize(("name", "device"), [("", 1), (BUILT_IN, 1), ("yeti", 2)])
+@pytest.mark.parametrize(("name", "device"), [("", 1), (BUILT_IN, 1), ("yeti", 2), ("Microphone (2- Yeti)", 2)])
 def test_a_busy_one_is_not_called_gone(windows, name, device):
     with Microphone(print, name) as source:
         wait_for(lambda: source.trouble, "the trouble")

@@ -9,7 +9,7 @@ from ..offline.exports.receipts import Author, author_of
 from ..offline.files.kinds import MIDI, SCORES, SOUNDS
 from ..offline.scores.pages.folders import pictures_in
 
-Identity = tuple[int, int]  # of a file or a folder, by whatever name or link it is reached
+Identity = tuple[int, int] | str  # of a file or a folder, by whatever name or link it is reached
 
 
 def check_outputs(
@@ -95,4 +95,6 @@ def _identity(path: Path) -> Identity | None:
     if not os.path.exists(path):
         return None
     status = path.stat()
+    if not status.st_ino:  # on Windows, some cloud and network drives do not number their files
+        return os.path.normcase(os.path.realpath(path))
     return status.st_dev, status.st_ino

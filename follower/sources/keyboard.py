@@ -11,7 +11,7 @@ import mido
 from ...models.errors import LeafturnError
 from ...models.performance import MOST_A_SECOND, Note, RateLimit, Strikes
 from .ports import OWN_NAME, MidiSystem, Port, lasting_name, midi_system
-from .source import Deliver, Heard, Source, named
+from .source import CLOSING_SECONDS, Deliver, Heard, Source, named
 
 SCAN_SECONDS = 0.5
 ASLEEP_SECONDS = 30.0  # between two scans: the computer slept, and its open ports may be dead
@@ -23,7 +23,6 @@ ECHO_SECONDS = 1.0  # within which a loopback has given a message back
 READ_SECONDS = 0.002  # between looks at the ports
 IDLE_READ_SECONDS = 0.012
 IDLE_AFTER = 10.0  # seconds without a message
-CLOSING_SECONDS = 5.0  # for which a driver that hangs is waited for
 
 
 def matching(names: list[str], wanted: str | None) -> list[str]:
@@ -47,9 +46,7 @@ class Keyboard(Source):
         self._thru_name = thru
         self._inputs: dict[str, Port] = {}
         self._thru: dict[str, Port] = {}
-        self._echoes: deque[tuple[float, Any]] = (
-            deque()
-        )  # messages that may come back from the thru port, and when sent
+        self._echoes: deque[tuple[float, Any]] = deque()  # when each message was sent that may come back
         self._strikes = Strikes()
         self._closed = threading.Event()
         self._message_rate = RateLimit(MOST_A_SECOND)

@@ -11,14 +11,16 @@ import numpy as np
 
 from ...models.errors import LeafturnError
 from .portaudio import PORTAUDIO, close_stream, open_streams, sounddevice_now
-from .source import Deliver, Heard, Source, hushed, named
+from .source import CLOSING_SECONDS, Deliver, Heard, Source, hushed, named
 
 BLOCK_SECONDS = 0.016
 GONE_SECONDS = 1.5  # without a block from the device
+RETRY_SECONDS = 1.0  # between tries to open it
 SILENT_SECONDS = 2.0  # of exact zeros
 MOST_LAG = 3.0  # seconds: older sound is dropped
-CLIPPING, CLIPPING_SECONDS = 0.99, 1.5
-METER_DECIBELS = 60
+CLIPPING = 0.99  # of full scale
+CLIPPING_SECONDS = 1.5  # for which it is reported
+METER_DECIBELS = 60  # from an empty meter to a full one
 LAYOUTS = {1: "mono", 2: "stereo"}  # further channels are not opened
 MME_NAME_LENGTH = 31  # Windows' MME cuts names off there
 MME_MAPPER = " - Input"  # ends the name of its stand-in for the default microphone
@@ -41,7 +43,8 @@ class Microphone(Source):
     """The device whose name contains `name`, or the system's default for an empty name."""
 
     def __init__(self, deliver: Deliver, name: str = "") -> None:
-        self._deliver, self._name = deliver, name
+        self._deliver = deliver
+        self._name = name
         self._closed = threading.Event()
         self.status, self.level = "Starting the microphone", 0.0
         self._thread = threading.Thread(target=self._run, daemon=True)
@@ -49,7 +52,7 @@ class Microphone(Source):
 
     def close(self) -> None:
         self._closed.set()
-        self._thread.join(5)
+        self._thread.join(CLOSING_SECONDS)
 
     def _run(self) -> None:
         while not self._closed.is_set():
@@ -57,7 +60,7 @@ class Microphone(Source):
                 self._listen()
             except LeafturnError as error:
                 self.status, self.trouble, self.level = str(error).removesuffix("."), True, 0.0
-                self._closed.wait(1)
+                self._closed.wait(RETRY_SECONDS)
 
     def _listen(self) -> None:
         import av
@@ -92,7 +95,9 @@ class Microphone(Source):
                         self._deliver(Heard(time.perf_counter(), note._replace(time=struck)))
 
     def _report(self, peak: float, seconds: float, since_sound: float, since_clipping: float) -> None:
-        self.level = max(1 + 20 * np.log10(peak + 1e-9) / METER_DECIBELS, (self.level or 0) - seconds, 0.0)
+        decibels = 20 * np.log10(peak + 1e-9)
+        fallen = (self.level or 0) - seconds  # a full meter empties in a second
+        self.level = max(1 + decibels / METER_DECIBELS, fallen, 0.0)
         if since_sound > SILENT_SECONDS:
             self.status, self.trouble = "The microphone is silent. Is it muted, or may leafturn not use it?", True
         elif since_clipping < CLIPPING_SECONDS:
@@ -128,7 +133,8 @@ def _device(sounddevice: Any, name: str) -> dict[str, Any]:
 @contextmanager
 def _opened(name: str) -> Iterator[tuple[int, queue.SimpleQueue[tuple[float, np.ndarray]]]]:
     """A device's own rate, and its blocks with the times at which they came."""
-    blocks, stream = queue.SimpleQueue(), None
+    blocks = queue.SimpleQueue()
+    stream = None
 
     def copy(block: np.ndarray, *_: object) -> None:
         blocks.put((time.perf_counter(), block.copy()))

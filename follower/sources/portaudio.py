@@ -20,8 +20,9 @@ def sounddevice_now(user: str) -> Any:
     """
     try:
         with hushed():
-            fresh, sounddevice = "sounddevice" not in sys.modules, import_module("sounddevice")
-            if not fresh and not open_streams:
+            started_before = "sounddevice" in sys.modules
+            sounddevice = import_module("sounddevice")
+            if started_before and not open_streams:
                 with suppress(sounddevice.PortAudioError):  # the last start failed
                     sounddevice._terminate()
                 sounddevice._initialize()

@@ -1,6 +1,7 @@
 """What every source of notes offers."""
 
 import os
+import re
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -22,6 +23,8 @@ class Heard(NamedTuple):
 
 
 Deliver = Callable[[Heard], object]  # called from any thread
+CLOSING_SECONDS = 5.0  # for which a driver that hangs is waited for
+SOCKET_NUMBER = re.compile(r"(^|(?<=\())\d+- ")  # in "2- Piano" and "Microphone (2- Yeti)"
 _HUSHING = threading.RLock()
 
 
@@ -46,8 +49,16 @@ class Source:
 
 
 def named(names: list[str], wanted: str) -> list[str]:
-    """The devices with just this name, else those whose names contain it."""
-    return [name for name in names if name == wanted] or [name for name in names if wanted.lower() in name.lower()]
+    """The devices with just this name, else those whose names contain it.
+
+    Else those that do but for the number that Windows gives a device when it is plugged into another USB socket.
+    """
+    unnumbered = SOCKET_NUMBER.sub("", wanted).lower()
+    return (
+        [name for name in names if name == wanted]
+        or [name for name in names if wanted.lower() in name.lower()]
+        or [name for name in names if unnumbered in SOCKET_NUMBER.sub("", name).lower()]
+    )
 
 
 @contextmanager

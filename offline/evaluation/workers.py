@@ -52,6 +52,7 @@ def _unheard_by_children() -> Iterator[None]:
 
 
 def _start_worker() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is reported once, by the parent
+    # Ctrl-C is reported once, by the parent. On Windows that sleeps through it until a worker answers or dies.
+    signal.signal(signal.SIGINT, signal.SIG_DFL if sys.platform == "win32" else signal.SIG_IGN)
     hush_pillow()
     os.environ["OMP_NUM_THREADS"] = "1"

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -14,6 +15,8 @@ from ...models.errors import LeafturnError
 NOT_IN_NAMES = re.compile(r'[\x00-\x1f<>:"/\\|?*]+')  # on one system or another
 WINDOWS_DEVICE = re.compile(r"^(con|prn|aux|nul|(com|lpt)\d)(?= *(\.|$))", re.IGNORECASE)  # whatever its ending
 LONGEST_STEM = 200  # bytes
+HELD_OPEN = (5, 32)  # Windows' errors on moving or replacing a file that any program has open
+RETRY_SECONDS = (0.01, 0.03, 0.1, 0.3, 0.6, 0)  # after each try
 _partial_files: set[Path] = set()
 
 
@@ -33,7 +36,7 @@ def replacing(path: Path) -> Iterator[Path]:
             os.fsync(file.fileno())
         with suppress(OSError):  # a private file stays private
             shutil.copymode(target, partial)
-        os.replace(partial, target)
+        move_over(partial, target)
     except OSError as error:
         raise LeafturnError(f"Cannot write {path}: {error.strerror or error}. Choose another place.") from error
     finally:
@@ -41,6 +44,18 @@ def replacing(path: Path) -> Iterator[Path]:
             with suppress(OSError):
                 partial.unlink()
             _partial_files.discard(partial)
+
+
+def move_over(source: Path, target: Path) -> None:
+    """`os.replace`, with a second's patience: on Windows, virus scanners and cloud drives open each new file."""
+    for pause in RETRY_SECONDS:
+        try:
+            return os.replace(source, target)
+        except PermissionError as error:
+            if getattr(error, "winerror", None) not in HELD_OPEN or target.is_dir():
+                raise
+        time.sleep(pause)
+    raise LeafturnError(f"Cannot write {target}: it is open in another program, or read-only. Close it, and try again.")
 
 
 def file_name(title: str, ending: str) -> str:

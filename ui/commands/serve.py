@@ -7,6 +7,7 @@ from argparse import Namespace
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import partial
+from importlib import import_module
 
 import segno
 
@@ -87,6 +88,8 @@ def _manage(devices: Devices, removed: int | None) -> None:
 
 def _invite(sharing: Sharing) -> None:
     invitation = sharing.invite()
+    if sys.platform == "win32":  # its older console would print the code's colours as text
+        import_module("colorama").just_fix_windows_console()
     with suppress(UnicodeEncodeError):  # a terminal that has no such signs still gets the link
         BLOCKS.encode(sys.stdout.encoding)
         print(*qr_lines(invitation.link), sep="\n")

@@ -53,7 +53,7 @@ def listening_socket(address: str | None, port: int | None) -> socket.socket:
     except OSError as error:
         if port is None and error.errno in (errno.EADDRINUSE, errno.EACCES):  # Windows reserves ports at random
             return listening_socket(address, 0)
-        cause = os.strerror(error.errno) if error.errno else error
+        cause = (error.strerror or str(error)).partition(" (while")[0]  # os.strerror knows none of Windows' for sockets
         raise LeafturnError(f"Cannot listen at {address}:{port or USUAL_PORT}: {cause}.") from error
 
 

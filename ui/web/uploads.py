@@ -13,6 +13,7 @@ from itertools import count
 from pathlib import Path
 
 from ...models.errors import LeafturnError, PasswordNeededError, printable
+from ...offline.files.writing import move_over
 from ...offline.scores.opening import open_document
 
 MEGABYTE = 10**6
@@ -77,7 +78,8 @@ class Uploads:
             if filecmp.cmp(path, target, shallow=False):
                 return target
             target = self._folder / f"{path.stem} ({next(numbers)}).pdf"
-        return path.replace(target)
+        move_over(path, target)
+        return target
 
 
 def _reserved(path: Path) -> bool:

@@ -12,12 +12,13 @@ import verovio
 
 STDOUT = 1  # file descriptors
 STDERR = 2
+FONTS = Path(verovio.__file__).with_name("data")
 
 
-def new_toolkit(options: dict[str, object]) -> verovio.toolkit:
+def new_toolkit(options: dict[str, object], fonts: Path = FONTS) -> verovio.toolkit:
     verovio.enableLog(verovio.LOG_OFF)
     toolkit = verovio.toolkit(False)
-    toolkit.setResourcePath(str(Path(verovio.__file__).with_name("data")))  # the default holds for one thread only
+    toolkit.setResourcePath(str(fonts))  # the default holds for one thread only
     toolkit.setOptions(options)
     return toolkit
 
@@ -26,7 +27,8 @@ def main() -> None:
     source, options = json.load(sys.stdin.buffer)
     with os.fdopen(os.dup(STDOUT), "w", encoding="ascii") as answer:
         os.dup2(STDERR, STDOUT)  # whatever Verovio prints must stay out of the answer
-        toolkit = new_toolkit(options)
+        os.chdir(FONTS)  # on Windows Verovio opens no path that is not ASCII, and a user's name is part of this one
+        toolkit = new_toolkit(options, fonts=Path())
         if not toolkit.loadData(source) or not toolkit.getPageCount():
             sys.exit(1)
         if options.get("breaks") == "none":
