@@ -60,18 +60,19 @@ def test_the_slow_bar_the_stop_and_the_practised_bars():
     assert np.flatnonzero(found.times_played == 3).tolist() == [23, 24]
     assert found.tempo[9:12] == pytest.approx([200, 100, 200])
     assert np.isnan(found.tempo[17])
-    assert [(passage.bars, passage.stops, round(passage.slowest, 2)) for passage in found.passages] == [
+    assert [(passage.bars, len(passage.stops), round(passage.slowest, 2)) for passage in found.passages] == [
         (range(23, 25), 2, 1),
         (range(16, 18), 1, 1),
         (range(9, 11), 0, 0.5),
     ]
 
 
-def test_a_ritardando_is_no_stop():
+@pytest.mark.parametrize(("bar", "named"), [((0.4, 0.6, 0.9, 1.8), []), ((0.8, 0.6, 0.9, 0.7), [range(9, 11)])])
+def test_a_ritardando_is_no_stop_and_nothing_to_practise_but_uneven_slowing_is(bar, named):
     lengths = np.full(80, 0.3)
-    lengths[40:44] = 0.4, 0.6, 0.9, 1.8
-    played = [play(CHORDS, [column], start)[0] for column, start in enumerate(lengths.cumsum() - lengths)]
-    assert reviewed(played).stops == []
+    lengths[40:44] = bar
+    found = reviewed([play(CHORDS, [column], start)[0] for column, start in enumerate(lengths.cumsum() - lengths)])
+    assert (found.stops, [passage.bars for passage in found.passages]) == ([], named)
 
 
 @pytest.mark.parametrize(("sign", "stops"), [("", 1), (";", 0)])
@@ -223,7 +224,7 @@ def take(demo, tmp_path):
 def test_the_command_writes_a_summary_and_the_played_pages(leafturn, demo, take):
     status, output, _ = leafturn("review", demo.score, "take.mid")
     assert (status, len(open_document("take-review.pdf"))) == (0, 2)
-    assert "with 2 wrong notes and 1 stop." in output
+    assert "with 2 wrong notes and 1 restart." in output
     assert leafturn("review", demo.score, "take.mid", "--method", "block", "--output", "take-review.pdf")[0] == 0
 
 

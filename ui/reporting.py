@@ -1,5 +1,6 @@
 """A review in words, for the terminal, the exported PDF and the screens alike."""
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from math import isnan
@@ -13,7 +14,9 @@ from ..offline.reviews.pitches.spelling import played_name, printed_name
 from ..offline.reviews.pitches.wrong_notes import Verdict, WrongNote, questions
 from ..offline.reviews.progress import Week
 from ..offline.reviews.review import Effort, Review
+from ..offline.reviews.timing.course import Stop
 from ..offline.reviews.timing.tempo import Beat
+from ..offline.scores.omissions import listed
 from .wording import counted
 
 Chart = Callable[[int, int], Image.Image]  # given its width and height
@@ -26,7 +29,7 @@ BY_MICROPHONE = "A microphone mishears single notes, so only bars with several w
 KEY = (
     Item("Red ring", "A wrong note, with the key that was played."),
     Item("Broken purple ring", "The same wrong note every time."),
-    Item("Red band", "A stop, or where you broke off and went back."),
+    Item("Red band", "A stop; or a restart, where you broke off and went back."),
     Item("Yellow bars", "A passage to practise."),
     Item("Blue and orange bars", "Slower and faster than the bars round them."),
     Item("Over each bar", "Its number, its tempo, and how often you played it if that is more than usual."),
@@ -63,18 +66,25 @@ def _some(number: int, noun: str) -> str:
     return counted(number, noun) if number else f"no {noun}s"
 
 
+def _interruptions(stops: Sequence[Stop]) -> list[str]:
+    """Going back is how one practises, so it is counted apart from hesitating."""
+    kinds = Counter("stop" if stop.restart is None else "restart" for stop in stops)
+    return [counted(kinds[kind], kind) for kind in ("stop", "restart") if kinds[kind]]
+
+
 def overview(review: Review) -> Item:
     bars = counted(int((review.times_played > 0).sum()), "bar")
     time = duration(sum(effort.seconds for effort in review.efforts))
-    stops = _some(len(review.stops), "stop")
     if review.microphone:
-        return Item(f"{bars} in {time}, with {_some(len(review.troubled), 'troubled bar')} and {stops}.", BY_MICROPHONE)
-    slips = _some(sum(len(note.notes) for note in review.slips), "wrong note")
-    return Item(f"{bars} in {time}, with {slips} and {stops}.")
+        slips = _some(len(review.troubled), "troubled bar")
+    else:
+        slips = _some(sum(len(note.notes) for note in review.slips), "wrong note")
+    faults = listed([slips, *(_interruptions(review.stops) or ["no stops"])])
+    return Item(f"{bars} in {time}, with {faults}.", BY_MICROPHONE if review.microphone else "")
 
 
 def passage_item(review: Review, passage: Passage) -> Item:
-    faults = [counted(passage.stops, "stop")] * bool(passage.stops)
+    faults = _interruptions(passage.stops)
     faults += ["wrong notes" if review.microphone else counted(passage.slips, "wrong note")] * bool(passage.slips)
     faults += [f"slows to {passage.slowest:.0%} of your tempo"] * (passage.slowest < 1)
     return Item(bars_named(review.sheet, passage.bars), ", ".join(faults).capitalize())
@@ -85,7 +95,7 @@ def note_item(sheet: Sheet, notes: Sequence[WrongNote]) -> Item:
     head = sheet.heads[notes[0].head]
     label = f"{played_name(head, notes[0].pitch)} for {printed_name(head)}"
     times, passes = sum(len(note.notes) for note in notes), sum(note.passes for note in notes)
-    detail = f"{times} of {passes} times" if passes > times else counted(times, "time") if times > 1 else "Once"
+    detail = f"{times} of {passes} times" if passes > times else {1: "Once", 2: "Twice"}.get(times, f"{times} times")
     if notes[0].verdict == Verdict.RECURRING and times == 1:
         detail += " here, and again elsewhere or in other takes"
     return Item(label, detail + ", and learnt so" * (notes[0].verdict == Verdict.LEARNT))

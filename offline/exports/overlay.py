@@ -3,19 +3,30 @@
 from collections import Counter
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
-from ...models.notation import LETTERS, OCTAVE, natural_pitch
+from ...models.notation import LETTERS
 from ...models.sheet import CONFIDENT, Hand, JumpKind, Record, Sheet
+from ..reviews.pitches.spelling import position_of_head, printed_name
 from ..scores.pages.document import Document
-
-Colour = tuple[int, int, int]
+from .review import style
+from .review.labels import Area, Paper
+from .review.style import Colour, Run
 
 HAND_COLOURS = {Hand.UPPER: (0, 90, 220), Hand.LOWER: (0, 140, 60), Hand.OTHER: (0, 150, 160)}
 DOUBTFUL = (230, 0, 0)
 TIED = (150, 150, 150)
 STRUCTURE = (235, 140, 0)
 JUMP = (170, 0, 190)
+KEY = (
+    Run("Upper staff   ", HAND_COLOURS[Hand.UPPER]),
+    Run("Lower staff   ", HAND_COLOURS[Hand.LOWER]),
+    Run("Another part   ", HAND_COLOURS[Hand.OTHER]),
+    Run("Tied   ", TIED),
+    Run("Bars   ", STRUCTURE),
+    Run("Jumps   ", JUMP),
+    Run("In doubt", DOUBTFUL),
+)
 DOUBT = 0.6  # confidences below this are drawn as doubtful
 FADING = 0.45  # of the page, towards white
 
@@ -26,8 +37,10 @@ COLUMN_OPACITY = 45
 
 # In pixels.
 HEIGHT = 2400
-NOTE_FONT = 13
+NOTE_FONT = 14
 LABEL_FONT = 20
+NAME_REACH = 70  # from a head's centre, within which its name stands
+KEY_MARGIN = 30
 
 # In fractions of the page's height.
 BAR_LABEL_GAP = 0.004
@@ -37,14 +50,8 @@ JUMP_LABEL_ROWS = 4  # under one strip, before they begin again at the top
 
 
 def note_name(head: Record) -> str:
-    """The letter as printed, with the accidental and the octave that sound."""
-    position = head["step"] + head["clef"]
-    semitones = int(head["pitch"] - natural_pitch(position))
-    octave_shift = (semitones + OCTAVE // 2) // OCTAVE
-    alteration = semitones - OCTAVE * octave_shift
-    accidental = "#" * alteration if alteration > 0 else "b" * -alteration
-    octave, letter = divmod(position, LETTERS)
-    return f"{'CDEFGAB'[letter]}{accidental}{octave + octave_shift}"
+    """With the octave that sounds."""
+    return f"{printed_name(head)}{position_of_head(head) // LETTERS}" + " trem." * bool(head["tremolo"] > CONFIDENT)
 
 
 def faded_page(document: Document, page: int) -> Image.Image:
@@ -63,13 +70,17 @@ def draw_reading(document: Document, sheet: Sheet, page: int) -> Image.Image:
         overlay.staff(staff)
     for row in np.flatnonzero(strips_on_page[sheet.bars["strip"]]):
         overlay.bar(sheet.bars[row], sheet.bars[row - 1] if row else None)
-    for head in sheet.heads[columns_on_page[sheet.heads["column"]]]:
+    heads = sheet.heads[columns_on_page[sheet.heads["column"]]]
+    for head in heads:
         overlay.head(head)
     for jump in sheet.jumps:
         if columns_on_page[jump["source"]]:
             overlay.jump_end(jump, here=jump["source"], there=jump["target"], word="to", anchor="rt")
         if columns_on_page[jump["target"]]:
             overlay.jump_end(jump, here=jump["target"], there=jump["source"], word="from", anchor="lt")
+    for head in heads:  # last, so that the names keep clear of all else
+        overlay.name(head)
+    overlay.key()
     return image
 
 
@@ -86,8 +97,7 @@ class _Overlay:
         self._sheet = sheet
         self._pen = ImageDraw.Draw(image, "RGBA")
         self._width, self._height = image.size
-        self._note_font = ImageFont.load_default(NOTE_FONT)
-        self._label_font = ImageFont.load_default(LABEL_FONT)
+        self._paper = Paper(Image.new("L", image.size, "white"))  # a name may lie on the faded print
         self._jump_labels: Counter[int] = Counter()  # by strip
 
     def strip(self, strip: Record) -> None:
@@ -111,16 +121,28 @@ class _Overlay:
         self._label(bar["left"], strip["top"] - BAR_LABEL_GAP, name, STRUCTURE, anchor="lb")
 
     def head(self, head: Record) -> None:
-        """Its box, a thread to its column, and its name."""
+        """Its box, and a thread to its column."""
         colour = _head_colour(head)
         x, y = self._pixel(head["x"], head["y"])
         across, down = self._pixel(abs(head["width"]) / 2, abs(head["height"]) / 2)
-        self._pen.rectangle((x - across, y - down, x + across, y + down), outline=colour, width=2)
+        box = Area(x - across, y - down, x + across, y + down)
+        self._pen.rectangle(box, outline=colour, width=2)
+        self._paper.reserve(box)
         column = self._sheet.columns[head["column"]]
         self._pen.line([(x, y), self._pixel(column["x"], column["y"])], (*colour, COLUMN_OPACITY))
-        beside = (x + across + 1, y)
-        name = note_name(head) + " trem." * bool(head["tremolo"] > CONFIDENT)
-        self._pen.text(beside, name, colour, self._note_font, "lm", stroke_width=1, stroke_fill="white")
+
+    def name(self, head: Record) -> None:
+        """As near its head as there is room."""
+        x, y = self._pixel(head["x"], head["y"])
+        name = note_name(head)
+        font = style.font(style.REGULAR, NOTE_FONT)
+        within = Area(x - NAME_REACH, y - NAME_REACH, x + NAME_REACH, y + NAME_REACH)
+        if area := self._paper.place(font.getlength(name), NOTE_FONT, (x, y), within):
+            middle = (area.left, (area.top + area.bottom) / 2)
+            self._pen.text(middle, name, _head_colour(head), font, "lm", stroke_width=2, stroke_fill="white")
+
+    def key(self) -> None:
+        style.write(self._pen, KEY_MARGIN, KEY_MARGIN, KEY, LABEL_FONT)
 
     def jump_end(self, jump: Record, *, here: int, there: int, word: str, anchor: str) -> None:
         """A label under column `here`, which names the bar of column `there`."""
@@ -134,7 +156,9 @@ class _Overlay:
         self._label(column["x"], y, text, DOUBTFUL if jump["confidence"] < DOUBT else JUMP, anchor)
 
     def _label(self, x: float, y: float, text: str, colour: Colour, anchor: str) -> None:
-        self._pen.text(self._pixel(x, y), text, colour, self._label_font, anchor, stroke_width=2, stroke_fill="white")
+        font = style.font(style.REGULAR, LABEL_FONT)
+        self._pen.text(self._pixel(x, y), text, colour, font, anchor, stroke_width=2, stroke_fill="white")
+        self._paper.reserve(Area(*self._pen.textbbox(self._pixel(x, y), text, font, anchor)))
 
     def _pixel(self, x: float, y: float) -> tuple[float, float]:
         return x * self._width, y * self._height

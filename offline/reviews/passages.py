@@ -30,9 +30,9 @@ MINOR = 0.25  # of a passage's worst bar: one that costs less is left off its en
 
 class Passage(NamedTuple):
     bars: range  # rows of the Sheet's
-    stops: int
+    stops: list[Stop]  # with the restarts
     slips: int  # from a microphone, troubled bars
-    slowest: float  # its slowest bar's share of the usual tempo, or 1
+    slowest: float  # the share of the usual tempo in the bar whose slowing counts most, or 1
 
 
 def passages_of(
@@ -49,12 +49,12 @@ def passages_of(
     """
     pieces = sheet.bars["piece"]
     stop_bars = sheet.columns["bar"][[stop.column for stop in stops]]
-    stopped = np.bincount(stop_bars, minlength=len(passes))
     faults = SLIP * np.minimum(slips, MOST_SLIPS * passes)
     np.add.at(faults, stop_bars, [_cost_of(stop, sheet) for stop in stops])
     faults /= np.sqrt(np.maximum(passes, 1))  # a bar that is played often has more, and each of them says less
     speed = np.where(np.isnan(speed) | _closing(sheet) | (speed > 1 - RUBATO), 1, speed)
-    slowing = SLOWING * np.clip(1 - RUBATO - speed, 0, MOST_LOST) * _fullness(sheet)
+    fullness = _fullness(sheet)
+    slowing = SLOWING * np.clip(1 - RUBATO - speed, 0, MOST_LOST) * fullness
 
     passages = []
     unused = np.ones(len(passes), bool)
@@ -64,7 +64,9 @@ def passages_of(
             speed[excused] = 1
             continue
         bars = _widened(bars, pieces, unused & (passes > 0))
-        passages.append(Passage(bars, int(stopped[bars].sum()), int(slips[bars].sum()), float(speed[bars].min())))
+        own_stops = [stop for stop, bar in zip(stops, stop_bars.tolist()) if bar in bars]
+        slowest = max(bars, key=lambda bar: (1 - speed[bar]) * fullness[bar])
+        passages.append(Passage(bars, own_stops, int(slips[bars].sum()), float(speed[slowest])))
         unused[bars] = False
     return passages
 
@@ -92,9 +94,17 @@ def _closing(sheet: Sheet) -> np.ndarray:
 
 
 def _fullness(sheet: Sheet) -> np.ndarray:
-    """From 0 to 1. Hands slow down where there are more notes than before, and a ritardando mostly has fewer."""
-    heads = np.bincount(sheet.columns["bar"][sheet.heads["column"]], minlength=len(sheet.bars))
-    return np.minimum(heads / np.maximum(running_median(heads, USUAL_BARS), 1), 1) ** 2
+    """From 0 to 1, by each bar's notes and chords.
+
+    Hands slow down where there are more than usual. A ritardando or a breath between two phrases mostly has fewer.
+    """
+
+    def share_of_usual(bars: np.ndarray) -> np.ndarray:
+        counts = np.bincount(bars, minlength=len(sheet.bars))
+        return np.minimum(counts / np.maximum(running_median(counts, USUAL_BARS), 1), 1)
+
+    bar_of = sheet.columns["bar"]
+    return share_of_usual(bar_of[sheet.heads["column"]]) * share_of_usual(bar_of)
 
 
 def _costliest(costs: np.ndarray, pieces: np.ndarray, unused: np.ndarray) -> range | None:

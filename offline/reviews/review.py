@@ -13,7 +13,7 @@ from ...models.sheet import Sheet, Table
 from .passages import Passage, passages_of
 from .pitches.wrong_notes import Tally, Verdict, WrongNote, wrong_notes
 from .playing import Playing
-from .timing.course import BREAK, Stop, course_of, stops_of
+from .timing.course import BREAK, Stop, course_of, ritardandos, stops_of
 from .timing.fermatas import Fermatas
 from .timing.tempo import Beat, bar_tempos, beat_of, passes_of, typical
 
@@ -92,6 +92,8 @@ def review(
         notes = np.bincount(bar_of[playing.columns[playing.found]], minlength=len(slips))
         troubled = (slips >= TROUBLE) & (slips >= TROUBLED_SHARE * notes)
     speed = tempo / usual
+    counted_slips = slips * troubled if microphone else slips
+    counted_speed = np.where(ritardandos(sheet, course), np.nan, speed)
     return Review(
         sheet=sheet,
         playing=playing,
@@ -102,7 +104,7 @@ def review(
         stops=stops,
         wrong=[] if microphone else wrong,
         troubled=np.flatnonzero(troubled).tolist(),
-        passages=passages_of(sheet, times_played, stops, slips * troubled if microphone else slips, speed, is_free),
+        passages=passages_of(sheet, times_played, stops, counted_slips, counted_speed, is_free),
         efforts=_efforts(sheet, playing, passes, None if microphone else slips),
         tally=Tally.of() if microphone else tally,
         fermatas=fermatas,

@@ -21,16 +21,17 @@ def omissions(document: Document, sheet: Sheet) -> str:
         sentences.append(f"{_named(document, pages)} could be read only in part.")
     if unused := document.unused:
         verb = "is not a picture, and is" if len(unused) == 1 else "are not pictures, and are"
-        sentences.append(f"{_listed([path.name for path in unused])} in the folder {verb} not used.")
+        sentences.append(f"{listed([path.name for path in unused])} in the folder {verb} not used.")
     return printable(" ".join(sentences))
 
 
 def _named(document: Document, pages: set[int]) -> str:
     noun = "Page" if len(pages) == 1 else "Pages"
-    return f"{noun} {_listed([document.page_name(page) for page in sorted(pages)])}"
+    return f"{noun} {listed([document.page_name(page) for page in sorted(pages)])}"
 
 
-def _listed(names: Sequence[str]) -> str:
+def listed(names: Sequence[str]) -> str:
+    """Such as "1, 2 and 3"."""
     if len(names) > MOST_NAMED + 1:
         names = [*names[:MOST_NAMED], f"{len(names) - MOST_NAMED:,} more"]
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

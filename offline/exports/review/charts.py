@@ -31,10 +31,7 @@ def tempo_chart(review: Review, piece: int, width: int, height: int) -> Image.Im
         figure, (axes,) = _figure(width, height, 1)
         for number, passage in enumerate(review.passages, 1):
             if sheet.bars["piece"][passage.bars.start] == piece:
-                ends = (passage.bars.start - 0.5, passage.bars.stop - 0.5)
-                axes.axvspan(*ends, color=_shade(style.PRACTISE_TINT), linewidth=0)
-                where = {"transform": axes.get_xaxis_transform(), "ha": "center", "va": "top"}
-                axes.text(sum(ends) / 2, 0.98, str(number), color=_shade(style.PRACTISE), size=POINTS, **where)
+                _mark_passage(axes, passage.bars, number)
         axes.plot(passes["bar"], passes["tempo"], ".", color=_shade(style.STEADY), alpha=0.3, markersize=3)
         for beat in beats:  # no line joins tempos that count different notes
             own = [beat_of(sheet, bar) == beat for bar in bars.tolist()]
@@ -64,6 +61,16 @@ def progress_chart(weeks: Sequence[Week], width: int, height: int) -> Image.Imag
             axes.set_xticks(sorted({xs[0], xs[-1]}))
             axes.xaxis.set_major_formatter(FuncFormatter(lambda x, _: names[x]))
         return _picture(figure)
+
+
+def _mark_passage(axes: Axes, bars: range, number: int) -> None:
+    """A white edge parts it from the next, and its number lies over the dots of a bar that was played often."""
+    left, right = bars.start - 0.5, bars.stop - 0.5
+    tint = _shade(style.PRACTISE_TINT)
+    axes.axvspan(left, right, facecolor=tint, edgecolor="white", linewidth=0.6)
+    where = {"transform": axes.get_xaxis_transform(), "ha": "center", "va": "top"}
+    backing = {"facecolor": tint, "linewidth": 0, "pad": 0.5}
+    axes.text((left + right) / 2, 0.98, str(number), color=_shade(style.PRACTISE), size=POINTS, bbox=backing, **where)
 
 
 def _a_minute(beat: Beat, *others: Beat) -> str:

@@ -38,7 +38,7 @@ def values_of(review: Review, progress: Mapping[int, Sequence[Week]]) -> Values:
         ],
         "practise": [
             {"first": _bar(sheet, passage.bars[0]), "last": _bar(sheet, passage.bars[-1])}
-            | {"stops": passage.stops, "slips": passage.slips, "slowest": _number(passage.slowest)}
+            | {"stops": len(passage.stops), "slips": passage.slips, "slowest": _number(passage.slowest)}
             for passage in review.passages
         ],
         "pieces": [

@@ -1,7 +1,8 @@
 """What a review marks on one page, and where. All of it is in pixels of the page at the height LAID_OUT."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ from .style import BOLD, Colour, Run
 
 LAID_OUT = 1600
 LETTERS = (20, 16, 13)  # their size, and those for crowded places
+BAR_LETTERS = LETTERS[1:]  # every bar has a label, and faults must stand out among them
 LETTER_HEIGHT = 0.95  # of their size, above the baseline,
 DESCENT = 0.2  # and below it
 NOTE_REACH = (60, 110)  # across and down, within which a wrong note's name stands
@@ -60,6 +62,7 @@ class Markings:
         self.labels: list[Label] = []
         self._review = review
         self._sheet = sheet = review.sheet
+        self._strip_of = sheet.bars["strip"]
         self._width, self._height = picture.size
         self._paper = Paper(picture)
         for mark in pencilled:
@@ -69,7 +72,7 @@ class Markings:
         self._times_played = review.times_played
         self._usual_times = np.median(self._times_played[self._times_played > 0])
 
-        on_page = sheet.strips["page"][sheet.bars["strip"]] == page
+        on_page = sheet.strips["page"][self._strip_of] == page
         bar_of = sheet.columns["bar"]
         bars = np.flatnonzero(on_page & (self._times_played > 0)).tolist()
         for bar in bars:
@@ -109,28 +112,30 @@ class Markings:
         strip = self._sheet.strips[bar["strip"]]
         return self._area(bar["left"], strip["top"], max(bar["right"], bar["left"]), strip["bottom"])
 
-    def _add(self, choices: list[tuple[Run, ...]], near: tuple[float, float], within: Area, strip: int) -> Label | None:
-        """The first of the choices for which there is room."""
+    def _add(
+        self,
+        choices: Sequence[tuple[Run, ...]],
+        near: tuple[float, float],
+        zones: Sequence[Area],
+        strip: int,
+        sizes: Sequence[int] = LETTERS,
+    ) -> Label | None:
+        """The first of the choices for which there is room, in the first of the zones that has any."""
         line = self._line(strip)
-        within = Area(*np.maximum(within[:2], line[:2]), *np.minimum(within[2:], line[2:]))
-        for runs in choices:
-            for size in LETTERS:
-                width = style.width_of(runs, size)
-                centre = (max(near[0], within.left + width / 2), near[1])
-                if area := self._paper.place(width, size * (LETTER_HEIGHT + DESCENT), centre, within):
-                    self.labels.append(Label(area, runs, size))
-                    return self.labels[-1]
+        zones = [Area(*np.maximum(zone[:2], line[:2]), *np.minimum(zone[2:], line[2:])) for zone in zones]
+        for runs, zone, size in product(choices, zones, sizes):
+            width = style.width_of(runs, size)
+            centre = (max(near[0], zone.left + width / 2), near[1])
+            if area := self._paper.place(width, size * (LETTER_HEIGHT + DESCENT), centre, zone):
+                self.labels.append(Label(area, runs, size))
+                return self.labels[-1]
         return None
 
-    def _add_to_bar(self, choices: list[tuple[Run, ...]], bar: int, *, below: bool, overhang: float = 0) -> None:
+    def _start_of(self, bar: int, *, below: bool = False) -> tuple[float, float]:
+        """Where a bar's label is wanted."""
         area = self._bar_area(bar)
-        strip = self._sheet.bars["strip"][bar]
-        near = (
-            area.left + INDENT * (area.left < self._line(strip).left + INDENT),
-            area.bottom + ABOVE_STAFF if below else area.top - ABOVE_STAFF,
-        )
-        within = Area(area.left, 0, area.right + overhang, self._height)
-        self._add(choices, near, within, strip)
+        opens_line = area.left < self._line(self._strip_of[bar]).left + INDENT
+        return area.left + INDENT * opens_line, area.bottom + ABOVE_STAFF if below else area.top - ABOVE_STAFF
 
     def _tint_bar(self, bar: int) -> None:
         speed = self._review.speed[bar]
@@ -164,12 +169,14 @@ class Markings:
         x, y = (ring.area.left + ring.area.right) / 2, (ring.area.top + ring.area.bottom) / 2
         within = Area(x - NOTE_REACH[0], y - NOTE_REACH[1], x + NOTE_REACH[0], y + NOTE_REACH[1])
         choices = [(Run(text, ring.colour, BOLD),) for text in (whole, names[0])]
-        if label := self._add(choices, (x, y), within, self._sheet.columns["strip"][head["column"]]):
+        if label := self._add(choices, (x, y), [within], self._sheet.columns["strip"][head["column"]]):
             self.labels[-1] = label._replace(thread=_thread(ring.area, label.area))
 
     def _head_passage(self, number: int, bar: int) -> None:
         runs = (Run(f"Practise {number}", style.PRACTISE, BOLD),)
-        self._add_to_bar([runs], bar, below=False, overhang=STOP_REACH)
+        area = self._bar_area(bar)
+        within = Area(area.left, 0, area.right + STOP_REACH, self._height)
+        self._add([runs], self._start_of(bar), [within], self._strip_of[bar])
 
     def _mark_trouble(self, bar: int) -> None:
         """Stops of one kind are marked together, where most of them were."""
@@ -184,9 +191,11 @@ class Markings:
                 self.tints.append(Tint(band, style.STOP_TINT))
                 within = Area(x - STOP_REACH, 0, x + STOP_REACH, self._height)
                 runs = (Run(words + _times(columns.total()), style.WRONG),)
-                self._add([runs], (x, area.bottom + ABOVE_STAFF), within, sheet.bars["strip"][bar])
+                self._add([runs], (x, area.bottom + ABOVE_STAFF), [within], self._strip_of[bar])
         if bar in self._review.troubled:
-            self._add_to_bar([(Run(words, style.WRONG),) for words in ("wrong notes", "slips")], bar, below=True)
+            choices = [(Run(words, style.WRONG),) for words in ("wrong notes", "slips")]
+            within = area._replace(top=0, bottom=self._height)
+            self._add(choices, self._start_of(bar, below=True), [within], self._strip_of[bar])
 
     def _label_bar(self, bar: int) -> None:
         """Its number, its tempo, and how often it was played if that is more than usual."""
@@ -197,7 +206,10 @@ class Markings:
         played = int(self._times_played[bar])
         times = (Run(_times(played), style.FAINT),) if played > self._usual_times else ()
         choices = [runs for runs in (number + mark + times, number + mark, mark, number) if runs]
-        self._add_to_bar(choices, bar, below=False)
+        area = self._bar_area(bar)
+        above = area._replace(top=0, bottom=area.top)  # comes first, so that a line's tempos are read in one row
+        anywhere = above._replace(bottom=self._height)
+        self._add(choices, self._start_of(bar), [above, anywhere], self._strip_of[bar], BAR_LETTERS)
 
 
 def _thread(ring: Area, label: Area) -> tuple[float, float, float, float] | None:

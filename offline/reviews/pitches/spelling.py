@@ -1,6 +1,6 @@
 """Naming a key as a pianist would, who has the page before them."""
 
-from ....models.notation import KEY_ACCIDENTALS, LETTERS, MOST_FIFTHS, OCTAVE, natural_pitch
+from ....models.notation import LETTER_NAMES, LETTERS, OCTAVE, key_accidental, natural_pitch
 from ....models.sheet import Record
 
 SIGNS = {-2: "♭♭", -1: "♭", 0: "", 1: "♯", 2: "♯♯"}
@@ -38,8 +38,8 @@ def spelt(head: Record, pitch: int) -> int:
 
 
 def _in_key(head: Record, position: int) -> int:
-    return int(KEY_ACCIDENTALS[head["key"] + MOST_FIFTHS, position % LETTERS])
+    return key_accidental(int(head["key"]), position)
 
 
 def _name(position: int, alteration: int, *, natural: bool) -> str:
-    return "CDEFGAB"[position % LETTERS] + (SIGNS.get(alteration) or NATURAL * natural)
+    return LETTER_NAMES[position % LETTERS] + (SIGNS.get(alteration) or NATURAL * natural)

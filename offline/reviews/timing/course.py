@@ -16,6 +16,8 @@ INSTANT = 0.001  # seconds: no chord is expected to be shorter, though a file ma
 STOP_FACTOR = 3.0  # times the usual time for so much printed room
 LENGTHENED = 0.6  # the share of a stop by which its bar must be longer than usual. Otherwise it is a rest
 SEAMLESS = 2.0  # times the usual time, within which a way back was planned
+BROADENING = 4  # chords before a barline, each held longer than the last, which make a ritardando
+BROADER = 1.05  # times as long, at least
 GAPS = (2, 14)  # staff spaces: beyond these, the room after a column says nothing of its length
 CONTEXT = 12  # chords either side that show the usual pace,
 BAR_CONTEXT = 4  # and bars
@@ -81,6 +83,19 @@ def stops_of(course: Course, is_free: Callable[[int], bool]) -> list[Stop]:
         elif not is_free(bars[row - 1]):
             stops.append(Stop(times[row - 1], columns[row], restart=None))
     return stops
+
+
+def ritardandos(sheet: Sheet, course: Course) -> np.ndarray:
+    """For each bar, whether it broadens into the next on most passes. Hands that are in trouble slow unevenly."""
+    entries = course.entries
+    ends = entries[(entries >= BROADENING) & (course.ways[entries] == Way.ON)]
+    if not len(ends):
+        return np.zeros(len(sheet.bars), bool)
+    slowness = np.diff(course.times) / _usual_waits(sheet, course)
+    last = slowness[ends[:, None] - np.arange(BROADENING, 0, -1)]
+    broadens = (last[:, 1:] > BROADER * last[:, :-1]).all(axis=1)
+    votes = np.bincount(course.bars[ends - 1], np.where(broadens, 1, -1), len(sheet.bars))
+    return votes > 0
 
 
 def running_median(values: np.ndarray, reach: int) -> np.ndarray:
