@@ -7,6 +7,7 @@ import numpy as np
 from leafturn.follower.dtw.cursor import choose_cursor
 from leafturn.follower.dtw.shifts import _chain
 from leafturn.follower.position import warm_up, warm_up_all_but_step
+from leafturn.follower.search.search import warm_up_search
 from leafturn.models.compiling import TRIED, kernel
 
 
@@ -71,3 +72,15 @@ def test_what_another_process_compiles_for_the_follower_is_what_it_uses():
     warm_up()
     assert [function.signatures for function in (choose_cursor, _chain)] == ahead
     assert [len(signatures) for signatures in ahead] == [1, 1]
+
+
+def test_following_and_searching_load_no_scipy_linalg_whose_threads_would_spin():
+    code = """if True:
+        import sys
+        from leafturn.follower.position import warm_up
+        from leafturn.follower.search.search import warm_up_search
+        warm_up(), warm_up_search()
+        print("scipy.linalg" in sys.modules)
+    """
+    warm_up(), warm_up_search()  # compiling does load it
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"

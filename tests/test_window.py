@@ -3,7 +3,10 @@
 import os
 import shutil
 import sys
+import threading
 import time
+from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 import pygame
@@ -12,10 +15,11 @@ from locked_pdf import write_locked_pdf
 from PIL import Image, ImageDraw
 
 from leafturn.follower.layout.spreading import PageSize, Slice
+from leafturn.follower.sources.source import Heard
 from leafturn.offline.scores.opening import open_document
 from leafturn.ui.controller.commands import FORWARD, AddJump, Choose, Show, Topic, Turn
 from leafturn.ui.controller.snapshot import ReviewSnapshot, ScoreSnapshot
-from leafturn.ui.live import worker
+from leafturn.ui.live import loop, worker
 from leafturn.ui.screens.spreading import spread_picture
 from leafturn.ui.window import pointer
 
@@ -249,3 +253,24 @@ def test_a_name_that_is_not_text(user, demo, tmp_path):
 def test_the_keys_work_in_a_cyrillic_layout(user):
     user.post(pygame.KEYDOWN, key=ord("т"), scancode=pygame.KSCAN_N, mod=0, unicode="т")
     assert user.snapshot.night
+
+
+def test_a_window_comes_to_rest_and_is_stirred_by_a_key_a_note_and_unfinished_work(user, demo, monkeypatch):
+    clock = SimpleNamespace(now=time.perf_counter() + 1000)
+    monkeypatch.setattr(loop, "time", SimpleNamespace(perf_counter=lambda: clock.now))
+    finished = threading.Event()
+
+    def rests():
+        clock.now += 2 * loop.REST_AFTER
+        user.app.step()
+        return user.app.loop.resting
+
+    for stir in (
+        lambda: pygame.event.post(pygame.Event(pygame.KEYDOWN, key=pygame.K_RIGHT, mod=0, unicode="")),
+        lambda: user.app.host.deliver(Heard(clock.now, demo.performance.notes[0])),
+        lambda: user.app.host.submit(partial(finished.wait, 60)),
+    ):
+        user.until(rests)
+        stir()
+        assert not rests()
+    finished.set()

@@ -30,7 +30,9 @@ def align(
     `starts` has each score's first cell, and then the end of the last. `has_tune` says which hold a lead sheet.
     """
     leads = np.zeros((len(steps), len(starts) - 1), np.uint8)
-    longest = (starts[1:] - starts[:-1]).max()
+    longest = 0
+    for score in range(len(starts) - 1):  # an array's `max` would have Numba load SciPy, and its threads
+        longest = max(longest, starts[score + 1] - starts[score])
     before = np.empty(longest, np.uint8)
     no_tune = np.zeros(longest, np.uint8)  # it stays in the processor's cache, as the table's own zeros would not
     for score in range(len(starts) - 1):

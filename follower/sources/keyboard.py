@@ -23,6 +23,8 @@ ECHO_SECONDS = 1.0  # within which a loopback has given a message back
 READ_SECONDS = 0.002  # between looks at the ports
 IDLE_READ_SECONDS = 0.012
 IDLE_AFTER = 10.0  # seconds without a message
+DOZING_READ_SECONDS = 0.05  # so that a laptop can sleep. Only the first key waits, and the notes keep their times
+DOZE_AFTER = 300.0
 
 
 def matching(names: list[str], wanted: str | None) -> list[str]:
@@ -51,6 +53,7 @@ class Keyboard(Source):
         self._closed = threading.Event()
         self._message_rate = RateLimit(MOST_A_SECOND)
         self._strike_rate = RateLimit(MOST_STRIKES_A_SECOND)
+        self._began = time.perf_counter()
         self._last_message = -float("inf")
         self._last_flood = -float("inf")
         system = midi_system()
@@ -69,16 +72,28 @@ class Keyboard(Source):
         scanned = -float("inf")  # by the calendar's clock, which alone goes on while the computer sleeps
         while not self._closed.is_set():
             # An unplugged port goes silent without an error, so the list of ports has to be watched.
-            if (interval := abs(time.time() - scanned)) > SCAN_SECONDS:
+            interval = abs(time.time() - scanned)
+            if interval > SCAN_SECONDS or not self._inputs:
                 if interval > ASLEEP_SECONDS:
                     self._close_ports()
                 self._scan(system)
                 scanned = time.time()
             for name in self._inputs:
                 self._read(name)
-            time.sleep(READ_SECONDS if time.perf_counter() < self._last_message + IDLE_AFTER else IDLE_READ_SECONDS)
+            self._pause()
         self._silence_thru()
         self._close_ports()
+
+    def _pause(self) -> None:
+        now = time.perf_counter()
+        if not self._inputs:
+            self._closed.wait(SCAN_SECONDS)
+        elif now < self._last_message + IDLE_AFTER:
+            time.sleep(READ_SECONDS)
+        elif now < max(self._last_message, self._began) + DOZE_AFTER or self._thru:  # a late sound would be heard
+            time.sleep(IDLE_READ_SECONDS)
+        else:
+            time.sleep(DOZING_READ_SECONDS)
 
     def _scan(self, system: MidiSystem) -> None:
         wanted = matching(system.inputs(), self._name)

@@ -4,15 +4,18 @@ python -m scripts.benchmarks.speed WORK --book BOOK.pdf --bench FOLDER [PART ...
 """
 
 import argparse
+import atexit
 import json
 import os
 import shutil
 import subprocess
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any
+from unittest.mock import patch
 
 import mido
 import numpy as np
@@ -30,6 +33,7 @@ from ..common.practice import practice, save
 WINDOW_SIZES = ((1366, 768), (1080, 1920), (3840, 2160))
 SPEED_UP = 4
 IDLE_SECONDS = 5
+SETTLED_SECONDS = 2
 
 
 def notes(options: argparse.Namespace) -> Rows:
@@ -109,23 +113,56 @@ def microphone(options: argparse.Namespace) -> Rows:
 
 def window(options: argparse.Namespace) -> Rows:
     """From a note's arrival to the end of the frame that shows it, under Xvfb, with the demo played fast."""
+    demo = prepare_demo()
+    for width, height in WINDOW_SIZES:
+        with demo_window(options, (width, height)) as app:
+            delays = key_to_screen(app, demo.performance)
+            share = share_of_a_core(partial(step_for, app, IDLE_SECONDS))
+        result = f"{np.percentile(delays, 99):.1f} ms at the 99th percentile; then idle, {share:.1%} of a core"
+        yield f"Key to screen at {width}×{height}", result
+
+
+def idle(options: argparse.Namespace) -> Rows:
+    """A window with a score, and nobody playing. JACK's own threads are not counted."""
+    from leafturn.follower.sources import keyboard
+    from leafturn.ui.controller.commands import UseKeyboard
+    from leafturn.ui.window import app as window_app
+
+    lasting = ExitStack()
+    atexit.register(lasting.close)  # the server must outlive leafturn's clients, which end at the exit too
+    os.environ.update(lasting.enter_context(servers.jack("leafturn-idle")))
+    with demo_window(options, WINDOW_SIZES[0]) as app:
+        app.controller.listen(UseKeyboard(None))
+
+        def shares() -> str:
+            servers.wait_for(lambda: app.step() or app.loop.seconds_still > SETTLED_SECONDS, "the window to rest")
+            soon = share_of_a_core(partial(step_for, app, IDLE_SECONDS), python_time)
+            with patch.object(keyboard, "DOZE_AFTER", 0), patch.object(window_app, "DOZE_AFTER", 0):
+                later = share_of_a_core(partial(step_for, app, IDLE_SECONDS), python_time)
+            return f"{soon:.2%} of a core; {later:.2%} after {keyboard.DOZE_AFTER / 60:.0f} minutes"
+
+        yield "Idle, with no keyboard", shares()
+        with mido.Backend("mido.backends.rtmidi/UNIX_JACK").open_output("Piano", virtual=True):
+            servers.wait_for(lambda: app.step() or "RtMidi" in app.painter.snapshot.scene.status.text, "the keyboard")
+            yield "Idle, with a keyboard", shares()
+
+
+@contextmanager
+def demo_window(options: argparse.Namespace, size: tuple[int, int]) -> Iterator[Any]:
+    """A new user's, under Xvfb, with the demo ready to be followed."""
     from leafturn.ui.library.store import Store
     from leafturn.ui.window.app import open_app
     from leafturn.ui.window.display import Display
 
-    demo = prepare_demo()
-    for width, height in WINDOW_SIZES:
-        shutil.rmtree(options.work / "data", ignore_errors=True)
-        with servers.screen(width, height) as environment:
-            os.environ.update(environment)
-            with Display((width, height)) as display, open_app(display, Store(options.work / "data")) as app:
-                app.controller.show_score(open_document(demo.score), [demo.score])
-                servers.wait_for(lambda app=app: app.step() or app.controller.position, "the score")
-                app.painter.music.pages.wait()
-                delays = key_to_screen(app, demo.performance)
-                idle = share_of_a_core(partial(step_for, app, IDLE_SECONDS))
-        result = f"{np.percentile(delays, 99):.1f} ms at the 99th percentile; idle {idle:.1%} of a core"
-        yield f"Key to screen at {width}×{height}", result
+    score = prepare_demo().score
+    shutil.rmtree(options.work / "data", ignore_errors=True)
+    with servers.screen(*size) as environment:
+        os.environ.update(environment)
+        with Display(size) as display, open_app(display, Store(options.work / "data")) as app:
+            app.controller.show_score(open_document(score), [score])
+            servers.wait_for(lambda: app.step() or app.controller.position, "the score")
+            app.painter.music.pages.wait()
+            yield app
 
 
 def key_to_screen(app: Any, performance: Performance) -> list[float]:
@@ -161,12 +198,17 @@ def step_for(app: Any, seconds: float) -> None:
         app.step()
 
 
-def share_of_a_core(work: Callable[[], object]) -> float:
-    processor_before = time.process_time()
+def python_time() -> float:
+    """Seconds of the processor that Python's threads have had."""
+    return sum(time.clock_gettime(time.pthread_getcpuclockid(thread.ident)) for thread in threading.enumerate())
+
+
+def share_of_a_core(work: Callable[[], object], processor_time: Callable[[], float] = time.process_time) -> float:
+    processor_before = processor_time()
     started = time.perf_counter()
     work()
-    return (time.process_time() - processor_before) / (time.perf_counter() - started)
+    return (processor_time() - processor_before) / (time.perf_counter() - started)
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, [notes, aligning, hearing, microphone, window])
+    run_parts(__doc__, [notes, aligning, hearing, microphone, window, idle])

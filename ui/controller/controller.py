@@ -105,6 +105,11 @@ class Controller:
         """Whether the library is still being read or indexed, or a find is being confirmed."""
         return self._session.library.busy or self._found.busy
 
+    @property
+    def sounding(self) -> bool:
+        """Whether a take is being played back, so that the cursor goes by the clock."""
+        return self._scene.sounding
+
     def picture(self, picture: Picture) -> Render:
         """What renders one of the present snapshots' pictures."""
         return self._scene.picture(picture)
@@ -179,7 +184,7 @@ class Controller:
                 self._found.hear(note)
 
     def tick(self, now: float) -> None:
-        """Let time pass, and take up the work that has been finished. Call it some tens of times a second."""
+        """Let time pass, and take up the work that has been finished. Call it often."""
         self._session.now = now
         with self._reporting():
             self._session.tick()

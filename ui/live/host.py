@@ -52,6 +52,7 @@ class LiveHost(Host):
         self._speaker = speaker
         self._queue: queue.SimpleQueue[Heard | Errand | None] = queue.SimpleQueue()
         self._threads = {lane: ThreadPoolExecutor(1) for lane in Lane}
+        self._unfinished: set[Future] = set()
         self._workers: dict[Lane, Worker] = {}
         self._lock = threading.Lock()
         self._closed = False
@@ -66,6 +67,10 @@ class LiveHost(Host):
             self.release(lane)
         for lane, thread in self._threads.items():
             thread.shutdown(cancel_futures=lane not in LASTING)
+
+    @property
+    def working(self) -> bool:
+        return bool(self._unfinished)
 
     def deliver(self, heard: Heard) -> None:
         """From any thread."""
@@ -91,7 +96,10 @@ class LiveHost(Host):
             yield self._queue.get()
 
     def submit(self, work: Callable[[], T], lane: Lane = Lane.ASKED) -> Future[T]:
-        return self._threads[lane].submit(work)
+        future = self._threads[lane].submit(work)
+        self._unfinished.add(future)
+        future.add_done_callback(self._unfinished.discard)
+        return future
 
     def apart(self, lane: Lane, function: Callable[..., T], *arguments: object) -> T:
         with self._lock:

@@ -12,7 +12,7 @@ from ..controller.controller import Controller
 from ..controller.session import Trace
 from ..library.store import Store
 from ..live.host import LiveHost
-from ..live.loop import POLL_SECONDS, Loop
+from ..live.loop import POLL_SECONDS, RESTING_SECONDS, Loop
 from .display import Display, speaker
 from .drawing.bar import music_area
 from .drawing.painter import Painter
@@ -22,6 +22,8 @@ from .widgets.canvas import Action
 
 SCREEN = "window"  # its name among the controller's screens
 FRAME_SECONDS = 0.008  # between two rounds, while something moves
+DOZING_SECONDS = 0.1  # between looks for events, once the player seems to have left
+DOZE_AFTER = 300.0
 TYPING = (pygame.KEYDOWN, pygame.TEXTINPUT, pygame.TEXTEDITING)
 
 
@@ -43,9 +45,7 @@ class App:
             self.step()
 
     def step(self) -> None:
-        lively = self._pointer.dragging or self.painter.moving(time.perf_counter())
-        self._stale |= self.loop.listen(FRAME_SECONDS if lively else POLL_SECONDS)
-        for event in pygame.event.get():
+        for event in self._wait():
             self._handle(event)
         self._pointer.pen.hold()
         if self._stale:  # a new size comes with an event, and a failed page with a wake
@@ -57,6 +57,7 @@ class App:
         self._take_snapshot(now)
         if self._stale or self.painter.moving(now):
             self._stale = False
+            self.loop.stir()
             self.painter.draw(self.display.surface, now)
             self.display.window.flip()
             self.display.adjust_typing(self.painter.canvas.caret, repeating=self.painter.browsing)
@@ -66,7 +67,19 @@ class App:
         self.controller.handle(SCREEN, command, now)
         self._take_snapshot(now)  # the next event may be meant for a menu that this one opened
 
+    def _wait(self) -> list[pygame.Event]:
+        """Until the next round is due. SDL's events cannot end a wait, so they are looked for even at rest."""
+        began = time.perf_counter()
+        lively = self._pointer.dragging or self.painter.moving(began)
+        dozing = self.loop.seconds_still > DOZE_AFTER
+        while True:
+            self._stale |= self.loop.listen(FRAME_SECONDS if lively else DOZING_SECONDS if dozing else POLL_SECONDS)
+            events = pygame.event.get()
+            if events or lively or not self.loop.resting or time.perf_counter() > began + RESTING_SECONDS:
+                return events
+
     def _handle(self, event: pygame.Event) -> None:
+        self.loop.stir()
         hover = self.painter.hover
         if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
             self._keys.quitting = True

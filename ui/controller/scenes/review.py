@@ -124,7 +124,7 @@ class ReviewScene(Scene):
         return self._painted
 
     @property
-    def keeps_awake(self) -> bool:
+    def sounding(self) -> bool:
         return self._listening is not None
 
     def snapshot(self, screen: ScreenState) -> ReviewSnapshot:

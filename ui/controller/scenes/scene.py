@@ -51,6 +51,11 @@ class Scene(ABC):
     @property
     def keeps_awake(self) -> bool:
         """The screens may not sleep, however long the silence."""
+        return self.sounding
+
+    @property
+    def sounding(self) -> bool:
+        """A take is being played back."""
         return False
 
     @property
