@@ -132,7 +132,7 @@ class Desk(RuleBasedStateMachine):
     def play(self):
         self.reader.play(range(10))
         self.reader.wait(400)
-        (take,) = {take.name for take in self.reader.score.takes()} - self.takes[self.shown.piece]
+        (take,) = {take.name for take in self.reader.score.takes.stored()} - self.takes[self.shown.piece]
         self.takes[self.shown.piece].add(take)
 
     @precondition(lambda self: self.open and self.takes[self.shown.piece])
@@ -170,7 +170,7 @@ class Desk(RuleBasedStateMachine):
         assert sorted((mark.places[0].page, mark.name) for mark in score.marks) == [
             (number, str(page)) for number, page in enumerate(pages) if page in self.bookmarks
         ]
-        assert {take.name for take in score.takes()} == self.takes[piece]
+        assert {take.name for take in score.takes.stored()} == self.takes[piece]
         assert self.reader.library.catalogue.entry(score.key).tags == (str(piece),) * (piece in self.tagged)
 
     def teardown(self):

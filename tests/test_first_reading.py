@@ -14,8 +14,8 @@ from leafturn.models.sheet import Sheet
 from leafturn.offline.scores import excerpts
 from leafturn.offline.scores.excerpts import Excerpt, read_shown_first
 from leafturn.offline.scores.reading import cached_sheet
-from leafturn.ui.controller.commands import GoToPage, Set, Show, Topic
-from leafturn.ui.controller.score import open_score
+from leafturn.ui.controller.commands import GoToPage, Set, Show, ToggleFreeze, Topic, UseKeyboard
+from leafturn.ui.controller.score import pages as score_pages
 from leafturn.ui.wording import dotted
 
 
@@ -75,6 +75,21 @@ def test_the_page_on_screen_is_followed_and_the_others_are_not_called_unreadable
     assert "Reading" not in early.scene().status.text
 
 
+def test_the_progress_shows_beside_a_keyboard_s_trouble_and_while_frozen(early):
+    early.do(UseKeyboard())
+    keyboard = early.host.devices[-1]
+    keyboard.status, keyboard.trouble = "No MIDI system", True
+    both = dotted("Reading the pages: 1 of 6", "No MIDI system")
+    assert early.scene().status[:2] == (both, True)
+    give(early, excerpt_of(1, 1))
+    assert early.scene().status[:2] == (both, True)
+    early.do(ToggleFreeze())
+    assert early.scene().status.text.endswith("Reading the pages: 1 of 6")
+    early.do(ToggleFreeze())
+    give(early, SHEET)
+    assert early.scene().status.text == "No MIDI system"
+
+
 @pytest.mark.parametrize("shift", [0, 2])
 def test_more_pages_change_nothing_that_is_seen_whenever_they_come(shift, monkeypatch, tmp_path):
     """Through a repeat and two page turns, against a player whose first excerpt was enough."""
@@ -114,7 +129,7 @@ def test_a_page_that_is_turned_to_stays_while_it_is_read_and_is_then_followed(ea
 
 
 def test_a_thick_book_is_taken_up_in_a_silence_or_when_its_next_page_is_needed(early, monkeypatch):
-    monkeypatch.setattr(open_score, "QUICK_COLUMNS", 0)
+    monkeypatch.setattr(score_pages, "QUICK_COLUMNS", 0)
     give(early, excerpt_of(0, 2))
     early.play(range(PER_PAGE, PER_PAGE + 9))
     give(early, SHEET)
@@ -151,7 +166,7 @@ def test_the_pages_on_screen_are_read_first_and_the_cache_gets_a_whole_reading(p
     document = open_document("book.tif")
     whole = read_shown_first(document, "cpu", report)
     assert [pages for pages, _ in given[:2]] == [[8], [7, 8, 9]]
-    assert {0, 2} <= set(given[2][0])  # from the cover on to the first music
+    assert {0, 1, 2} <= set(given[2][0])  # from the cover on to the first music
     first = given[0][1]
     assert set(first.strips["page"]) == {8}
     assert (first.leaves[["turns", "aspect"]] == whole.leaves[["turns", "aspect"]]).all()

@@ -48,7 +48,7 @@ def kept(reader, path):
     score = reader.score
     entry = reader.library.catalogue.entry(score.key)
     marks = {mark.kind: mark.places[0].page for mark in score.marks}
-    return marks, len(score.takes()), reader.session.settings.zoom, score.title, entry.tags
+    return marks, len(score.takes.stored()), reader.session.settings.zoom, score.title, entry.tags
 
 
 def everything(bookmark=2, loop=1):
@@ -179,7 +179,7 @@ def test_a_file_that_holds_two_scores_does_not_make_them_one(reader):
     reader.open(write_score("other.pdf", [3, 4, 5, 6]))
     reader.open(write_score("both.pdf", [1, 2, 3, 4, 5, 6]))
     reader.open("other.pdf")
-    assert (reader.score.takes(), reader.score.title) == ([], "other")
+    assert (reader.score.takes.stored(), reader.score.title) == ([], "other")
 
 
 def test_a_book_is_still_listed_when_a_copy_of_it_is_cut_down(reader):
@@ -221,10 +221,10 @@ def test_a_deleted_take_stays_deleted(reader, tmp_path):
     mark(reader)
     backup = Path("sonata.pdf").read_bytes()
     reader.open(write_score("sonata.pdf", [COVER, *PAGES]))
-    reader.do(commands.DeleteTake(reader.score.takes()[0].name), commands.ShowLibrary())
+    reader.do(commands.DeleteTake(reader.score.takes.stored()[0].name), commands.ShowLibrary())
     Path("sonata.pdf").write_bytes(backup)
     reader.open("sonata.pdf")
-    assert reader.score.takes() == list(tmp_path.rglob("*.mid")) == []
+    assert reader.score.takes.stored() == list(tmp_path.rglob("*.mid")) == []
 
 
 def test_a_mark_stays_on_its_music_when_the_margins_change(reader):

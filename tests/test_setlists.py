@@ -15,8 +15,7 @@ from leafturn.models.sheet import JUMP, JumpKind, Sheet
 from leafturn.offline.scores.cache import content_key
 from leafturn.ui.controller import commands
 from leafturn.ui.controller.commands import Answer, Search, Show, Topic, Turn
-from leafturn.ui.controller.host import Reading
-from leafturn.ui.controller.scenes.joining import REFERENCES
+from leafturn.ui.controller.setlist.joining import REFERENCES
 
 AIR = chords_on(1)
 BOOK = chords_on(2) + chords_on(3)
@@ -169,19 +168,12 @@ def test_it_begins_at_any_item_and_names_one_that_is_missing(reader):
     assert reader.scene().page_label == "p. 2  ·  2 of 2"
 
 
-def test_an_item_that_is_read_meanwhile_joins_at_a_pause(reader):
-    make(reader, "Air", "Chorale")
-    waiting = Reading()
-    reader.host.read = lambda document: waiting if "Chorale" in document.name else Reading(books.read(document))
-    reader.choose("Play")
-    reader.play(range(20), chords=AIR)
-    waiting.sheet = books._SHEETS[content_key([Path("Music/Chorale.pdf").resolve()])]
-    reader.play(range(20, 30), chords=AIR)
-    assert (reader.column, len(reader.controller.document)) == (29, 3)
-    reader.wait(5)
-    assert (reader.column, len(reader.controller.document)) == (29, 2)
-    play_in_sight(reader, "Air", AIR, range(30, PER_PAGE))
-    play_in_sight(reader, "Chorale", CHORALE, range(20))
+def test_a_pitch_that_the_user_has_corrected_holds(reader):
+    reader.open("Music/Air.pdf")
+    reader.score.set_pitches({0: AIR[0][0] + 1})
+    reader.do(commands.ShowLibrary())
+    begin(reader, "Air", "Chorale")
+    assert reader.controller._scene.stand.sheet.heads["pitch"][0] == AIR[0][0] + 1
 
 
 def test_joining_knows_every_table_and_every_field_that_names_a_row():

@@ -127,7 +127,7 @@ def test_format_1_marks_follow_their_pages_from_then_on_and_an_older_version_bri
     reader.open(write_score(path, [COVER, *pages]))
     assert [mark.places[0].page for mark in reader.score.marks] == [3, 2, 4, 1, 5]
     reader.open(older)
-    assert (len(reader.score.marks), len(reader.score.takes())) == (6, 2)
+    assert (len(reader.score.marks), len(reader.score.takes.stored())) == (6, 2)
     reader.score.remove_mark(reader.score.bookmarks()[2])
     assert list(reader.score.bookmarks()) == [5]
 
@@ -136,7 +136,7 @@ def test_a_file_that_was_annotated_just_before_the_upgrade_keeps_its_format_1_ma
     write_format(data, 1, path=write_score("sonata.pdf", [1, 2, 3, 4, 5, 6]))
     reader = Reader()
     reader.open("sonata.pdf")
-    assert ([mark[1:3] for mark in reader.score.marks], len(reader.score.takes())) == (MARKS, 1)
+    assert ([mark[1:3] for mark in reader.score.marks], len(reader.score.takes.stored())) == (MARKS, 1)
 
 
 def test_another_piece_does_not_get_format_1_marks_whose_own_file_is_still_there(data):

@@ -102,8 +102,8 @@ def test_with_the_setting_off_only_what_is_asked_for_is_kept(pianist):
 @pytest.mark.parametrize("way", ["delete", "discard", "delete all"])
 def test_the_take_that_is_being_played_does_not_come_back_once_deleted(pianist, way):
     pianist.play(range(30))
-    score = pianist.controller._scene.score
-    {"delete": lambda: score.delete_take(takes()[0].name), "discard": score.discard_take}.get(way, score.delete_takes)()
+    ways = {"delete": commands.DeleteTake(takes()[0].name), "discard": commands.StartTake()}
+    pianist.do(ways.get(way, commands.DeleteTakes()))
     pianist.wait(9)
     assert takes() == []
     pianist.play(range(30, 50))

@@ -1,7 +1,7 @@
 """Reading a score from the pages that are on screen outwards, so that they can be followed long before the rest.
 
-An excerpt is made again whenever those pages, or others near them, are new to it. It never holds more than a dozen, so
-it takes as long in any length of book. Keys and bar numbers are decided over the whole book, so no excerpt is cached.
+An excerpt is made again whenever those pages, or others near them, are new to it. It has the music of a dozen at most,
+so it is as quick in any length of book. Keys and bar numbers are decided over the whole book, so no excerpt is cached.
 """
 
 from collections.abc import Callable, Collection
@@ -75,8 +75,9 @@ class _Focus:
         if circle <= self._given or len(circle) == self._total or all(map(self._is_without_music, circle)):
             return None
         self._given = circle
-        sheet = self._pages.part(sorted(circle))
-        return Excerpt(sheet, frozenset(range(self._total)) - circle) if len(sheet.columns) else None
+        known = circle.union(filter(self._is_without_music, scans))  # a cover is not waited for twice
+        sheet = self._pages.part(sorted(known))
+        return Excerpt(sheet, frozenset(range(self._total)) - known) if len(sheet.columns) else None
 
     def _circles(self) -> list[set[int]]:
         """The pages within each of REACHES. From covers and a preface they reach on to the first music."""

@@ -23,10 +23,13 @@ from leafturn import Performance, open_document, read_sheet
 from leafturn.follower.layout.geometry import Shape
 from leafturn.follower.position import State
 from leafturn.follower.sources.source import Heard
-from leafturn.ui.controller.commands import GoToPage, Open
+from leafturn.ui.controller.commands import Command, GoToItem, GoToPage, Open, PlaySetlist
 from leafturn.ui.controller.controller import Controller
+from leafturn.ui.library.catalogue import Item, Part
+from leafturn.ui.library.library import Library
 from leafturn.ui.library.marks import Place
 from leafturn.ui.library.store import Store
+from leafturn.ui.library.upkeep.labour import Labour
 from leafturn.ui.live.host import LiveHost
 from leafturn.ui.live.loop import Loop
 
@@ -109,53 +112,77 @@ def first_run(options: argparse.Namespace) -> Rows:
 
 
 def meanwhile(options: argparse.Namespace) -> Rows:
-    """At a controller that is up, as for the library and a tablet. The playing goes on until the book has been read."""
+    """The playing goes on until the book has been read."""
     book = book_of(options, LONG)
     elsewhere, playing = _playing(options, book, ELSEWHERE), _playing(options, book, MIDDLE)
-    with _new_user(options), LiveHost() as host, Controller(Store(), host, time.perf_counter()) as controller:
+    with _new_user(options), _at_tablet() as tablet:
         _leave_at(options, book, ELSEWHERE)
+        yield f"Opening {LONG} unread pages from the library", tablet.until_ready(Open((str(book),)))
+        next(state for state, _ in tablet.play(elsewhere) if state == State.FOLLOWING)
+        yield "Going to a far page meanwhile", tablet.until_ready(GoToPage(MIDDLE))
+        yield tablet.play_until_read(playing)
+
+
+def setlist(options: argparse.Namespace) -> Rows:
+    """Of scores that were added a moment ago: a page in the middle of a long book, then a whole book and a scan."""
+    scores = [book_of(options, LONG), options.book, min((options.bench / "scores").glob("*.pdf"))]
+    playing = _playing(options, scores[0], MIDDLE)
+    with _new_user(options):
+        keys = [_leave_at(options, score, 0) for score in scores]
+        library = Library(Store(), Labour())
+        number = library.add_setlist("Recital")
+        library.set_items(number, [Item(keys[0], Part("", Place(MIDDLE, 0.0, 0.0))), *map(Item, keys[1:])])
+        with _at_tablet() as tablet:
+            yield f"An unread setlist, from page {MIDDLE + 1} of {LONG}", tablet.until_ready(PlaySetlist(number))
+            yield "Going to its last item meanwhile", tablet.until_ready(GoToItem(len(keys) - 1))
+            yield "Going back to its first", tablet.until_ready(GoToItem(0))
+            yield tablet.play_until_read(playing)
+
+
+class _Tablet:
+    """The one screen of a controller that is up."""
+
+    def __init__(self, controller: Controller, loop: Loop) -> None:
+        self._controller = controller
+        self._loop = loop
         controller.set_screen(TABLET, Shape(1000, 1400))
-        loop = Loop(controller, host)
 
-        def states(performance: Performance) -> Iterator[tuple[State | None, float]]:
-            """After each note, with its delay in seconds."""
-            began = time.perf_counter()
-            for note in performance.notes:
-                due = began + note.time
-                while time.perf_counter() < due:
-                    loop.listen(LOOK_SECONDS)
-                    loop.tick(time.perf_counter())
-                message = mido.Message("note_on", note=note.pitch)
-                controller.hear(Heard(due, note._replace(time=due), message), time.perf_counter())
-                controller.snapshot(TABLET)
-                yield controller.position and controller.position.state, time.perf_counter() - due
+    def until_ready(self, command: Command) -> str:
+        """Until the cursor is on the page that the command leads to."""
+        started = time.perf_counter()
+        self._controller.handle(TABLET, command, started)
+        while not (self._controller.position and self._controller.snapshot(TABLET).scene.music.cursor):
+            self._loop.round()
+        return f"ready after {time.perf_counter() - started:.1f} s"
 
-        def is_found(page: int) -> bool:
-            music = controller.snapshot(TABLET).scene.music
-            return music.cursor is not None and music.bands[0].band.page == page
+    def play(self, performance: Performance) -> Iterator[tuple[State | None, float]]:
+        """The state after each note, with its delay in seconds."""
+        controller = self._controller
+        began = time.perf_counter()
+        for note in performance.notes:
+            due = began + note.time
+            while time.perf_counter() < due:
+                self._loop.listen(LOOK_SECONDS)
+                self._loop.tick(time.perf_counter())
+            message = mido.Message("note_on", note=note.pitch)
+            controller.hear(Heard(due, note._replace(time=due), message), time.perf_counter())
+            controller.snapshot(TABLET)
+            yield controller.position and controller.position.state, time.perf_counter() - due
 
-        for work, command, page in (
-            (f"Opening {LONG} unread pages from the library", Open((str(book),)), ELSEWHERE),
-            ("Going to a far page meanwhile", GoToPage(MIDDLE), MIDDLE),
-        ):
-            started = time.perf_counter()
-            controller.handle(TABLET, command, started)
-            while not (controller.position and is_found(page)):
-                loop.round()
-            yield work, f"ready after {time.perf_counter() - started:.1f} s"
-            if page == ELSEWHERE:
-                next(state for state, _ in states(elsewhere) if state == State.FOLLOWING)
-
-        heard = []
-        while "Reading" in controller.snapshot(TABLET).scene.status.text:
-            heard += states(playing)
+    def play_until_read(self, performance: Performance) -> tuple[str, str]:
+        heard = list(self.play(performance))
+        while "Reading" in self._controller.snapshot(TABLET).scene.status.text:
+            heard += self.play(performance)
         delays = 1000 * np.array([delay for _, delay in heard])
         following = np.mean([state == State.FOLLOWING for state, _ in heard])
-        yield (
-            f"{len(heard)} notes until all is read",
-            f"{following:.1%} followed; {np.percentile(delays, 99):.0f} ms late at the 99th percentile, "
-            f"{delays.max():.0f} ms at most",
-        )
+        lateness = f"{np.percentile(delays, 99):.0f} ms late at the 99th percentile, {delays.max():.0f} ms at most"
+        return f"{len(heard)} notes until all is read", f"{following:.1%} followed; {lateness}"
+
+
+@contextmanager
+def _at_tablet() -> Iterator[_Tablet]:
+    with LiveHost() as host, Controller(Store(), host, time.perf_counter()) as controller:
+        yield _Tablet(controller, Loop(controller, host))
 
 
 @contextmanager
@@ -176,13 +203,14 @@ def _playing(options: argparse.Namespace, book: Path, page: int) -> Performance:
         return practice(read_sheet(own), PLAYED_SECONDS, restarts=False)
 
 
-def _leave_at(options: argparse.Namespace, book: Path, page: int) -> None:
-    """So that it opens there."""
+def _leave_at(options: argparse.Namespace, book: Path, page: int) -> str:
+    """So that it is in the library, and opens there. Returns its key."""
     with _aside(options):
         document = open_document(book)
         store = Store()
         store.opened(document.content_key, [book], len(document))
         store.leave(document.content_key, Place(page, 0.0, 0.0))
+    return document.content_key
 
 
 def _aside(options: argparse.Namespace) -> AbstractContextManager:
@@ -215,4 +243,4 @@ def _in_window(options: argparse.Namespace, book: Path, page: int) -> str:
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, [pages, books, opening, opening_scans, first_run, meanwhile])
+    run_parts(__doc__, [pages, books, opening, opening_scans, first_run, meanwhile, setlist])

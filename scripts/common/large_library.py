@@ -20,7 +20,7 @@ from leafturn.offline.notes.score import ScoreNotes
 from leafturn.offline.scores.cache import content_key
 from leafturn.offline.scores.fingerprints import FRAME, WORDS
 from leafturn.offline.scores.reading import _sheet_cache
-from leafturn.ui.controller.scenes.joining import Passage, join
+from leafturn.ui.controller.setlist.joining import Passage, join
 from leafturn.ui.library.catalogue import Part
 from leafturn.ui.library.identity import Print
 from leafturn.ui.library.library import Library

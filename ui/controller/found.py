@@ -11,6 +11,7 @@ from .finding import Findable, Finding, Found
 from .host import Reading
 from .scenes.scene import Scene
 from .scenes.score import ScoreScene
+from .score.loader import ScoreLoader
 from .score.open_score import OpenScore
 from .session import Session
 from .snapshot import Button
@@ -99,14 +100,8 @@ class FoundScores:
 
 def _scene_of(session: Session, found: Found) -> ScoreScene:
     found.document.put_right(found.sheet)
-    score = OpenScore(
-        session,
-        found.document,
-        found.paths,
-        at=place_of(found.sheet, found.column),
-        reading=Reading(found.sheet),
-        played_since=found.notes[0].time,
-    )
-    scene = ScoreScene(session, score)
+    at = place_of(found.sheet, found.column)
+    loader = ScoreLoader(session, found.document, found.paths, at=at, reading=Reading(found.sheet))
+    scene = ScoreScene(session, loader, played_since=found.notes[0].time)
     scene.follow_from(found.column, found.notes)
     return scene

@@ -26,6 +26,10 @@ class Reading:
         self.progress = "Opening"
         self.failure = ""
 
+    @property
+    def ended(self) -> bool:
+        return self.sheet is not None or bool(self.failure)
+
     def close(self) -> None:
         """Give up, if it has not ended."""
 

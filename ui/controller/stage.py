@@ -17,13 +17,14 @@ from .review.commands import LoopBars
 from .review.menus import SUMMARY
 from .scenes.library import LibraryScene
 from .scenes.playing import PlayingScene
-from .scenes.programme import prepare
 from .scenes.review import Reviewed, ReviewScene, Subject, review_take
 from .scenes.scene import Scene
 from .scenes.score import ScoreScene
 from .scenes.setlist import SetlistScene
+from .score.loader import ScoreLoader
 from .score.open_score import OpenScore
 from .session import Job, ScreenState, Session
+from .setlist.programme import prepare
 from .snapshot import Prompt
 
 T = TypeVar("T")
@@ -85,7 +86,7 @@ class Stage:
         self._session.use_settings_of(None)
 
     def show_score(self, document: Document, paths: Sequence[Path], at: Place | None = None) -> None:
-        self._change(lambda: ScoreScene(self._session, OpenScore(self._session, document, paths, at=at)))
+        self._change(lambda: ScoreScene(self._session, ScoreLoader(self._session, document, paths, at=at)))
 
     def replace(self, make: Callable[[], Scene]) -> None:
         """The old one stores its place before the new one looks for it. If none can be made, the library stands in."""
@@ -168,7 +169,7 @@ class Stage:
             return
         if not scene.score.ready:
             raise LeafturnError("A take can be reviewed once its score has been read.")
-        take = scene.score.take(command.take)
+        take = scene.score.takes.named(command.take)
         key = scene.score.key
         subject = Subject.of(scene.score)
 

@@ -119,7 +119,7 @@ class Soak:
     def _review(self) -> None:
         self._play_what_is_open()
         self.room.wait(HOLD_SECONDS)
-        if self.room.screens and (score := getattr(self.room.scene, "score", None)) and (takes := score.takes()):
+        if self.room.screens and (score := getattr(self.room.scene, "score", None)) and (takes := score.takes.stored()):
             self.user.send(self._screen(), commands.ReviewTake(takes[0].name))
             if self._rng.random() < 0.3:
                 self._change_a_file()

@@ -10,7 +10,7 @@ from leafturn.offline.scores.excerpts import REACHES, Excerpt
 from leafturn.offline.scores.pages.document import Document
 from leafturn.offline.scores.reading import recalled_sheet
 from leafturn.ui.controller.host import Reading
-from leafturn.ui.controller.scenes.joining import REFERENCES, _cut, _rows_of
+from leafturn.ui.controller.setlist.joining import REFERENCES, _cut, _rows_of
 
 UNREAD_CHANCE = 0.3  # that a score is taken not to be in the cache
 # In seconds.

@@ -1,6 +1,6 @@
 """Finding one's way in an open score: its pieces, bookmarks, pages and bars."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping
 
 from ....follower.stand import Stand
 from ....models.sheet import Sheet
@@ -22,7 +22,7 @@ def contents_menu(score: OpenScore, screen: str, show: Show) -> Panel | None:
         case Topic.CONTENTS:
             return _contents(score, screen)
         case Topic.PAGES:
-            labels = [str(page + 1) for page in range(pages)]
+            labels = {page: str(page + 1) for page in range(pages)}
             return pages_menu(score.document, score.pages, screen, labels, score.bookmarks())
         case Topic.GO_TO_PAGE:
             return Prompt("Go to page", commands.GoToPageNumber(), "number", hint=f"1 to {pages}", digits=True)
@@ -32,13 +32,13 @@ def contents_menu(score: OpenScore, screen: str, show: Show) -> Panel | None:
 
 
 def pages_menu(
-    document: Document, pages: Pages, screen: str, labels: Sequence[str], bookmarked: Collection[int] = ()
+    document: Document, pages: Pages, screen: str, labels: Mapping[int, str], bookmarked: Collection[int] = ()
 ) -> Menu:
     icons = dict.fromkeys(bookmarked, "bookmark") | dict.fromkeys(pages.unreadable(), "triangle-alert")
     shown = pages.shown(screen)
     rows = (
         Row(label, GoToPage(page), icon=icons.get(page, ""), chosen=page in shown, picture=_picture(document, page))
-        for page, label in enumerate(labels)
+        for page, label in labels.items()
     )
     return Menu("Pages", tuple(rows), CONTENTS, tiles=True)
 

@@ -17,11 +17,13 @@ MAC_DRIVES = Path("/Volumes")
 def folder_menu(folder: Path) -> Menu:
     visible = [path for path in folder.iterdir() if not _hidden(path)]
     entries = natsorted(visible, alg=ns.PATH | ns.IGNORECASE)
+    folders = dict.fromkeys(filter(os.path.isdir, entries))
+    files = [path for path in entries if path not in folders]
     rows = [Row(drive.drive or drive.name, _show(drive), icon="hard-drive") for drive in _other_drives(folder)]
-    if sum(path.suffix.lower() in PICTURES for path in entries) > 1:
+    if sum(path.suffix.lower() in PICTURES for path in files) > 1:
         rows.append(Row("Open all these pictures as one score", Open((str(folder),)), icon="images"))
-    rows += [Row(path.name, _show(path), icon="folder") for path in entries if os.path.isdir(path)]
-    rows += [Row(path.name, Open((str(path),)), icon="file-music") for path in entries if path.suffix.lower() in SCORES]
+    rows += [Row(path.name, _show(path), icon="folder") for path in folders]
+    rows += [Row(path.name, Open((str(path),)), icon="file-music") for path in files if path.suffix.lower() in SCORES]
     buttons = [Button("Home", _show(Path.home()), "house")]
     if folder != folder.parent:
         buttons.insert(0, Button("Up", _show(folder.parent), "corner-left-up"))

@@ -35,7 +35,7 @@ def take_named(take: Path) -> str:
 
 def _deleting(score: OpenScore, name: str) -> Menu:
     """One take, or with no name all of them."""
-    what = take_named(Path(name)) if name else f"{counted(len(score.takes()), 'take')} of {score.title}"
+    what = take_named(Path(name)) if name else f"{counted(len(score.takes.stored()), 'take')} of {score.title}"
     delete = Button("Delete", commands.DeleteTake(name) if name else commands.DeleteTakes(), "trash", warning=True)
     return Menu("Delete for good?", (Row(what),), TAKES, (Button("Keep", TAKES), delete))
 
@@ -46,7 +46,7 @@ def _takes(session: Session, score: OpenScore) -> Menu:
         label = "End this take" if session.settings.keep_takes else "Keep what was just played"
         discard = Button("Discard", commands.StartTake(), "trash")
         rows.append(Row(label, commands.KeepTake(), counted(notes, "note"), "circle-dot", buttons=(discard,)))
-    takes = score.takes()
+    takes = score.takes.stored()
     if not takes:
         return Menu("Takes", (*rows, Row("", detail="What you play from this score is listed here, to be reviewed.")))
     rows += [Row(dotted(counted(len(takes), "take"), "Tap one for its review"), heading=True), *map(_take_row, takes)]

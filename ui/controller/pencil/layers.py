@@ -10,7 +10,7 @@ from ....follower.layout.geometry import Box, LayoutKind, ShownBand
 from ....follower.layout.spreading import PageSize, slices_of
 from ....models.sheet import Sheet
 from ....offline.scores.pages.document import Document
-from ..scenes.joining import JoinedDocument
+from ..setlist.joining import JoinedDocument
 from .ink import Ink, Layer
 from .pads import Pads
 from .paper import Paper

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ....models.errors import LeafturnError
+from ....models.sheet import Table
 from ....offline.pencil.marks import PencilMark, Tool
 from ....offline.scores.pages.document import Document
 from ...library.pencil import Change
@@ -62,7 +63,7 @@ class Pencil:
         self._nibs = {tool: Nib(tool) for tool in Tool}  # each as it was last used
         self._scene: PlayingScene | None = None
         self._pages: Pages | None = None
-        self._pending: frozenset[int] | None = None
+        self._strips: Table | None = None  # that the layers were made for
         self._layers: Layers | None = None
         self._at_rest = 0  # the marks' revision when nobody was last writing
         self._done: deque[Step] = deque(maxlen=MOST_UNDONE)
@@ -181,16 +182,16 @@ class Pencil:
         return self._scene is not None and self._scene is self._marked_scene() and self._scene.pages is self._pages
 
     def _go_with_scene(self) -> None:
-        """It has other pages whenever more of its score has been read, and once that is saved again."""
+        """It has other lines whenever more of its score has been read, and other pages once that is saved again."""
         scene = self._marked_scene()
         pages = scene.pages if scene else None
-        pending = pages.pending if pages else None
-        if pages is self._pages and pending is self._pending:
+        strips = scene.stand.sheet.strips if scene else None
+        if pages is self._pages and strips is self._strips:
             return
         if scene is not self._scene:
             self._writers.clear()
         sources = self._layers.sources if self._layers else ()
-        self._scene, self._pages, self._pending = scene, pages, pending
+        self._scene, self._pages, self._strips = scene, pages, strips
         self._layers = Layers(self._pads, scene.document, scene.stand.sheet) if scene else None
         documents = dict.fromkeys(document for document, _ in (self._layers.sources if self._layers else ()))
         if documents != dict.fromkeys(document for document, _ in sources):

@@ -149,6 +149,11 @@ class PlayingScene(Scene):
         """What the player is being asked to point at, during which nothing is followed."""
         return ""
 
+    @property
+    def _bars_are_numbered(self) -> bool:
+        """Those round the cursor, which takes the whole of their score."""
+        return self.ready and not self.pages.growing
+
     def _after_note(self, note: Note) -> None:
         return
 
@@ -168,7 +173,7 @@ class PlayingScene(Scene):
                     self._turn(screen.name, command.turn)
             case commands.StepBar(direction=direction) if self.ready:
                 self._point_at(neighbouring_bar(self.stand.sheet, self.stand.position.column, direction))
-            case commands.GoToBar(number=number) if self.ready and not self.pages.pending:
+            case commands.GoToBar(number=number) if self._bars_are_numbered:
                 self._go_to_bar(number)
             case commands.PageFailed(message=message):
                 self._page_failure = message
@@ -205,8 +210,12 @@ class PlayingScene(Scene):
     def _page_label(self, screen: ScreenState) -> str: ...
 
     @abstractmethod
-    def _trouble(self) -> tuple[str, bool] | None:
-        """Why nothing can be followed, and whether that is a warning."""
+    def _failure(self) -> str:
+        """Why nothing more will be followed, if that is so."""
+
+    @abstractmethod
+    def _progress(self) -> str:
+        """Of the reading, while there is one."""
 
     @abstractmethod
     def _remarks(self, state: str) -> tuple[list[str], bool]:
@@ -251,20 +260,26 @@ class PlayingScene(Scene):
         """What is said under the music, and whether it is a warning."""
         session = self._session
         source = session.instrument.source
-        if problem := self._asking or session.notice or self._page_failure:
+        if problem := self._asking or session.notice or self._page_failure or self._failure():
             return problem, True
-        if trouble := self._trouble():
-            return trouble
+        progress = self._progress()
         if self._frozen:
-            return FROZEN, True
+            return dotted(FROZEN, progress), True
         if source.trouble:
-            return source.status, True
+            return dotted(progress, source.status), True  # the longer comes last, where a narrow bar cuts it off
+        if self._waits_for_reading(screen):
+            return progress, False
         parts, warning = self._remarks(STATES[self.stand.position.state])
+        parts.append(progress)
         if unread := self._unread_here(screen):
             parts, warning = [*parts, unread], True
         if shift := self._shift():
             parts.append(shifted(shift, keyboard=not self._transcribed))
         return dotted(*parts, source.status), warning
+
+    def _waits_for_reading(self, screen: ScreenState) -> bool:
+        has_lines = bool(self.stand.layout_on(screen.name).strips)
+        return not self.ready or not (has_lines or self.pages.pending.isdisjoint(self.pages.shown(screen.name)))
 
     def _shift(self) -> int:
         """What was noticed, and what the user has said of the keyboard."""

@@ -76,7 +76,7 @@ class Subject(NamedTuple):
 
     @classmethod
     def of(cls, score: OpenScore) -> "Subject":
-        return cls(score.document, score.sheet, tuple(score.marks), score.takes())
+        return cls(score.document, score.sheet, tuple(score.marks), score.takes.stored())
 
 
 def review_take(store: Store, subject: Subject, path: Path) -> Reviewed:
@@ -194,10 +194,7 @@ class ReviewScene(Scene):
         if self._revising and self._revising.done():
             revising, self._revising = self._revising, None
             revised = revising.result()
-            if (revised.wrong, revised.sheet.heads.tobytes()) != (
-                self._review.wrong,
-                self._review.sheet.heads.tobytes(),
-            ):
+            if _verdicts(revised) != _verdicts(self._review):
                 self._take_up(revised, Painted(self._score.document, revised, self._painted.pencilled))
                 self._remake_menus(Topic.REVIEW, Topic.REVIEW_BAR, Topic.RECURRING, Topic.WRONG_NOTE)
         if self._listening:
@@ -303,6 +300,11 @@ class ReviewScene(Scene):
             write_report(path, title, [*sections, reporting.key_of(found)], painted)
 
         return write
+
+
+def _verdicts(found: Review) -> tuple:
+    """All that an answer of the user's, or another take, can change."""
+    return found.wrong, found.sheet.heads.tobytes()
 
 
 def _write_to_file(write: Callable[[Path], None], file: BinaryIO) -> None:

@@ -13,7 +13,7 @@ from ..menus.contents import contents_menu
 from ..menus.marks import marks_menu
 from ..menus.takes import takes_menu
 from ..score.bars import bars_named, neighbouring_bar
-from ..score.open_score import OpenScore
+from ..score.loader import ScoreLoader
 from ..score.pages import Pages
 from ..score.picking import Picking
 from ..session import ScreenState, Session
@@ -32,11 +32,15 @@ BUTTONS = tools(
 
 
 class ScoreScene(PlayingScene):
-    def __init__(self, session: Session, score: OpenScore) -> None:
+    """The notes that were `played_since` a time were from this score, and belong in its take."""
+
+    def __init__(self, session: Session, loader: ScoreLoader, played_since: float | None = None) -> None:
         super().__init__(session, BUTTONS)
-        self.score = score
+        self.score = loader.score
+        self._loader = loader
         self._picking: Picking | None = None
         self._omissions_told = False
+        session.play_from(self.score.key, played_since)
 
     @property
     def title(self) -> str:
@@ -61,9 +65,10 @@ class ScoreScene(PlayingScene):
             self.stand.hear(note, self._session.now)
 
     def tick(self) -> None:
-        if not self._written_on and self.score.tick():  # another program has saved the file
+        if not self._written_on and self._loader.tick():  # another program has saved the file
             self._picking = None
             self._omissions_told = False
+            self._page_failure = ""
         if self.score.ready and not self._omissions_told:
             self._omissions_told = True
             if left_out := omissions(self.document, self.score.sheet):
@@ -84,7 +89,7 @@ class ScoreScene(PlayingScene):
         )
 
     def close(self) -> None:
-        self.score.close()
+        self._loader.close()
 
     # Commands
 
@@ -111,13 +116,13 @@ class ScoreScene(PlayingScene):
             case commands.KeepTake():
                 self._keep_take()
             case commands.StartTake():
-                score.discard_take()
+                self._session.instrument.recorder.discard()
             case commands.DeleteTake(take=name):
                 screen.showing = Show(Topic.TAKES)
-                score.delete_take(name)
+                score.takes.delete(name)
             case commands.DeleteTakes():
                 screen.showing = Show(Topic.TAKES)
-                score.delete_takes()
+                score.takes.delete_all()
             case _ if score.ready:
                 self._handle_once_read(screen, command)
             case _:
@@ -229,8 +234,9 @@ class ScoreScene(PlayingScene):
                 self.score.add_mark(picking.kind, *places)
 
     def _keep_take(self) -> None:
-        if self._session.instrument.recorder.notes:
-            self.score.keep_take()
+        recorder = self._session.instrument.recorder
+        if recorder.notes:
+            recorder.keep()
             self._session.say("The take is kept")
         else:
             self._session.say("Nothing has been played since the last take")
@@ -241,7 +247,8 @@ class ScoreScene(PlayingScene):
         return self._picking.cursor if self._picking else super()._cursor_column()
 
     def _marking(self) -> tuple:
-        return tuple(self._picking.picked) if self._picking else (), self.score.marks, self.score.loop
+        score = self.score
+        return tuple(self._picking.picked) if self._picking else (), score.marks, score.marked_columns, score.loop
 
     def _marked(self, screen: ScreenState, music: Music) -> Music:
         loop = self.pages.passage_boxes(music, self.score.loop) if self.score.loop else ()
@@ -268,12 +275,11 @@ class ScoreScene(PlayingScene):
         bookmarks = score.bookmarks()
         return f"★ {label}" if bookmarks and score.place(screen.name).page in bookmarks else label
 
-    def _trouble(self) -> tuple[str, bool] | None:
-        reading = self.score.reading
-        if reading.failure:
-            return reading.failure, True
-        waiting = not self.ready or self.pages.pending.issuperset(self.pages.shown(None))
-        return (reading.progress, False) if waiting else None
+    def _failure(self) -> str:
+        return self._loader.reading.failure
+
+    def _progress(self) -> str:
+        return "" if self.score.ready else self._loader.reading.progress
 
     def _remarks(self, state: str) -> tuple[list[str], bool]:
         score = self.score
@@ -282,6 +288,4 @@ class ScoreScene(PlayingScene):
             parts.append(f"Loop: {bars_named(score.sheet, score.loop)}")
         if score.no_repeats:
             parts.append("No repeats")
-        if self.pages.pending:
-            parts.append(score.reading.progress)
         return parts, score.loop is not None

@@ -1,1 +1,1 @@
-"""An open score: its reading and marks, its pages on each screen, and finding and picking its bars."""
+"""An open score: its loading, marks and takes, its pages on each screen, and finding and picking its bars."""

@@ -1,5 +1,6 @@
 """A Stand whose screens are the session's, and the pixels at which each of them shows the pages."""
 
+from bisect import bisect_left
 from itertools import pairwise
 
 import numpy as np
@@ -8,12 +9,15 @@ from ....follower.layout.geometry import Box, Geometry, LayoutKind, ShownBand
 from ....follower.layout.spreading import PageSize
 from ....follower.layout.view import Layout, Need, Screen
 from ....follower.position import State
-from ....follower.stand import Stand
+from ....follower.stand import LONG_AGO, Stand
 from ....models.sheet import JumpKind, Sheet
+from ....offline.scores.pages.document import Document
 from ..session import ScreenState, Session
 from ..snapshot import Cursor, Frame, Music, Seam
 from .leafing import STRIDE, Leafing
 
+QUICK_COLUMNS = 10_000  # a Sheet of so many is taken up between two notes,
+GAP_SECONDS = 1.0  # and a larger one after so long a silence, if it can wait
 JOINED = 0.03  # of a page: bands of it that are nearer than this need no seam
 COLUMN_OVERHANG = 0.08  # of a line's height, by which a column's box passes its outer staff lines
 COLUMNS_ACROSS_PAGE_HEIGHT = 80
@@ -30,37 +34,56 @@ WAYS = {
 }
 
 
-class Pages:
-    """With `as_unread`, a screen shows the pages as it did before they were read, until none of its lines is left.
+def unread_sheet(document: Document) -> Sheet:
+    return Sheet.unread([document.aspect(page) for page in range(len(document))])
 
-    So does every screen for as long as any page is `pending`, because margins and sizes are those of the whole book.
+
+class Pages:
+    """While the music is `growing` the screens show the pages as if unread, since margins are those of the whole book.
+
+    Afterwards each screen goes on so until none of its lines is left.
+
+    Args:
+        document: Its content key.
+        pending: As for `grow`.
+
+    Attributes:
+        growing: Whether the sheet is of excerpts, so that its bars and pieces are not final.
+        pending: The pages whose music is still to come.
     """
 
-    def __init__(
-        self,
-        session: Session,
-        document: str,
-        sheet: Sheet,
-        within: range | None = None,
-        *,
-        as_unread: bool = False,
-        pending: frozenset[int] = frozenset(),
-    ) -> None:
-        self.stand = Stand(sheet, within=within)
-        self.pending = pending  # pages whose music is still to come
+    def __init__(self, session: Session, document: str, sheet: Sheet, pending: frozenset[int] | None = None) -> None:
+        self.growing = pending is not None
+        self.pending = pending or frozenset()
         self._session = session
         self._document = document
         self._geometries: dict[str, Geometry] = {}
         self._laid_out: dict[str, tuple[Layout, Music]] = {}  # a layout changes far more seldom than it is asked for
-        self._as_unread: dict[str, tuple[int, ...]] = dict.fromkeys(session.screens if as_unread else (), ())
-        self._may_scroll = not pending
-        self.fit_screens()
+        self._as_unread: dict[str, tuple[int, ...]] = {}  # by screen, the lines that it last showed so
+        self._begin(Stand(sheet))
 
-    def grow(self, sheet: Sheet, within: range | None, pending: frozenset[int]) -> None:
-        """Take the music of other pages. The cursor and all that is on the screens stay where they are."""
-        self.pending = pending
-        self._as_unread = dict.fromkeys(self._session.screens, ())
-        self.stand.grow(sheet, self._screens_for(sheet), within)
+    def grow(self, sheet: Sheet, within: range | None, pending: frozenset[int] | None) -> None:
+        """Take the music of other pages, or with None for those `pending` all that there will be.
+
+        The cursor and all that is on the screens stay where they are. Only the very first music opens at its own page.
+        """
+        old = self.stand.sheet
+        self.growing = pending is not None
+        self.pending = pending or frozenset()
+        if len(old.columns):
+            self._as_unread = dict.fromkeys(self._session.screens, ())
+            self.stand.grow(sheet, self._screens_for(sheet), within)
+            return
+        seen_unread = not len(old.strips) and np.isin(self.shown(None), sheet.strips["page"]).any()
+        self._as_unread = dict.fromkeys(self._session.screens if seen_unread else (), ())
+        self._begin(Stand(sheet, within=within))
+
+    def can_wait_for(self, columns: int) -> bool:
+        """Whether to put off growing to so many, because that would hold the cursor back for a moment."""
+        session = self._session
+        in_phrase = session.now < session.instrument.last_note + GAP_SECONDS
+        following = self.stand.position.state == State.FOLLOWING
+        return columns > QUICK_COLUMNS and in_phrase and following and self.pending.isdisjoint(self._near_screens())
 
     def fit_screens(self) -> None:
         self.stand.set_screens(self._screens_for(self.stand.sheet))
@@ -68,7 +91,7 @@ class Pages:
 
     def fit_to_reading(self) -> None:
         """Crop and spread the pages of each screen that has just replaced all its lines: none is seen to move."""
-        if self.pending:
+        if self.growing:
             return
         if not self._may_scroll and not self._session.playing:
             self._may_scroll = True
@@ -84,11 +107,13 @@ class Pages:
         self.stand.revise(sheet, within)
         self._laid_out.clear()  # other jumps put other pages ahead
 
-    def open_page(self, page: int, screen: str | None = None, *, browsing: bool = False) -> None:
-        """Pages outside the score mean its first or its last."""
+    def open_page(
+        self, page: int, screen: str | None = None, time: float = LONG_AGO, *, browsing: bool = False
+    ) -> None:
+        """As `Stand.open_at` does a leaf. Pages outside the score mean its first or its last."""
         pages = self.stand.sheet.leaves["page"]
         leaf = int(pages.searchsorted(min(max(page, 0), pages[-1])))
-        self.stand.open_at(leaf, screen=screen, browsing=browsing)
+        self.stand.open_at(leaf, time, screen, browsing=browsing)
 
     def first_column(self, screen: str | None) -> int | None:
         """The one nearest the top left of a screen, unless the page there has no music."""
@@ -98,6 +123,9 @@ class Pages:
     def shown(self, screen: str | None) -> list[int]:
         """The pages on a screen, or on the first, apart from the inset's."""
         return [band.page for band in self.stand.layout_on(screen).view if not band.inset]
+
+    def shown_anywhere(self) -> list[int]:
+        return [page for screen in self._session.screens or (None,) for page in self.shown(screen)]
 
     def unreadable(self) -> list[int]:
         """The pages that were tried, and could be read only in part or not at all."""
@@ -129,6 +157,11 @@ class Pages:
             )
             self._laid_out[screen.name] = (layout, music)
         return music
+
+    def way_named(self, need: Need, page: int) -> str:
+        """For an inset of this page."""
+        bar = "" if self.growing else f"bar {self.stand.sheet.point(need.column)['bar']}, "  # counted from the start
+        return f"{WAYS[need.jump]}: {bar}p. {page + 1}"
 
     def column_boxes(self, music: Music, column: int) -> list[Box]:
         """None if the column is not on that screen, and two if it is in the inset as well, which comes first."""
@@ -164,6 +197,17 @@ class Pages:
                     boxes.append(start._replace(width=end.left + end.width - start.left))
         return boxes
 
+    def _begin(self, stand: Stand) -> None:
+        self.stand = stand
+        self._may_scroll = not self.growing
+        self.fit_screens()
+
+    def _near_screens(self) -> set[int]:
+        """The pages on them, and the next on either side that has music or may have."""
+        pages = sorted(self.pending.union(self.stand.sheet.strips["page"].tolist()))
+        places = (bisect_left(pages, page) for page in self.shown_anywhere())
+        return {near for place in places for near in pages[max(place - 1, 0) : place + 2]}
+
     def _screens_for(self, sheet: Sheet) -> dict[str, Screen]:
         self._geometries = {name: self._geometry(sheet, screen) for name, screen in self._session.screens.items()}
         self._laid_out.clear()
@@ -177,13 +221,12 @@ class Pages:
             layout=settings.layout if self._may_scroll or settings.layout != LayoutKind.SCROLL else LayoutKind.HALF,
             zoom=settings.zoom,
             crop=settings.crop,
-            as_unread=bool(self.pending) or screen.name in self._as_unread,
+            as_unread=self.growing or screen.name in self._as_unread,
         )
 
     def _frame(self, need: Need, bands: tuple[ShownBand, ...]) -> Frame:
         (part,) = (part for part in bands if part.band.inset)
-        bar = "" if self.pending else f"bar {self.stand.sheet.point(need.column)['bar']}, "  # counted from the start
-        return Frame(part.shown, f"{WAYS[need.jump]}: {bar}p. {part.band.page + 1}")
+        return Frame(part.shown, self.way_named(need, part.band.page))
 
     def _ahead(self, geometry: Geometry, layout: Layout) -> tuple[PageSize, ...]:
         """The pages that a turn or a written jump may bring next."""
@@ -191,7 +234,9 @@ class Pages:
         shown = [geometry.screen.leaf_showing(band) for band in layout.view]
         sources = sheet.strips["leaf"][sheet.columns["strip"][sheet.jumps["source"]]]
         targets = sheet.strips["leaf"][sheet.columns["strip"][sheet.jumps["target"]]]
-        leaves = [max(shown) + 1, *targets[np.isin(sources, shown)], min(shown) - 1, max(shown) + 2, min(shown) - 2]
+        first, last = min(shown), max(shown)
+        next_music = np.sort(sheet.strips["leaf"][sheet.strips["leaf"] > last])[:1]  # past any blank pages and covers
+        leaves = [last + 1, *next_music, *targets[np.isin(sources, shown)], first - 1, last + 2, first - 2]
         return tuple(geometry.page_size(leaf) for leaf in dict.fromkeys(leaves) if 0 <= leaf < len(sheet.leaves))
 
 

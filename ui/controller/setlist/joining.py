@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from ....models.sheet import JUMP, JumpKind, Sheet, Table
-from ....offline.scores.pages.document import Document
+from ....offline.scores.pages.document import Document, Posture
 
 # For each of a Sheet's tables, its fields that hold a row of another, or a page.
 REFERENCES = {
@@ -31,13 +31,16 @@ class Passage(NamedTuple):
     document: Document
     sheet: Sheet
     columns: range
+    first_page: int = 0  # unread pages before it are not the passage's
 
 
-class Start(NamedTuple):
-    """Of a passage, in what was joined."""
+class Span(NamedTuple):
+    """Where a passage is in what was joined."""
 
-    page: int
-    column: int | None  # None if it has none
+    offset: int  # from its pages' own numbers
+    start: int  # the first page that was joined for it
+    pages: range  # those that are played from
+    column: int | None  # its first, if it has any
 
 
 class JoinedDocument(Document):
@@ -61,31 +64,53 @@ class JoinedDocument(Document):
         document, own_page = self.sources[page]
         return document.render(own_page, height, for_reading=for_reading)
 
+    def posture(self, page: int) -> Posture:
+        document, own_page = self.sources[page]
+        return document.posture(own_page)
 
-def join(name: str, passages: Sequence[Passage]) -> tuple[JoinedDocument, Sheet, list[Start]]:
-    """Covers are left out, and so are the lines of other pieces that share a passage's pages."""
+
+def join(
+    name: str, passages: Sequence[Passage], uncut: Collection[Document] = ()
+) -> tuple[JoinedDocument, Sheet, list[Span]]:
+    """Covers are left out, and so are the lines of other pieces that share a passage's pages.
+
+    A passage of an `uncut` document brings all the pages, but only its own music. The pages then stay the same while
+    more and more of it is read.
+    """
     parts: dict[str, list[Table]] = {table: [] for table in REFERENCES}
     counts: Counter[str] = Counter()
     sources = []
-    starts = []
-    for run in _runs(passages):
-        document, sheet, _ = run[0]
-        columns = range(run[0].columns.start, run[-1].columns.stop)
-        rows = _rows_of(sheet, columns)
+    spans = []
+    for run in _runs(passages, uncut):
+        document, sheet = run[0].document, run[0].sheet
+        whole_run = run[0]._replace(columns=range(run[0].columns.start, run[-1].columns.stop))
+        rows = _rows_of(sheet, whole_run.columns)
+        if document in uncut:
+            rows |= {"pages": range(len(document)), "leaves": range(len(sheet.leaves))}
         shifts = {table: counts[table] - kept.start for table, kept in rows.items()}
-        for table, part in _cut(sheet, rows).items():
+        cut = _cut(sheet, rows)
+        cut["leaves"]["unread"] &= _among(cut["leaves"]["page"], pages_of(whole_run))
+        for table, part in cut.items():
             for field, other in REFERENCES[table].items():
                 part[field] += shifts[other]
             parts[table].append(part)
         for passage in run:
-            page = _rows_of(sheet, passage.columns)["pages"].start + shifts["pages"]
-            starts.append(Start(page, passage.columns.start + shifts["columns"] if columns else None))
+            own, offset = pages_of(passage), shifts["pages"]
+            pages = range(own.start + offset, own.stop + offset)
+            column = passage.columns.start + shifts["columns"] if passage.columns else None
+            spans.append(Span(offset, len(sources) if passage is run[0] else pages.start, pages, column))
         sources += [(document, page) for page in rows["pages"]]
         counts.update({table: len(kept) for table, kept in rows.items()})
     tables = {table: np.concatenate(parts[table]) for table in REFERENCES}
     jumps = tables.pop("jumps")
     closing = jumps["target"] == counts["columns"]
-    return JoinedDocument(name, sources), Sheet(**tables, jumps=jumps[~closing], fines=jumps[closing]), starts
+    return JoinedDocument(name, sources), Sheet(**tables, jumps=jumps[~closing], fines=jumps[closing]), spans
+
+
+def pages_of(passage: Passage) -> range:
+    """Those that it is played from."""
+    pages = _rows_of(passage.sheet, passage.columns)["pages"]
+    return range(max(pages.start, passage.first_page), pages.stop)
 
 
 def columns_with_partner(sheet: Sheet, piece: int) -> range:
@@ -95,11 +120,11 @@ def columns_with_partner(sheet: Sheet, piece: int) -> range:
     return range(sheet.piece_columns(pieces.min()).start, sheet.piece_columns(pieces.max()).stop)
 
 
-def _runs(passages: Sequence[Passage]) -> list[list[Passage]]:
+def _runs(passages: Sequence[Passage], uncut: Collection[Document]) -> list[list[Passage]]:
     """Pieces that follow each other in their book stay as they are printed, with any da capo between them."""
     runs: list[list[Passage]] = []
     for passage in passages:
-        last = runs[-1][-1] if runs else None
+        last = runs[-1][-1] if runs and passage.document not in uncut else None
         if last and last.document is passage.document and passage.columns.start == last.columns.stop > 0:
             runs[-1].append(passage)
         else:
@@ -139,15 +164,19 @@ def _cut(sheet: Sheet, rows: dict[str, range]) -> dict[str, Table]:
     tables = {
         table: getattr(sheet, table)[kept.start : kept.stop].copy() for table, kept in rows.items() if table != "pages"
     }
-    tables["heads"] = sheet.heads[np.isin(sheet.heads["column"], columns)]
+    tables["heads"] = sheet.heads[_among(sheet.heads["column"], columns)]
     bars = tables["bars"]
-    bars["facing"] *= np.isin(np.add(rows["bars"], bars["facing"]), rows["bars"])
+    bars["facing"] *= _among(np.add(rows["bars"], bars["facing"]), rows["bars"])
     # A Fine leads to the column after the last, which is then the next passage's first.
     jumps = np.concatenate([sheet.jumps, sheet.fines, _past_second_parts(sheet, bars)])
-    inside = np.isin(jumps["source"], columns) & np.isin(jumps["target"], range(columns.start, columns.stop + 1))
+    inside = _among(jumps["source"], columns) & _among(jumps["target"], range(columns.start, columns.stop + 1))
     tables["jumps"] = np.sort(jumps[inside], order="source")
     tables["pieces"]["confidence"][:1] = 1
     return tables
+
+
+def _among(numbers: np.ndarray, rows: range) -> np.ndarray:
+    return (rows.start <= numbers) & (numbers < rows.stop)
 
 
 def _past_second_parts(sheet: Sheet, bars: Table) -> Table:
