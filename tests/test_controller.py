@@ -321,8 +321,14 @@ def test_a_shifted_keyboard_is_named_as_a_pianist_would(pianist, shift, words):
 def test_browsing_to_a_score(pianist, tmp_path):
     (tmp_path / "Bach").mkdir()
     write_book(tmp_path / "Bach" / "Fugue_2.pdf", width=71)
+    (tmp_path / "Bach" / "Scans.pdf").mkdir()
     pianist.do(ShowLibrary(), Show(Topic.FOLDER))
-    pianist.choose("Bach", "Up", "Bach", "Fugue")
+    pianist.choose("Bach", "Up", "Bach")
+    assert [(row.label, row.icon) for row in pianist.panel().rows] == [
+        ("Scans.pdf", "folder"),
+        ("Fugue_2.pdf", "file-music"),
+    ]
+    pianist.choose("Fugue")
     assert pianist.controller.snapshot("portrait").title == "Fugue 2 – leafturn"
 
 

@@ -18,6 +18,7 @@ from leafturn.ui.library.library import Library
 from leafturn.ui.library.store import Store
 from leafturn.ui.library.upkeep.labour import Labour, Lane
 from leafturn.ui.window.app import App
+from scripts.common.servers import wait_for
 
 WALTZ = chords_on(1)
 SONATA = chords_on(2) + chords_on(3)
@@ -77,8 +78,11 @@ def test_a_headless_run_may_begin_with_a_score(leafturn, music, take):
 
 def test_the_window_takes_a_folder_into_the_library_and_opens_what_is_played(leafturn, monkeypatch):
     def run_until_found(app):
-        while app.controller.document is None:
+        def found():
             app.step()
+            return app.controller.document
+
+        wait_for(found, "the score", 300)
 
     monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
     monkeypatch.setattr(App, "run", run_until_found)

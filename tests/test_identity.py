@@ -260,9 +260,11 @@ def test_an_open_score_that_is_saved_again_is_reloaded_at_the_same_music(reader)
     reader.open(write_score("sonata.pdf", PAGES))
     reader.do(commands.ToggleBookmark())
     reader.point_at(45)
+    reader.do(commands.PageFailed("It has changed"))
     write_score("sonata.pdf", [9, *PAGES])
     reader.wait(2)
     reader.wait()
+    assert not reader.scene().status.warning
     assert (len(reader.controller.document), reader.column) == (5, PER_PAGE + 44 * 4)
     assert (3 in reader.pages(), list(reader.score.bookmarks())) == (True, [1])
 

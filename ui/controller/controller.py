@@ -6,8 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
-import numpy as np
-
 from ...follower.layout.geometry import LayoutKind, Shape
 from ...follower.position import Position
 from ...follower.sources.source import Heard
@@ -204,9 +202,9 @@ class Controller:
         """Put a document that is already open on the stand, as `Open` does. `paths` are how the user named it."""
         self._stage.show_score(document, paths, at)
 
-    def play(self, performance: Performance, name: str, sound: np.ndarray | None = None) -> None:
+    def play(self, performance: Performance, name: str) -> None:
         """Listen to a performance in place of the instrument, once it can be followed, until another is opened."""
-        self._session.instrument.use_replay(performance, name, sound)
+        self._session.instrument.use_replay(performance, name)
 
     def listen(self, command: commands.UseKeyboard | commands.UseMicrophone) -> None:
         """For a computer that has no screen of its own to send this from."""

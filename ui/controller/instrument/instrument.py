@@ -36,7 +36,7 @@ class Instrument:
         self.source = self._host.microphone(name)
         self.microphone = name
 
-    def use_replay(self, performance: Performance, name: str, sound: np.ndarray | None) -> None:
+    def use_replay(self, performance: Performance, name: str, sound: np.ndarray | None = None) -> None:
         self.close()
         self.source = self._host.playback(performance, name, sound)
         self.replaying = True
