@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 PITCHES = 128  # in MIDI
+LOWEST_KEY = 21  # of a piano
+HIGHEST_KEY = 108
+PIANO = range(LOWEST_KEY, HIGHEST_KEY + 1)
 LONGEST_HOURS = 12  # of a performance in a file
 MOST_A_SECOND = 2000  # MIDI notes in a file, or messages from a keyboard; a cable carries half as many
 PLAYED = 0.5  # the certainty from which a transcribed note counts as played

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ...models.notation import OCTAVE
+from ...models.performance import HIGHEST_KEY, LOWEST_KEY, PIANO
 from ...models.sheet import Hand, Sheet, Table
 from ..dtw.accompaniment import tune_columns
 from ..dtw.reference import CONFIDENCE_GAIN, GRACE_LEFT_OUT
@@ -18,9 +19,6 @@ VERSION = 3  # of what `cells_of` gives, which is cached
 QUANTA = 4  # to a nat
 FULL = 255  # the most that a byte holds
 
-LOWEST_KEY = 21
-HIGHEST_KEY = 108
-PIANO = range(LOWEST_KEY, HIGHEST_KEY + 1)
 KEYS_TO_A_ROW = 6  # and a bit more at either end, so that one byte tells of a key and of both its neighbours
 KEY_ROWS = len(PIANO) // KEYS_TO_A_ROW + 1
 # The rows after those of the keys

@@ -13,11 +13,11 @@ from functools import partial
 
 import numpy as np
 
-from ...models.performance import PLAYED, Note
+from ...models.performance import PIANO, PLAYED, Note
 from ...models.sheet import Table
 from ..dtw.shifts import SHIFTS, unshifted
 from .alignment import align_alone
-from .cells import FENCE, PIANO, QUANTA, ROWS, Cells
+from .cells import FENCE, QUANTA, ROWS, Cells
 from .index import Index
 from .match import Match, traced_back
 from .steps import STEP_TABLE, Listener, lowered
@@ -71,7 +71,7 @@ class LibrarySearch:
         self._listener = Listener()
         self._notes: deque[Note] = deque(maxlen=KEPT_NOTES)
         self._steps: Table = np.zeros(0, STEP_TABLE)  # one for each of them
-        self._unmatched = 0  # of the last of them, those that have not been tried under other shifts
+        self._unmatched = 0  # notes since the last match, or the last try under other shifts
         self._index = index
         self._evidence = index.no_evidence()  # for a path that ends in each cell
         self._leads = np.zeros(len(index.keys), np.uint8)  # the most of it in each score

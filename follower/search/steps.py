@@ -5,12 +5,13 @@ gains next to nothing, however long some score has it too.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from ...models.performance import PLAYED, Note
+from ...models.performance import PIANO, PLAYED, Note
 from ...models.sheet import Table
-from .cells import FIRST_HEAD, FULL, FURTHER_HEAD, PIANO, place_of_key, quanta
+from .cells import FIRST_HEAD, FULL, FURTHER_HEAD, place_of_key, quanta
 from .surprise import Past
 
 # A printed note gains its surprise, in nats
@@ -31,13 +32,28 @@ SKIP = 0.5
 LATE_ENTRY = 1.0  # for each note since the pause
 
 DOUBT = 1.5  # the power of a transcriber's certainty that counts
-SPREAD_SECONDS = (0.03, 0.2)  # from which something begins to count, and from which it counts in full
+# The silences before a note from which each begins to count, and from which it counts in full
+SPREAD_SECONDS = (0.03, 0.2)
 NEW_CHORD_SECONDS = (0.015, 0.075)
-AGAIN_SECONDS = 0.3
+AGAIN_SECONDS = 0.3  # within which a key counts as struck again
+
+
+class Prices(NamedTuple):
+    """Of one note, in nats. The first two are gained, and the rest are lost."""
+
+    printed: float  # in a cell that has its key
+    near: float  # in one that has a key a semitone away
+    wrong: float  # in any cell that it takes
+    extra: float  # if it takes none,
+    accompaniment: float  # or this, below a lead sheet's tune
+    stay: float  # in the cell of the note before
+    advance: float  # to a later cell
+    skip: float  # over one cell or more
+    late: float  # for starting a path
+
 
 KEY_FIELDS = ("pitch", "row", "bit", "neighbours")
-PRICES = ("printed", "near", "wrong", "extra", "accompaniment", "stay", "advance", "skip", "late")
-STEP_TABLE = np.dtype([(name, "u1") for name in (*KEY_FIELDS, "fade", *PRICES)])
+STEP_TABLE = np.dtype([(name, "u1") for name in (*KEY_FIELDS, "fade", *Prices._fields)])
 
 
 class Listener:
@@ -51,8 +67,8 @@ class Listener:
         past = self._past
         gain = _gain(note, past)
         silence = note.time - past.last_time()
-        new_chord = np.interp(silence, NEW_CHORD_SECONDS, (0, 1))
-        spread = np.interp(silence, SPREAD_SECONDS, (0, 1))
+        new_chord = float(np.interp(silence, NEW_CHORD_SECONDS, (0, 1)))
+        spread = float(np.interp(silence, SPREAD_SECONDS, (0, 1)))
         again = note.time - past.last_time(note.pitch) < AGAIN_SECONDS
         if note.certainty >= PLAYED:
             past.add(note)
@@ -60,16 +76,16 @@ class Listener:
         # A cell is paid for on entering it, and each note that takes one of its heads gets that head's share back.
         # WRONG is added to every gain and taken off again, because a byte cannot be negative.
         chance = note.certainty**DOUBT
-        prices = (
-            WRONG + FIRST_HEAD + _doubted(gain, chance),
-            WRONG + FIRST_HEAD + gain - SEMITONE_OUT - WRONG * (1 - chance),
-            WRONG,
-            -_doubted(-EXTRA, chance),
-            ACCOMPANIMENT * new_chord,
-            FIRST_HEAD - FURTHER_HEAD + SPREAD_CHORD * spread + STRUCK_AGAIN * again,
-            HURRIED * (1 - new_chord),
-            SKIP,
-            LATE_ENTRY * since_pause,
+        prices = Prices(
+            printed=WRONG + FIRST_HEAD + _doubted(gain, chance),
+            near=WRONG + FIRST_HEAD + gain - SEMITONE_OUT - WRONG * (1 - chance),
+            wrong=WRONG,
+            extra=-_doubted(-EXTRA, chance),
+            accompaniment=ACCOMPANIMENT * new_chord,
+            stay=FIRST_HEAD - FURTHER_HEAD + SPREAD_CHORD * spread + STRUCK_AGAIN * again,
+            advance=HURRIED * (1 - new_chord),
+            skip=SKIP,
+            late=LATE_ENTRY * since_pause,
         )
         return *_key_fields(note.pitch), fade, *quanta(prices).tolist()
 

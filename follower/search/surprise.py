@@ -11,9 +11,8 @@ import numpy as np
 
 from ...models.compiling import compiled, kernel
 from ...models.notation import OCTAVE
-from ...models.performance import CHORD_SECONDS, Note
+from ...models.performance import CHORD_SECONDS, HIGHEST_KEY, LOWEST_KEY, Note
 from ...models.sheet import Table
-from .cells import HIGHEST_KEY, LOWEST_KEY
 
 # Notes back
 REMEMBERED = 48

@@ -1,4 +1,4 @@
-"""What the two nets share. Each is written once for torch and NumPy.
+"""What the nets share. Each is written once for torch and NumPy.
 
 torch trains them; NumPy listens, in far less memory and time.
 """

@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import fft, sparse
 
+from ..performance import LOWEST_KEY, PIANO
+
 RATE = 16000
 HOP = 256
 FRAME_SECONDS = HOP / RATE
-LOWEST_KEY = 21
-KEYS = 88
+KEYS = len(PIANO)
 SEMITONES = 98  # from the lowest key to half the sample rate
 WINDOWS = (512, 1280, 3072)  # samples
 CHANNELS = 4  # one for each window, and what the past does not foretell

@@ -7,13 +7,13 @@ import numpy as np
 from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
-from ..performance import Note
+from ..performance import LOWEST_KEY, Note
 from .candidates import PAST, WAIT, find_peaks, peak_times
 from .evidence import LOWEST_LOGIT, MEMORY, gather_evidence, in_bytes
 from .hindsight import LEAST_VERDICT, Verdicts, gather_hindsight
 from .layers import load_weights
 from .proposer import DELAY, SOUNDING, VELOCITY, Memory, propose
-from .spectra import CHANNELS, FINE, FRAME_SECONDS, HOP, KEYS, LOWEST_KEY, SEMITONES, Analyser
+from .spectra import CHANNELS, FINE, FRAME_SECONDS, HOP, KEYS, SEMITONES, Analyser
 from .tuning import Tuner
 from .verifier import verify
 

@@ -32,11 +32,11 @@ class Shape(NamedTuple):
         }
 
 
-def _whole(values: Array) -> Array:
+def _no_dropout(values: Array) -> Array:
     return values
 
 
-def verify(weights: Weights, patches: Array, context: Array, dropout: Callable[[Array], Array] = _whole) -> Array:
+def verify(weights: Weights, patches: Array, context: Array, dropout: Callable[[Array], Array] = _no_dropout) -> Array:
     """A logit for each candidate. `dropout` is for training."""
     partials = relu(linear(weights, "patch", patches) + weights["ratios"])
     partials = relu(linear(weights, "summary", partials)).reshape(len(partials), -1)

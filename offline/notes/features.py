@@ -4,7 +4,8 @@ import numpy as np
 from scipy import fft
 from scipy.ndimage import maximum_filter1d
 
-from ...models.transcriber.spectra import KEYS, LOWEST_KEY
+from ...models.performance import LOWEST_KEY
+from ...models.transcriber.spectra import KEYS
 from .synthesis import RATE, frequency_of
 
 FRAME_RATE = 100  # a second

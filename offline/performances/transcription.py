@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ...models.performance import PLAYED, Note, Performance
+from ...models.performance import LOWEST_KEY, PLAYED, Note, Performance
 from ...models.transcriber.proposer import frame_time
-from ...models.transcriber.spectra import FRAME_SECONDS, HOP, LOWEST_KEY, RATE
+from ...models.transcriber.spectra import FRAME_SECONDS, HOP, RATE
 from ...models.transcriber.stream import LATENCY, WEIGHTS, StreamingTranscriber, one_thread
 from ...models.transcriber.tuning import Tuner
 from .sound import sound_blocks

@@ -56,7 +56,7 @@ def sleep_until(moment: float) -> None:
 
 
 @contextmanager
-def keyboard(folder: Path) -> Iterator[tuple[list[str], Play]]:
+def keyboard(_: Path) -> Iterator[tuple[list[str], Play]]:
     def play(performance: Performance, start: float) -> None:
         for count, note in enumerate(performance.notes):
             sleep_until(start + note.time)
@@ -73,7 +73,7 @@ def keyboard(folder: Path) -> Iterator[tuple[list[str], Play]]:
 
 @contextmanager
 def microphone(folder: Path) -> Iterator[tuple[list[str], Play]]:
-    def play(performance: Performance, start: float) -> None:
+    def play(_: Performance, start: float) -> None:
         """Each minute is played by itself, so that what the player lets pile up is not taken for our delay."""
         for minute, path in enumerate(sorted(folder.glob("*.raw"))):
             sleep_until(start + 60 * minute)
@@ -107,8 +107,7 @@ def read_trace(trace: Path) -> list[dict[str, Any]]:
 def trace_zero(trace: Path) -> float:
     """The moment at which the trace's clock began, judged by when its last line was written."""
     written = time.perf_counter() - (time.time() - trace.stat().st_mtime)
-    last_line = trace.read_text().splitlines()[-1]
-    return written - json.loads(last_line)["time"]
+    return written - read_trace(trace)[-1]["time"]
 
 
 def watch_memory(process: int, start: float, ends: np.ndarray) -> list[Memory]:

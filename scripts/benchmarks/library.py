@@ -46,7 +46,8 @@ PARTS = ("start", "window", "upkeep", "takes")
 WINDOW = (1366, 768)
 TYPED = ("chopin etude op 10 no 3", "ソナタ 2", "вальс", "שיר", "e")
 VISITS = 24
-STRANGER_EVERY = 4
+STRANGER_EVERY = 4  # visits
+LEFT_OUT_EVERY = 20  # pieces: the strangers, which are in no book
 VISIT_NOTES = 64
 PAUSE = 2.0  # seconds between visits
 TO_SCREEN = """if True:
@@ -247,8 +248,8 @@ def prepare(options: argparse.Namespace) -> list[Visit]:
     real = {path.resolve(): read_sheet(path) for path in options.real}  # through the user's own cache
     pieces = read_pieces(options.scores, options.work)
     os.environ |= {"LEAFTURN_CACHE": str(work / "cache"), "LEAFTURN_DATA": str(work / "data")}
-    strangers = pieces[::20]
-    books = books_of([piece for number, piece in enumerate(pieces) if number % 20], work / "music")
+    strangers = pieces[::LEFT_OUT_EVERY]
+    books = books_of([piece for number, piece in enumerate(pieces) if number % LEFT_OUT_EVERY], work / "music")
     if not (work / "filled").exists():
         write_books(books, options.scan)
         add_as_read(Store(work / "filling"), [work / "music"])

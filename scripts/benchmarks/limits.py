@@ -1,4 +1,4 @@
-"""Files past each limit, and at the limit of pixels, under a cap on memory and time: `limits.py WORK`. Linux only."""
+"""Files past each limit, and at the limit of pixels, under a cap on memory and time. Linux only."""
 
 import argparse
 import os
@@ -19,12 +19,11 @@ from PIL import Image
 from leafturn.offline import open_document
 from leafturn.ui.demo import prepare_demo
 
-from ..common.report import megabytes, table
+from ..common.report import peak_megabytes, table
 from ..common.servers import PROGRAM
 
 CAP_BYTES = 3 * 2**30
 CAP_SECONDS = 60
-POLL_SECONDS = 0.01
 
 
 def sparse(path: Path, start: bytes, size: int) -> Path:
@@ -125,14 +124,9 @@ def capped(name: str, refused: bool, arguments: list[object]) -> tuple[str, str,
         resource.setrlimit(resource.RLIMIT_DATA, (CAP_BYTES, CAP_BYTES))
 
     command = [PROGRAM, *map(str, arguments)]
-    peak = 0.0
     started = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, preexec_fn=cap) as child:
-        while child.poll() is None:
-            peak = max(peak, megabytes(child.pid, "VmHWM"))
-            time.sleep(POLL_SECONDS)
-            if time.perf_counter() > started + CAP_SECONDS:
-                child.kill()
+        peak = peak_megabytes(child, CAP_SECONDS)
         said = child.stderr.read().decode().splitlines()
     seconds = time.perf_counter() - started
     expected = 1 if refused else 0
@@ -147,7 +141,7 @@ def capped(name: str, refused: bool, arguments: list[object]) -> tuple[str, str,
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("work", type=Path)
+    parser.add_argument("work", type=Path, help="a new folder, so that the cache is empty")
     work = parser.parse_args().work
     work.mkdir(parents=True)
     os.environ["LEAFTURN_CACHE"] = str(work / "cache")

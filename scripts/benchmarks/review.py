@@ -5,11 +5,10 @@ import gc
 import os
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 
 from leafturn import open_document, read_sheet
-from leafturn.offline.exports.midi import write_notes
 from leafturn.ui.cli import OBJECTS_BETWEEN_SWEEPS
 from leafturn.ui.controller.commands import ReviewTake
 from leafturn.ui.controller.snapshot import ReviewSnapshot
@@ -17,7 +16,7 @@ from leafturn.ui.library.store import Store
 from leafturn.ui.window.app import App, open_app
 from leafturn.ui.window.display import Display
 
-from ..common.practice import practice
+from ..common.practice import practice, save
 from ..common.report import table
 
 MINUTES = (60, 5)
@@ -37,20 +36,19 @@ def shows_review(app: App) -> bool:
     return all(music.pages.get(part.size) for part in scene.music.bands)
 
 
-def timed(score: Path, minutes: int) -> Iterator[object]:
-    """From the tap on the take until its summary and its first page are drawn."""
+def timed(score: Path, minutes: int) -> tuple[int, float, float]:
+    """The take's notes; and from the tap on it until its summary and first page are drawn, seconds and CPU seconds."""
     document = open_document(score)
     played = practice(read_sheet(document), 60 * minutes)
     with tempfile.TemporaryDirectory() as data, Display(WINDOW) as display, open_app(display, Store(Path(data))) as app:
         app.controller.show_score(document, [score])
         until(app, lambda: app.controller.position and not app.controller.busy)
-        take = Store(Path(data)).new_take(document.content_key)
-        write_notes(take, [(note.time, end, note.pitch, 64) for note, end in zip(played.notes, played.releases)])
+        take = save(Store(Path(data)).new_take(document.content_key), played)
         began, cpu_began = time.perf_counter(), time.process_time()
         app.send(ReviewTake(take.name))
         until(app, lambda: shows_review(app))
         app.step()
-        yield from (minutes, len(played.notes), time.perf_counter() - began, time.process_time() - cpu_began)
+        return len(played.notes), time.perf_counter() - began, time.process_time() - cpu_began
 
 
 def main() -> None:
@@ -58,7 +56,9 @@ def main() -> None:
     parser.add_argument("scores", type=Path, nargs="+")
     gc.set_threshold(OBJECTS_BETWEEN_SWEEPS)  # as the program does
     os.environ["SDL_VIDEODRIVER"] = "dummy"
-    rows = ((score.name, *timed(score, minutes)) for score in parser.parse_args().scores for minutes in MINUTES)
+    rows = (
+        (score.name, minutes, *timed(score, minutes)) for score in parser.parse_args().scores for minutes in MINUTES
+    )
     table(["Score", "Minutes", "Notes", "Seconds", "CPU seconds"], rows)
 
 

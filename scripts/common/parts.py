@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from .report import megabytes, table
+from .report import peak_megabytes, table
 from .servers import PROGRAM
 
 Rows = Iterator[tuple[str, str]]
@@ -39,10 +39,7 @@ def whole_process(*arguments: object, **environment: str) -> tuple[float, float]
     """Seconds and peak megabytes of one command."""
     started = time.perf_counter()
     child = subprocess.Popen([PROGRAM, *map(str, arguments)], stdout=subprocess.DEVNULL, env=os.environ | environment)
-    peak = 0.0
-    while child.poll() is None:
-        peak = max(peak, megabytes(child.pid, "VmHWM"))
-        time.sleep(0.01)
+    peak = peak_megabytes(child)
     if child.returncode:
         sys.exit(f"leafturn {arguments[0]} failed.")
     return time.perf_counter() - started, peak

@@ -1,7 +1,12 @@
 """Taking and printing the figures that the manual holds."""
 
+import math
+import subprocess
+import time
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+
+POLL_SECONDS = 0.01
 
 
 def table(heading: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -20,3 +25,15 @@ def megabytes(process: int, measure: str = "VmRSS") -> float:
             _, kilobytes, _ = line.split()
             return int(kilobytes) / 1024
     return 0.0
+
+
+def peak_megabytes(child: subprocess.Popen, patience: float = math.inf) -> float:
+    """Wait for it to end, or kill it after `patience` seconds."""
+    deadline = time.perf_counter() + patience
+    peak = 0.0
+    while child.poll() is None:
+        peak = max(peak, megabytes(child.pid, "VmHWM"))
+        time.sleep(POLL_SECONDS)
+        if time.perf_counter() > deadline:
+            child.kill()
+    return peak

@@ -4,7 +4,6 @@ Every sitting is seeded. One in two is kept out of the fit, and only measured.
 """
 
 import argparse
-import pickle
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -12,7 +11,8 @@ import numpy as np
 
 from leafturn.follower.dtw.costs import Costs
 
-from .follower.sittings import OTHER_MUSIC, ROUND, Sitting, figures, read_pieces, sitting
+from ..common.keeping import pickled
+from .follower.sittings import OTHER_MUSIC, ROUND, Sitting, chosen_pieces, figures, sitting
 
 PIECES = 40
 SECONDS = 100  # of a sitting
@@ -20,8 +20,8 @@ AT_A_KEYBOARD = 10 * ROUND + 12 * OTHER_MUSIC
 IN_A_ROOM = 6 * ROUND
 LEAST_GAIN = 0.03  # a price stays where it is for less, which keeps it from fitting noise
 
-# The prices that are fitted, and the step of each. `leap` is not: it is what keeps a concert undisturbed, and real
-# performances stray from the page in more ways than these do.
+# The prices that are fitted, and the step of each. `leap` is not fitted: it is what keeps a concert undisturbed,
+# and real performances stray from the page in more ways than these do.
 FOR_ANY_PLAYING = {
     "leap_misfit": 1.0,
     "habit_bonus": 1.0,
@@ -74,10 +74,11 @@ def descend(sittings: Sequence[Sitting], costs: Costs, steps: dict[str, float]) 
 
 
 def simulated(options: argparse.Namespace, name: str, kinds: Sequence[str], sounds: Path | None) -> list[Sitting]:
-    if not (kept := options.work / f"{name}.pickle").exists():
-        pieces = read_pieces(options.scores, PIECES, options.work)
-        kept.write_bytes(pickle.dumps([sitting(pieces, kind, n, SECONDS, sounds) for n, kind in enumerate(kinds)]))
-    return pickle.loads(kept.read_bytes())
+    def sittings() -> list[Sitting]:
+        pieces = pickled(options.work / "pieces.pickle", lambda: chosen_pieces(options.scores, PIECES))
+        return [sitting(pieces, kind, number, SECONDS, sounds) for number, kind in enumerate(kinds)]
+
+    return pickled(options.work / f"{name}.pickle", sittings)
 
 
 def main() -> None:
@@ -87,7 +88,6 @@ def main() -> None:
     parser.add_argument("--sounds", type=Path, required=True, help="the work folder of train_transcriber")
     parser.add_argument("--sweeps", type=int, default=2)
     options = parser.parse_args()
-    options.work.mkdir(parents=True, exist_ok=True)
     keyboard = simulated(options, "keyboard", AT_A_KEYBOARD, None)
     microphone = simulated(options, "microphone", IN_A_ROOM, options.sounds)
 

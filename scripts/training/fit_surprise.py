@@ -12,8 +12,8 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from leafturn import Note
-from leafturn.follower.search.cells import LOWEST_KEY
 from leafturn.follower.search.surprise import Past, Traits
+from leafturn.models.performance import LOWEST_KEY
 from leafturn.offline.notes.score import ScoreNotes
 
 from ..common.pieces import read_pieces

@@ -13,10 +13,13 @@ from torch import Tensor
 from torch.utils.data import DataLoader, Dataset
 
 from leafturn.models.weights import Stored
+from leafturn.offline.files.writing import replacing
 
 from .optimiser import optimisers
 
-REPORT_EVERY = 250
+REPORT_EVERY = 250  # steps, after which a checkpoint is saved too
+WARM_UP = 60  # steps
+LONGEST_GRADIENT = 5
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 WORKERS = max((os.cpu_count() or 1) - 1, 1)
 
@@ -38,6 +41,11 @@ def one_thread_each(_: object = None) -> None:
     threadpool_limits(1)
 
 
+def share_of_rate(step: int, steps: int) -> float:
+    """The learning rate rises, stays for the first third, and then falls evenly to a hundredth."""
+    return min((step + 1) / WARM_UP, 1, 0.01 + 1.5 * (1 - step / steps))
+
+
 def train(
     network: Stored,
     draw: Draw,
@@ -56,6 +64,7 @@ def train(
     network.to(DEVICE, memory_format=torch.channels_last).train()
     layers = [layer for layer in network.modules() if isinstance(layer, torch.nn.Conv2d | torch.nn.Linear)]
     steppers = optimisers([layer.weight for layer in layers[1:-1]], network, rate, precision)
+    checkpoint.parent.mkdir(parents=True, exist_ok=True)
     first = 0
     if checkpoint.exists():
         first, *states = torch.load(checkpoint, DEVICE, weights_only=True)
@@ -76,14 +85,14 @@ def train(
         parts = losses(network, {name: part.to(DEVICE, non_blocking=True).float() for name, part in batch.items()})
         network.zero_grad()
         parts.sum().backward()
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 5)
+        torch.nn.utils.clip_grad_norm_(network.parameters(), LONGEST_GRADIENT)
         for stepper in steppers:
-            share = min((step + 1) / 60, 1, 0.01 + 1.5 * (1 - step / steps))
-            stepper.param_groups[0]["lr"] = stepper.defaults["lr"] * share
+            stepper.param_groups[0]["lr"] = stepper.defaults["lr"] * share_of_rate(step, steps)
             stepper.step()
         history.append(parts.detach())
         if (step + 1) % REPORT_EVERY == 0 or step + 1 == steps:
             means, history = torch.stack(history).mean(0).cpu().numpy().round(3), []
             print(f"step {step + 1}, {time.monotonic() - started:.0f} s, losses {means}", flush=True)
-            torch.save([step + 1, *(holder.state_dict() for holder in (network, *steppers))], checkpoint)
-            network.save(checkpoint.with_suffix(".npz"))
+            network.save(checkpoint.with_suffix(".npz"))  # first, as no step follows the last checkpoint
+            with replacing(checkpoint) as partial:
+                torch.save([step + 1, *(holder.state_dict() for holder in (network, *steppers))], partial)

@@ -3,6 +3,9 @@
 import torch
 from torch import Tensor, nn
 
+MOMENTUM = 0.92
+WEIGHT_DECAY = 0.02
+
 
 class Muon(torch.optim.Optimizer):
     """Momentum with each update made orthogonal (Jordan et al. 2024), which small nets learn much faster from."""
@@ -18,8 +21,8 @@ class Muon(torch.optim.Optimizer):
                 if weight.grad is None:  # it is frozen
                     continue
                 momentum = self.state[weight].setdefault("momentum", torch.zeros_like(weight))
-                momentum.lerp_(weight.grad, 0.08)
-                update = orthogonalised(weight.grad.lerp(momentum, 0.92).flatten(1).to(self.precision))
+                momentum.lerp_(weight.grad, 1 - MOMENTUM)
+                update = orthogonalised(weight.grad.lerp(momentum, MOMENTUM).flatten(1).to(self.precision))
                 weight.mul_(1 - group["lr"] * group["weight_decay"])
                 weight.add_(update.view(weight.shape), alpha=-group["lr"])
 
@@ -38,4 +41,4 @@ def optimisers(
 ) -> list[torch.optim.Optimizer]:
     """Muon for the `hidden` weights and Adam for the rest."""
     rest = [weight for weight in network.parameters() if all(weight is not other for other in hidden)]
-    return [Muon(hidden, rate, 0.02, precision), torch.optim.Adam(rest, rate / 3, (0.9, 0.99))]
+    return [Muon(hidden, rate, WEIGHT_DECAY, precision), torch.optim.Adam(rest, rate / 3, (0.9, 0.99))]

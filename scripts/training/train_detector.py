@@ -24,7 +24,7 @@ from .detector.wear import ENGRAVED_WEAR, MUSESCORE_WEAR, SCANNED_WEAR, SONG_WEA
 from .loop import WORKERS, one_thread_each
 
 SEED = 1
-HELD_OUT = 12  # one score or invented page in this many is kept for measuring
+HELD_OUT = 12  # one score or invented page in this many is for measuring: one in four of the scores that are engraved
 SCORE_STEP = 3  # every third score is engraved
 INVENTED_PAGES = 4 * HELD_OUT
 SONG_PAGES = 228

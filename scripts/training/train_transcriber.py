@@ -44,7 +44,10 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--steps", **each_stage, default=(1200, 2000, 5000))
     parser.add_argument("--rounds", type=int, default=9, help="the last, unless the arbiter levels off before")
     parser.add_argument("--after", type=int, default=0, help="the round that START's arbiter.npz is from, to go on")
-    return parser.parse_args()
+    options = parser.parse_args()
+    if options.after and options.rounds <= options.after:
+        parser.error(f"--rounds must be more than {options.after}, or there is no round to train.")
+    return options
 
 
 def fit_stages(options: argparse.Namespace, recordings: list[Clip]) -> tuple[Verifier, list[Appeals]]:

@@ -5,13 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from leafturn.models.performance import Note, Performance
+from leafturn.models.performance import HIGHEST_KEY, LOWEST_KEY, Note, Performance
 from leafturn.models.sheet import Hand, Sheet
 from leafturn.offline.notes.score import ScoreNotes
 
 FIRST_NOTE = 1.5  # seconds
-LOWEST_KEY = 21
-HIGHEST_KEY = 108
 TRILL_SECONDS = 0.08
 MISREAD_HEADS = 0.015
 MISREAD_BARS = 0.03  # in which one staff is read badly

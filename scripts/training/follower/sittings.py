@@ -1,20 +1,21 @@
 """The sittings that costs are fitted on, and how well the follower does in them."""
 
-import pickle
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from scipy.io import wavfile
 
-from leafturn import Follower, LeafturnError, Performance, Sheet, read_performance
+from leafturn import Follower, Performance, Sheet, read_performance
 from leafturn.follower.dtw.costs import Costs
 from leafturn.models.transcriber.spectra import RATE
-from leafturn.offline.notes.score import ScoreNotes, read_score_notes
+from leafturn.offline.notes.score import ScoreNotes
 
+from ...common.pieces import engraved
 from ..transcriber.clips import record
 from .practice import FIRST_NOTE, PLAYERS, Playing, as_scanned, practise, scales
 
@@ -36,22 +37,11 @@ class Sitting(NamedTuple):
     first_printing: np.ndarray  # for each bar. Where nothing can tell two apart, luck must not steer the fit
 
 
-def read_pieces(scores: Path, count: int, work: Path) -> list[ScoreNotes]:
-    if not (kept := work / "pieces.pickle").exists():
-        paths = sorted(scores.rglob("*.krn"))
-        np.random.default_rng(0).shuffle(paths)
-        kept.write_bytes(pickle.dumps([piece for piece, _ in zip(_usable(paths), range(count))]))
-    return pickle.loads(kept.read_bytes())
-
-
-def _usable(paths: Sequence[Path]) -> Iterator[ScoreNotes]:
-    for path in paths:
-        try:
-            piece = read_score_notes(path)
-        except LeafturnError:
-            continue
-        if len(piece.sheet.columns) in COLUMNS:
-            yield piece
+def chosen_pieces(scores: Path, count: int) -> list[ScoreNotes]:
+    """So many of a usual length, at random. The others are not engraved."""
+    paths = sorted(scores.rglob("*.krn"))
+    np.random.default_rng(0).shuffle(paths)
+    return list(islice((piece for piece in engraved(paths) if len(piece.sheet.columns) in COLUMNS), count))
 
 
 def sitting(pieces: Sequence[ScoreNotes], kind: str, number: int, seconds: float, sounds: Path | None) -> Sitting:

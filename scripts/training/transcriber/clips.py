@@ -17,6 +17,7 @@ NOBODY_PLAYS = 0.07  # share of the clips
 LAST_ECHO = 2.0  # seconds that a recording goes on after its last note
 RECORDED_RMS = 0.03
 DOUBT_SECONDS = 0.08  # on either side of an unsure note
+IN_TUNE = 0  # cents
 NO_NOTES = np.zeros((0, 4))
 NO_DOUBTS = np.zeros((0, 2))
 
@@ -61,7 +62,7 @@ def at_home(piano: np.ndarray, material: Material, rng: np.random.Generator) -> 
     return (sound + hiss(length, rng) * decibels(rng, -40, -25)) * RECORDED_RMS
 
 
-def record(notes: np.ndarray, work: Path, rng: np.random.Generator, cents: float = 0) -> np.ndarray:
+def record(notes: np.ndarray, work: Path, rng: np.random.Generator) -> np.ndarray:
     """A whole performance at home, on a piano, in a room and with a voice that were all kept out of training.
 
     `notes` has rows of start, end (with the pedal), pitch and MIDI velocity. The samples start at time 0.
@@ -70,4 +71,4 @@ def record(notes: np.ndarray, work: Path, rng: np.random.Generator, cents: float
     notes = np.array(notes, float)
     notes[:, VELOCITY] /= 127
     length = int((notes[:, END].max() + LAST_ECHO) * RATE)
-    return at_home(on_a_piano(playable(notes), length, cents, material, rng), material, rng)
+    return at_home(on_a_piano(playable(notes), length, IN_TUNE, material, rng), material, rng)

@@ -9,9 +9,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from leafturn.models.performance import LOWEST_KEY
 from leafturn.models.transcriber.network import Proposer
 from leafturn.models.transcriber.proposer import ONSET, SOUNDING, VELOCITY, frame_time
-from leafturn.models.transcriber.spectra import FRAME_SECONDS, KEYS, LOWEST_KEY
+from leafturn.models.transcriber.spectra import FRAME_SECONDS, KEYS
 
 from ..loop import train
 from .clips import DOUBT_SECONDS, Clip

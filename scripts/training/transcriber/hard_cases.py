@@ -7,6 +7,7 @@ import numpy as np
 
 from leafturn.models.transcriber.spectra import RATE
 
+from ...common.keeping import keep_archive
 from .clips import NO_NOTES, Clip, on_a_piano, residual_cents
 from .figuration import draw_hard_notes
 from .material import KEPT_OUT_PIANO, Material, load_material, pianos_in
@@ -40,9 +41,10 @@ def hard_material(work: Path, more_pianos: Path, versilian: Path, seed: int) -> 
     folders = [path for path in sorted((work / "pianos").iterdir()) if path.name != KEPT_OUT_PIANO]
     recorded = {path.name.split("-")[1]: load_piano(path) for path in folders if path.match("recorded-*")}
     make_more_pianos(more_pianos, recorded, versilian, seed)
-    if not (work / "more-noises.npz").exists():
-        rng = np.random.default_rng(seed)
-        np.savez(work / "more-noises.npz", *(household_noise(sound_font, rng) for sound_font in SOUND_FONTS))
+    rng = np.random.default_rng(seed)
+    keep_archive(
+        work / "more-noises.npz", lambda: {Path(font).stem: household_noise(font, rng) for font in SOUND_FONTS}
+    )
     material = load_material(work, kept_out=False)
     pianos, shares = pianos_in([*sorted(more_pianos.iterdir()), *folders])
     noises = [*material.noises, *np.load(work / "more-noises.npz").values()]

@@ -11,6 +11,7 @@ import numpy as np
 
 from leafturn.offline.performances.sound import read_sound
 
+from ...common.keeping import keep_archive
 from . import voices
 from .pianos import Piano, load_piano, make_pianos
 
@@ -18,12 +19,8 @@ KEPT_OUT_PIANO = "recorded-headroom"
 KEPT_OUT_ROOMS = ("hotel_room", "paul_s_place", "unknown_house", "old_audio_engineering_club")
 KEPT_OUT_SCORES = slice(121, None, 4)  # beyond the 120 that the starting weights were trained on
 KEPT_OUT_NOISE = 0.25  # the end of each recording
-PIANO_SHARES = {
-    "recorded": 9.0,
-    "revoiced": 1.8,
-    "font": 2.2,
-    "modelled": 0.8,
-}  # how often one piano of each kind is played
+# How often one piano of each kind is played.
+PIANO_SHARES = {"recorded": 9.0, "revoiced": 1.8, "font": 2.2, "modelled": 0.8}
 FEWEST_NOTES = 50  # of a score
 
 
@@ -59,17 +56,16 @@ def prepare(work: Path, training: Path, scores: Path, salamander: Path, seed: in
     """Decode and render whatever `work` lacks. `training` has the folders pianos, rooms and noises."""
 
     def keep(name: str, folder: Path, pattern: str, read: Callable[[Path], np.ndarray]) -> None:
-        if not (work / name).exists():
-            np.savez(work / name, **{path.stem: read(path) for path in sorted(folder.rglob(pattern))})
+        keep_archive(work / name, lambda: {path.stem: read(path) for path in sorted(folder.rglob(pattern))})
+
+    def talk() -> dict[str, np.ndarray]:
+        return {"trained_on": voices.training_talk(seed), "kept_out": voices.piper_talk(voices.KEPT_OUT, seed)}
 
     make_pianos(work / "pianos", training / "pianos", salamander, seed)
     keep("scores.npz", scores, "*.krn", score_notes)
     keep("rooms.npz", training / "rooms", "*.flac", impulse_response)
     keep("noises.npz", training / "noises", "*.ogg", read_sound)
-    if not (work / "talk.npz").exists():
-        np.savez(
-            work / "talk.npz", trained_on=voices.training_talk(seed), kept_out=voices.piper_talk(voices.KEPT_OUT, seed)
-        )
+    keep_archive(work / "talk.npz", talk)
 
 
 def pianos_in(folders: list[Path]) -> tuple[list[Piano], np.ndarray]:

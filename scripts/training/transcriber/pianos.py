@@ -11,8 +11,11 @@ import mido
 import numpy as np
 from scipy import fft, signal
 
-from leafturn.models.transcriber.spectra import KEYS, LOWEST_KEY, RATE
+from leafturn.models.performance import LOWEST_KEY
+from leafturn.models.transcriber.spectra import KEYS, RATE
 from leafturn.offline.performances.sound import read_sound
+
+from ...common.keeping import keep_arrays, mapped_arrays
 
 SECONDS = 4
 LENGTH = SECONDS * RATE
@@ -42,12 +45,12 @@ class Piano(NamedTuple):
     sounds: np.ndarray  # (samples, OVERSAMPLING * LENGTH), each from its attack on and at one loudness
 
 
-def render_midi(midi: Path, sound_font: str, rate: int = RATE) -> np.ndarray:
+def render_midi(midi: Path, sound_font: str) -> np.ndarray:
     with tempfile.TemporaryDirectory() as folder:
         wave = Path(folder, "out.wav")
         command = ["fluidsynth", "-qni", "-R0", "-C0", "-O", "float", "-F", wave, "-r", "32000", sound_font, midi]
         subprocess.run(command, check=True, capture_output=True)
-        return read_sound(wave, rate)
+        return read_sound(wave)
 
 
 def struck_alone(
@@ -147,36 +150,35 @@ def stored(sound: np.ndarray) -> np.ndarray:
     return signal.resample_poly(sound, OVERSAMPLING, 1).round().clip(-32767, 32767).astype(np.int16)
 
 
-def save_piano(folder: Path, samples: Iterable[Sample]) -> None:
-    if (folder / "sounds.npy").exists():
-        return
-    folder.mkdir(parents=True, exist_ok=True)
-    columns = zip(*((key, touch, stored(sound)) for key, touch, sound in samples))
-    for field, column in zip(Piano._fields, columns):
-        np.save(folder / field, np.array(column))
+def keep_piano(folder: Path, samples: Iterable[Sample]) -> Piano:
+    """The samples are made only if `folder` lacks them."""
+
+    def columns() -> Iterable[np.ndarray]:
+        return map(np.array, zip(*((key, touch, stored(sound)) for key, touch, sound in samples)))
+
+    return Piano(*keep_arrays(folder, Piano._fields, columns))
 
 
 def load_piano(folder: Path) -> Piano:
-    return Piano(*(np.asarray(np.load(folder / f"{field}.npy", mmap_mode="r")) for field in Piano._fields))
+    return Piano(*mapped_arrays(folder, Piano._fields))
 
 
 def make_pianos(folder: Path, single_notes: Path, salamander: Path, seed: int) -> None:
     """Each piano's name begins with its kind."""
-    save_piano(folder / "recorded-salamander", from_named_notes(salamander))
+    keep_piano(folder / "recorded-salamander", from_named_notes(salamander))
     for source in sorted(single_notes.iterdir()):
-        save_piano(folder / f"recorded-{source.name}", from_single_notes(source))
+        keep_piano(folder / f"recorded-{source.name}", from_single_notes(source))
     for sound_font, programs in SOUND_FONTS.items():
         for program in programs:
-            save_piano(folder / f"font-{Path(sound_font).stem}-{program}", from_sound_font(sound_font, program))
+            keep_piano(folder / f"font-{Path(sound_font).stem}-{program}", from_sound_font(sound_font, program))
     for number in range(MODELLED):
-        save_piano(folder / f"modelled-{number}", modelled(np.random.default_rng([seed, number])))
+        keep_piano(folder / f"modelled-{number}", modelled(np.random.default_rng([seed, number])))
 
 
 def make_more_pianos(folder: Path, recorded: dict[str, Piano], versilian: Path, seed: int) -> None:
     """Versilian's piano, and revoicings of that and the `recorded` ones."""
-    save_piano(folder / "recorded-versilian", from_named_notes(versilian))
-    originals = recorded | {"versilian": load_piano(folder / "recorded-versilian")}
+    originals = recorded | {"versilian": keep_piano(folder / "recorded-versilian", from_named_notes(versilian))}
     for index, (name, piano) in enumerate(originals.items()):
         for number in range(REVOICINGS):
             rng = np.random.default_rng([seed, index, number])
-            save_piano(folder / f"revoiced-{name}-{number}", revoiced(piano, rng))
+            keep_piano(folder / f"revoiced-{name}-{number}", revoiced(piano, rng))

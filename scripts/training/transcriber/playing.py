@@ -5,7 +5,8 @@ Notes are rows of start and end in seconds, pitch, and velocity from 0 to 1. An 
 
 import numpy as np
 
-from leafturn.models.transcriber.spectra import KEYS, LOWEST_KEY
+from leafturn.models.performance import LOWEST_KEY
+from leafturn.models.transcriber.spectra import KEYS
 
 START, END, PITCH, VELOCITY = range(4)
 BEFORE = 3.0  # seconds: earlier notes are played too, so that their tails are heard

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from leafturn.models.performance import Note
+from leafturn.models.performance import LOWEST_KEY, Note
 from leafturn.models.transcriber.candidates import find_peaks, peak_times
 from leafturn.models.transcriber.layers import Weights
 from leafturn.models.transcriber.proposer import ONSET, propose
-from leafturn.models.transcriber.spectra import HOP, LOWEST_KEY, Analyser
+from leafturn.models.transcriber.spectra import HOP, Analyser
 
 from .clips import DOUBT_SECONDS, Clip
 from .playing import PITCH, START

@@ -1,18 +1,21 @@
 """Real recordings as training sound, labelled by aligning a transcriber's notes to their score."""
 
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import soxr
 
-from leafturn.models.performance import Note
+from leafturn.models.performance import LOWEST_KEY, Note
+from leafturn.models.sheet import CONFIDENT
 from leafturn.models.transcriber.layers import load_weights
-from leafturn.models.transcriber.spectra import KEYS, LOWEST_KEY, RATE
+from leafturn.models.transcriber.spectra import KEYS, RATE
 from leafturn.offline import Sheet, read_sheet
 from leafturn.offline.alignment.backtrace import back_trace
 from leafturn.offline.performances.sound import read_sound
 
+from ...common.keeping import keep_archive
 from .clips import Clip, residual_cents
 from .material import Material
 from .noises import normalised
@@ -24,6 +27,10 @@ KEPT_OUT = slice(2, None, 6)  # of the recordings
 LEAST_CHANCE = 0.2  # of a note that is aligned
 ORNAMENT_REACH = 14  # columns for which a trill may go on
 SURE = 0.75  # a note that is heard this clearly is not called false just because the score lacks it
+UNSURE_PATH = 0.3  # the alignment's confidence below which no note is called false
+ORNAMENT_SEMITONES = 2  # from its head
+LATE_NOTES = 3  # after a column's own, among which one of its heads may still be heard
+MOST_SKIPPED = 4  # columns that may have been played unheard; a longer way is a jump
 MOST_SHIFT = 5  # semitones
 
 
@@ -44,19 +51,27 @@ def label(sheet: Sheet, heard: list[Note]) -> Labels:
     for first, end in zip(starts, [*starts[1:], len(heard)]):
         column = path.columns[first]
         rows = np.arange(first, end)
-        printed = heads[(heads["column"] == column) & (heads["tied"] < 0.5)]
+        printed = heads[(heads["column"] == column) & (heads["tied"] < CONFIDENT)]
         nearby = heads[(heads["column"] > column - ORNAMENT_REACH) & (heads["column"] <= column + 1)]
         ornamented = nearby["pitch"][(nearby["ornament"] > 0) | (nearby["small"] > 0)]
-        for pitch in np.setdiff1d(printed["pitch"], pitches[first : end + 3]):
-            plain = exact[rows].any() and not (np.abs(ornamented - pitch) <= 2).any()
+        for pitch in np.setdiff1d(printed["pitch"], pitches[first : end + LATE_NOTES]):
+            plain = exact[rows].any() and not _may_be_ornament(pitch, ornamented)
             (notes if plain else unsure).append((times[rows[exact[rows].argmax()]], pitch))
         for row in rows[~exact[rows]]:
-            if certainty[row] > SURE or (np.abs(ornamented - pitches[row]) <= 2).any() or path.confidence[row] < 0.3:
+            if (
+                certainty[row] > SURE
+                or _may_be_ornament(pitches[row], ornamented)
+                or path.confidence[row] < UNSURE_PATH
+            ):
                 unsure.append((times[row], pitches[row]))
-        if end < len(heard) and 1 < path.columns[end] - column < 6:
+        if end < len(heard) and 0 < path.columns[end] - column - 1 <= MOST_SKIPPED:
             skipped = heads[(heads["column"] > column) & (heads["column"] < path.columns[end])]
             unsure += [(time, pitch) for time in np.arange(times[first], times[end], 0.1) for pitch in skipped["pitch"]]
     return Labels(np.array(notes), np.array(unsure).reshape(-1, 2))
+
+
+def _may_be_ornament(pitch: float, ornamented: np.ndarray) -> bool:
+    return bool((np.abs(ornamented - pitch) <= ORNAMENT_SEMITONES).any())
 
 
 def onsets_only(onsets: np.ndarray) -> np.ndarray:
@@ -97,14 +112,14 @@ def recorded_clip(recordings: list[Clip], material: Material, length: int, rng: 
 
 def label_recordings(folder: Path, proposer: Path, work: Path) -> None:
     """Keep in `work` the recordings that lie beside a score.mxl, labelled with the weights at `proposer`."""
-    (work / "recordings").mkdir(exist_ok=True)
+
+    def labelled(path: Path) -> dict[str, np.ndarray]:
+        sound = read_sound(path)
+        heard = run_proposer(load_weights(proposer), sound).notes(LEAST_CHANCE)
+        return {"sound": sound, **label(read_sheet(folder / "score.mxl"), heard)._asdict()}
+
     for path in sorted(folder.glob("*.opus")):
-        kept = work / "recordings" / f"{path.stem}.npz"
-        if not kept.exists():
-            sound = read_sound(path)
-            heard = run_proposer(load_weights(proposer), sound).notes(LEAST_CHANCE)
-            labels = label(read_sheet(folder / "score.mxl"), heard)
-            np.savez(kept, sound=sound, notes=labels.notes, unsure=labels.unsure)
+        keep_archive(work / "recordings" / f"{path.stem}.npz", partial(labelled, path))
 
 
 def load_recordings(work: Path, kept_out: bool) -> list[Clip]:

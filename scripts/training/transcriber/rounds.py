@@ -16,7 +16,7 @@ from leafturn.models.transcriber.network import Verifier
 from .fit_verifier import calibration_of, fit_verifier
 from .shards import Appeals
 
-SEED = 101  # and a round's number
+SEED = 101  # a round's number is added to it
 ROUND_TAPES = 36
 KEPT_ROUNDS = 3  # whose sound a round learns from, its own among them
 ROUND_STEPS = 2500
@@ -47,7 +47,8 @@ def go_on(
         return work / f"sound-{number:02}"
 
     def newest_sound(number: int) -> list[Appeals]:
-        kept = [each for each in rounds if number - KEPT_ROUNDS < each <= number]
+        """A run that begins at a later round makes the sound of those before it again."""
+        kept = range(1, number + 1)[-KEPT_ROUNDS:]
         sound = heard + [tape for each in kept for tape in new_sound(sound_of(each), each)]
         return sound[-KEPT_ROUNDS * ROUND_TAPES :]
 
@@ -56,7 +57,7 @@ def go_on(
     for number in rounds:
         checkpoint = work / f"{number:02}.pt"
         finished = checkpoint.with_suffix(".finished")
-        sound = [] if finished.exists() else newest_sound(number)
+        sound = [] if finished.exists() else newest_sound(number)  # with none, it only loads the checkpoint
         fit_verifier(arbiter, sound, ROUND_STEPS, RATE, SEED + number, checkpoint, DROPOUT)
         finished.touch()
         shutil.rmtree(sound_of(number + 1 - KEPT_ROUNDS), ignore_errors=True)

@@ -8,14 +8,15 @@ import numpy as np
 import torch
 from scipy.special import expit
 
+from leafturn.models.performance import LOWEST_KEY
 from leafturn.models.transcriber.candidates import find_peaks
 from leafturn.models.transcriber.evidence import Evidence, gather_evidence, in_bytes
 from leafturn.models.transcriber.hindsight import LEAST_VERDICT, Verdicts, gather_hindsight
 from leafturn.models.transcriber.network import Proposer, Verifier
-from leafturn.models.transcriber.spectra import LOWEST_KEY
 
+from ...common.keeping import keep_arrays
 from .proposals import Proposed, judged
-from .tapes import CLIP_FRAMES, Tape, on_disk
+from .tapes import CLIP_FRAMES, Tape
 
 FRAMES_AT_ONCE = 96  # whose work still fits in a processor's cache
 CANDIDATES_AT_ONCE = 128
@@ -54,7 +55,7 @@ class Appeals(Shard):
 
 @torch.no_grad()
 def _candidates_in(tape: Tape, clip: int, proposer: Proposer) -> tuple[np.ndarray, ...]:
-    """A Shard's fields, but for the first."""
+    """A Shard's fields after `fine`, for one clip."""
     memory = {}
     parts = torch.from_numpy(tape.spectra(clip))[None].bfloat16().split(FRAMES_AT_ONCE, 1)
     proposals = torch.cat([proposer(part, memory)[0] for part in parts]).float().numpy()
@@ -67,7 +68,7 @@ def _shard(folder: Path, tape: Tape, proposer: Proposer) -> Shard:
     def propose() -> Iterable[np.ndarray]:
         return map(np.concatenate, zip(*(_candidates_in(tape, clip, proposer) for clip in range(len(tape.fine)))))
 
-    return Shard(tape.fine.reshape(-1, *tape.fine.shape[2:]), *on_disk(folder, Shard._fields[1:], propose))
+    return Shard(tape.fine.reshape(-1, *tape.fine.shape[2:]), *keep_arrays(folder, Shard._fields[1:], propose))
 
 
 def make_shards(folder: Path, tapes: Sequence[Tape], proposer: Proposer) -> list[Shard]:
@@ -83,7 +84,7 @@ def logits_of(network: Verifier, shard: Shard) -> np.ndarray:
 
 
 def _appeals(folder: Path, shard: Shard, verifier: Verifier) -> Appeals:
-    (verdicts,) = on_disk(folder, ["verdicts"], lambda: [expit(logits_of(verifier, shard))])
+    (verdicts,) = keep_arrays(folder, ["verdicts"], lambda: [expit(logits_of(verifier, shard))])
     columns = (shard.frames, shard.keys, verdicts, shard.real, shard.known)
     return Appeals(shard.fine, shard.proposals, *(column[verdicts >= LEAST_VERDICT] for column in columns))
 

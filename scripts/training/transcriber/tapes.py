@@ -8,6 +8,7 @@ import numpy as np
 
 from leafturn.models.transcriber.spectra import HOP, Analyser
 
+from ...common.keeping import keep_arrays
 from .clips import Clip
 
 CLIP_FRAMES = 768  # about twice what the transcriber remembers
@@ -33,16 +34,6 @@ class Tape(NamedTuple):
         return self.coarse[clip, frames] * np.float32(1 / COARSE_STEPS)
 
 
-def on_disk(folder: Path, names: Iterable[str], make: Callable[[], Iterable[np.ndarray]]) -> list[np.ndarray]:
-    """Arrays that are made unless they are there, and mapped into memory."""
-    paths = [folder / f"{name}.npy" for name in names]
-    if not paths[-1].exists():
-        folder.mkdir(parents=True, exist_ok=True)
-        for path, array in zip(paths, make()):
-            np.save(path, array)
-    return [np.asarray(np.load(path, mmap_mode="r")) for path in paths]
-
-
 def taped(clip: Clip, number: int) -> Tape:
     analyser = Analyser()
     parts = [analyser.feed(samples) for samples in clip.sound.reshape(-1, AT_ONCE * HOP)]
@@ -57,4 +48,4 @@ def make_tape(folder: Path, draw_clip: DrawClip, seed: int, number: int) -> Tape
         clips = [taped(draw_clip(CLIP_FRAMES * HOP, rng), clip) for clip in range(CLIPS_ON_A_TAPE)]
         return map(np.concatenate, zip(*clips))
 
-    return Tape(*on_disk(folder / f"{number:04}", Tape._fields, record))
+    return Tape(*keep_arrays(folder / f"{number:04}", Tape._fields, record))

@@ -12,7 +12,7 @@ from leafturn.models.transcriber.spectra import RATE
 from leafturn.models.transcriber.stream import StreamingTranscriber
 
 from ...common.report import table
-from .clips import NO_NOTES, Clip, at_home, on_a_piano
+from .clips import IN_TUNE, NO_NOTES, Clip, at_home, on_a_piano
 from .material import Material, load_material
 from .playing import START, draw_notes
 from .proposals import judged
@@ -37,11 +37,11 @@ class Outcome(NamedTuple):
         return right / max(kept.sum(), 1), right / max(self.played, 1), 2 * right / max(kept.sum() + self.played, 1)
 
 
-def dry_clips(material: Material, rng: np.random.Generator, cents: float = 0) -> Iterator[Clip]:
+def dry_clips(material: Material, rng: np.random.Generator) -> Iterator[Clip]:
     for _ in range(CLIPS):
         notes = draw_notes(material.scores, LENGTH / RATE - 0.5, rng)
         notes = notes[notes[:, START] > QUIET_START]
-        yield Clip(on_a_piano(notes, LENGTH, cents, material, rng), notes)
+        yield Clip(on_a_piano(notes, LENGTH, IN_TUNE, material, rng), notes)
 
 
 def kept_out_clips(work: Path) -> dict[str, list[Clip]]:
@@ -50,7 +50,9 @@ def kept_out_clips(work: Path) -> dict[str, list[Clip]]:
     rng = np.random.default_rng(SEED)
     dry = list(dry_clips(material, rng))
     recordings = load_recordings(work, kept_out=True)
-    real = [transposed_stretch(recordings[index % len(recordings)], LENGTH, 0, rng) for index in range(CLIPS // 2)]
+    real = [
+        transposed_stretch(recordings[index % len(recordings)], LENGTH, IN_TUNE, rng) for index in range(CLIPS // 2)
+    ]
     silence = np.zeros(LENGTH)
     return {
         "No room": [clip._replace(sound=clip.sound / 30) for clip in dry],
