@@ -68,8 +68,17 @@ def write_score(path, pages, *, edition=0, quality=90, margin=0, pieces=(), **st
         table = pieces_at([column for _, column in pieces] or [0])
         table["title"] = [title for title, _ in pieces] or ""
         sheet.bars["piece"] = table["column"].searchsorted(sheet.bars["column"], "right") - 1
-        _SHEETS[content_key([path])] = replace(sheet, leaves=Sheet.unread([0.7] * len(pages)).leaves, pieces=table)
+        give_sheet(path, replace(sheet, leaves=Sheet.unread([0.7] * len(pages)).leaves, pieces=table))
     return path
+
+
+def give_sheet(path, sheet):
+    """The file, as it is now, reads as this."""
+    _SHEETS[content_key([Path(path)])] = sheet
+
+
+def sheet_in(path):
+    return _SHEETS[content_key([Path(path)])]
 
 
 def read(document):

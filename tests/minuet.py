@@ -75,12 +75,9 @@ def time_of(bar, eighth=0):
     return 1 + 0.25 * (EIGHTHS * bar + eighth)
 
 
-def played_through(late=0.0):
-    """With the repeat. The left hand is `late` by so many seconds."""
+def played_through():
+    """With the repeat."""
     repeated = [note for note in NOTES if (note.bar, note.eighth) < (LAST_REPEATED, EIGHTHS - 1)]
     order = [(note, 1, 0) for note in repeated]
     order += [(note, 1 + (note in repeated), LAST_REPEATED) for note in NOTES]
-    return [
-        Played(note, turn, Note(time_of(note.bar + bars, note.eighth) + late * (note.staff - 1), note.pitch))
-        for note, turn, bars in order
-    ]
+    return [Played(note, turn, Note(time_of(note.bar + bars, note.eighth), note.pitch)) for note, turn, bars in order]

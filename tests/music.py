@@ -7,7 +7,7 @@ import av
 import numpy as np
 
 from leafturn.models.notation import BASS, TREBLE, position_of
-from leafturn.models.sheet import BAR, COLUMN, HEAD, JUMP, STRIP, pieces_at
+from leafturn.models.sheet import BAR, COLUMN, HEAD, JUMP, STAFF_LINE, STRIP, pieces_at
 from leafturn.offline import Note, Performance, Sheet
 from leafturn.offline.exports.midi import write_notes
 
@@ -56,6 +56,14 @@ def sheet_of(chords, jumps=(), pieces=(0,)):
         jumps=np.array([(*jump, 1.0) for jump in jumps], JUMP),
         pieces=pieces_at(pieces),
     )
+
+
+def lead_sheet(tune):
+    """The same, with one staff to a line."""
+    sheet = sheet_of(tune)
+    staves = np.zeros(len(sheet.strips), STAFF_LINE)
+    staves["strip"] = np.arange(len(staves))
+    return replace(sheet, staves=staves)
 
 
 def play(chords, columns, start=0.0, beat=0.3):
@@ -119,7 +127,8 @@ def notes(text, duration=4):
 
 def bar(*layers, more="", **attributes):
     staves = "".join(f'<staff n="{n}"><layer n="1">{layer}</layer></staff>' for n, layer in enumerate(layers, 1))
-    return f"<measure {' '.join(f'{k}={chr(34)}{v}{chr(34)}' for k, v in attributes.items())}>{staves}{more}</measure>"
+    stated = " ".join(f'{name}="{value}"' for name, value in attributes.items())
+    return f"<measure {stated}>{staves}{more}</measure>"
 
 
 def some_bar(seed, staves=2, **options):

@@ -3,16 +3,14 @@
 import shutil
 from pathlib import Path
 
-import books
 import pytest
-from books import BLANK, COVER, Reader, write_score
+from books import BLANK, COVER, Reader, give_sheet, sheet_in, write_score
 from music import PER_PAGE
 from PIL import Image
 from pypdf import PdfWriter
 from pypdf.annotations import Rectangle
 
 from leafturn import open_document, read_sheet
-from leafturn.offline.scores.cache import content_key
 from leafturn.ui.controller import commands
 from leafturn.ui.controller.host import Reading
 from leafturn.ui.controller.session import QUIET_SECONDS
@@ -61,11 +59,11 @@ def nothing(title):
 
 
 def annotate(source, target):
-    sheet = books._SHEETS[content_key([Path(source)])]
+    sheet = sheet_in(source)
     writer = PdfWriter(clone_from=source)
     writer.add_annotation(1, Rectangle((100, 100, 400, 500), interior_color="ff0000"))
     writer.write(target)
-    books._SHEETS[content_key([Path(target)])] = sheet
+    give_sheet(target, sheet)
     return target
 
 
@@ -85,7 +83,8 @@ def test_marks_follow_their_pages(reader, pages, bookmark, loop, left_at):
     mark(reader)
     assert kept(reader, write_score("sonata.pdf", pages, quality=70)) == everything(bookmark, loop)
     assert (reader.score.place().page, reader.titles()) == (left_at, ["Mine"])
-    assert reader.score.loop == range(pages.index(2) * PER_PAGE + 4, pages.index(2) * PER_PAGE + 12) or COVER in pages
+    first = [page for page in pages if page not in (COVER, BLANK)].index(2) * PER_PAGE
+    assert reader.score.loop == range(first + 4, first + 12)
 
 
 def test_renamed_and_annotated(reader):
@@ -212,7 +211,7 @@ def test_a_bookmark_outlasts_a_change_of_a_file_that_was_never_read(reader, left
 def test_marks_stay_with_their_pages_when_a_better_reader_finds_other_notes(reader, monkeypatch):
     mark(reader)
     reader.open(write_score("copy.pdf", [COVER, *PAGES]))
-    books._SHEETS[reader.score.key].heads["step"] += 1
+    sheet_in("copy.pdf").heads["step"] += 1
     monkeypatch.setattr("leafturn.ui.library.upkeep.study.sheet_version", lambda _: "a later one")
     assert kept(reader, "copy.pdf") == everything(3, 2)
 

@@ -6,13 +6,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from music import PER_PAGE, invented_chords, performance_of, play, sheet_of
+from music import PER_PAGE, invented_chords, lead_sheet, performance_of, play, sheet_of
 
 from leafturn import Note
 from leafturn.follower.search.cells import cells_of
 from leafturn.follower.search.index import Index
 from leafturn.follower.search.search import LibrarySearch
-from leafturn.models.sheet import STAFF_LINE
 from leafturn.offline.finding.takes import passages_in
 
 MUSIC = {f"piece {seed}": invented_chords(400, seed) for seed in range(12)}
@@ -40,9 +39,9 @@ def first_match(notes, index=INDEX, preferred=(), open_key=None):
     return None, len(notes)
 
 
-def misread(sheet, share, seed=0):
+def misread(sheet, share):
     heads = sheet.heads.copy()
-    heads["pitch"] += np.random.default_rng(seed).random(len(heads)) < share
+    heads["pitch"] += np.random.default_rng(0).random(len(heads)) < share
     return replace(sheet, heads=heads)
 
 
@@ -91,14 +90,11 @@ def test_misread_accidentals_cost_only_a_few_notes():
 
 def test_a_lead_sheets_tune_is_found_over_any_accompaniment():
     tune = [chord[-1:] for chord in invented_chords(200, 50)]
-    sheet = sheet_of(tune)
-    staves = np.zeros(len(sheet.strips), STAFF_LINE)
-    staves["strip"] = np.arange(len(staves))
     rng = random.Random(0)
     notes = notes_of([rng.sample(range(40, 59), 3) + chord for chord in tune], range(60, 90))
-    match, _ = first_match(notes, index_of(song=replace(sheet, staves=staves)))
+    match, _ = first_match(notes, index_of(song=lead_sheet(tune)))
     assert (match.key, match.column) == ("song", 60)
-    assert first_match(notes, index_of(song=sheet))[0] is None  # on two staves, all that is played is printed
+    assert first_match(notes, index_of(song=sheet_of(tune)))[0] is None  # on two staves, all that is played is printed
 
 
 @pytest.mark.parametrize("library", [INDEX, Index({WANTED: cells_of(SHEETS[WANTED])}), Index({})])

@@ -2,17 +2,14 @@
 
 import dataclasses
 import os
-from pathlib import Path
 
-import books
 import numpy as np
 import pytest
-from books import COVER, Reader, chords_on, write_score
+from books import COVER, Reader, chords_on, give_sheet, sheet_in, write_score
 from music import PER_LINE, PER_PAGE
 from pianist import SHAPES
 
 from leafturn.models.sheet import JUMP, JumpKind, Sheet
-from leafturn.offline.scores.cache import content_key
 from leafturn.ui.controller import commands
 from leafturn.ui.controller.commands import Answer, Search, Show, Topic, Turn
 from leafturn.ui.controller.setlist.joining import REFERENCES
@@ -51,17 +48,16 @@ def begin(reader, *titles):
 
 
 def give_air(jumps=(), fines=()):
-    key = content_key([Path("Music/Air.pdf").resolve()])
     tables = {
         "jumps": np.array([(*jump, 1) for jump in jumps], JUMP),
         "fines": np.array([(*fine, 1) for fine in fines], JUMP),
     }
-    books._SHEETS[key] = dataclasses.replace(books._SHEETS[key], **tables)
+    give_sheet("Music/Air.pdf", dataclasses.replace(sheet_in("Music/Air.pdf"), **tables))
 
 
 def in_sight(reader, on, name, column):
     """Whether the line that holds a column of that file is on a screen, whole."""
-    sheet = books._SHEETS[content_key([Path(f"Music/{name}.pdf").resolve()])]
+    sheet = sheet_in(f"Music/{name}.pdf")
     strip = sheet.strips[sheet.columns["strip"][column]]
     for band in reader.view(on):
         document, page = reader.controller.document.sources[band.page]
@@ -133,7 +129,7 @@ def test_the_next_item_comes_at_the_fine_of_a_da_capo(reader):
 @pytest.mark.parametrize("item", ["Duet", "Secondo"])
 def test_either_part_of_a_duet_leads_into_the_next_item(reader, item):
     path = write_score("Music/Duet.pdf", [5, 6], pieces=[("Secondo", 0), ("Primo", PER_PAGE)])
-    bars = books._SHEETS[content_key([path])].bars
+    bars = sheet_in(path).bars
     bars["facing"] = np.repeat([1, -1], len(bars) // 2) * (len(bars) // 2)
     reader.wait(6)
     begin(reader, item, "Chorale")

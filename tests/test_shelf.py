@@ -3,15 +3,13 @@
 from functools import partial
 from pathlib import Path
 
-import books
 import pypdf
 import pytest
-from books import Reader, chords_on, read_into_cache, write_score
+from books import Reader, chords_on, give_sheet, read_into_cache, sheet_in, write_score
 from music import PER_PAGE, play
 from PIL import Image
 
 from leafturn.follower.sources.source import Heard
-from leafturn.offline.scores.cache import content_key
 from leafturn.ui.controller import commands
 from leafturn.ui.controller.commands import Answer, Cancel, Drop, Search, Show, ShowLibrary, Topic
 from leafturn.ui.controller.snapshot import LibrarySnapshot
@@ -79,7 +77,7 @@ def test_the_pieces_of_a_scan_are_found_by_its_outline(reader):
     for title, page in (("First book", 0), ("Aria", 0), ("Sarabande", 1), ("archive002.TIF", 1)):
         writer.add_outline_item(title=title, page_number=page)
     writer.write("Music/Suites.pdf")
-    books._SHEETS[content_key([Path("Music/Suites.pdf").resolve()])] = books._SHEETS[content_key([scan])]
+    give_sheet("Music/Suites.pdf", sheet_in(scan))
     reader.wait(10)
     reader.do(Search("suites ar"))
     assert titles(reader) == ["Aria", "Sarabande"]

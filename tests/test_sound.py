@@ -21,11 +21,12 @@ from leafturn.models.transcriber.verifier import Shape, verify
 from leafturn.offline import Note, read_performance
 
 RATE = 16000
+TOLERANCE = 0.05  # seconds
 
 
-def found_share(heard, played, tolerance=0.05):
+def found_share(heard, played):
     return np.mean(
-        [any(n.pitch == true.pitch and abs(n.time - true.time) < tolerance for n in heard) for true in played]
+        [any(n.pitch == true.pitch and abs(n.time - true.time) < TOLERANCE for n in heard) for true in played]
     )
 
 
@@ -59,7 +60,8 @@ def test_silence_noise_and_a_metronome_move_nothing(demo_sheet, tmp_path):
 
 
 def test_a_faint_onset_alone_does_not_move_the_cursor(demo_sheet):
-    assert Follower(demo_sheet).hear(Note(0, 59, certainty=0.6)).column == 0
+    faint, sure = (Follower(demo_sheet).hear(Note(0, 59, certainty=certainty)) for certainty in (0.6, 1))
+    assert (faint.column, sure.column) == (0, 2)
 
 
 def test_transcribe_writes_onsets_offsets_and_velocities(leafturn, demo, demo_wave, tmp_path):

@@ -5,26 +5,19 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from music import PER_BAR, PER_LINE, PER_PAGE, invented_chords, performance_of, play, save_midi, sheet_of
+from music import PER_BAR, PER_LINE, PER_PAGE, invented_chords, lead_sheet, performance_of, play, save_midi, sheet_of
 from test_following import CHORDS, SHEET, cursor
 
 from leafturn import align, align_notes
 from leafturn.follower import Follower, Stand, State
 from leafturn.follower.layout.paged import PagedScreen
-from leafturn.models.sheet import STAFF_LINE, JumpKind
+from leafturn.models.sheet import JumpKind
 from leafturn.offline import Note, WrongPieceError
 
 
 def invented_tune(count, seed=0):
     rng = random.Random(seed)
     return [[rng.choice([62, 64, 65, 67, 69, 71, 72, 74, 76])] for _ in range(count)]
-
-
-def lead_sheet(tune):
-    sheet = sheet_of(tune)
-    staves = np.zeros(len(sheet.strips), STAFF_LINE)
-    staves["strip"] = np.arange(len(staves))
-    return replace(sheet, staves=staves)
 
 
 TUNE = invented_tune(2 * PER_PAGE)
