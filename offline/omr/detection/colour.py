@@ -41,8 +41,11 @@ def coloured_ink(rgb: np.ndarray, space: float) -> np.ndarray:
     chroma = _chroma(red, green, blue)
     is_brown = (green >= blue) & (red - green > BROWN * (red - blue))
     coloured = (chroma > LEAST_CHROMA) & (~is_brown | (chroma > LEAST_BROWN_CHROMA))
+    thick = cv2.erode(coloured.astype(np.uint8), _box(THINNEST_HEAD, THINNEST_HEAD, space))
+    if not thick.any():  # as on most photos, whose only colour is the lens's
+        return np.zeros_like(chroma)
     black = (red < BLACK) & (green < BLACK) & (blue < BLACK) & ~coloured
-    heads = _heads(coloured.astype(np.uint8), black.astype(np.uint8), space)
+    heads = _heads(coloured.astype(np.uint8), thick, black.astype(np.uint8), space)
     # Against the strongest colour near it, so that a pale head is as black as a bright one and keeps its outline.
     strongest = cv2.dilate(chroma, _box(2 * STROKE, 2 * STROKE, space))
     return cv2.dilate(heads, np.ones((3, 3), np.uint8)) * chroma / np.maximum(strongest, LEAST_CHROMA)
@@ -57,12 +60,11 @@ def _chroma(red: np.ndarray, green: np.ndarray, blue: np.ndarray) -> np.ndarray:
     return np.maximum(brightest - np.minimum(np.minimum(red, green), blue), 0)
 
 
-def _heads(coloured: np.ndarray, black: np.ndarray, space: float) -> np.ndarray:
+def _heads(coloured: np.ndarray, thick: np.ndarray, black: np.ndarray, space: float) -> np.ndarray:
     """Those patches of colour that could be noteheads, as 1 on 0."""
     patches = cv2.morphologyEx(coloured, cv2.MORPH_CLOSE, _box(STROKE, STROKE, space))
     count, numbers = cv2.connectedComponents(patches)
     labels = np.asarray(numbers, np.int32)
-    thick = cv2.erode(coloured, _box(THINNEST_HEAD, THINNEST_HEAD, space))
     broad = cv2.erode(patches, _box(BROADER_THAN_HEADS, BROADER_THAN_HEADS, space))
     long = cv2.erode(patches, _box(LONGER_THAN_HEADS, STROKE, space))
     black_heads = cv2.erode(black, _box(BLACK_HEAD, BLACK_HEAD, space))

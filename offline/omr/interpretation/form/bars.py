@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import IntEnum, auto
 from itertools import pairwise
 
 import numpy as np
@@ -40,7 +40,7 @@ HALF_SIGN = 1  # from the centre of a time signature or the like to where notes 
 PREAMBLE_STEP = 5  # at most, between the signs that open a bar
 
 
-class Mark(Enum):
+class Mark(IntEnum):  # which is hashed faster than an Enum
     DOUBLE = auto()
     HEAVY = auto()
     REPEAT_START = auto()

@@ -39,14 +39,14 @@ def group_columns(line: Line, heads: Table) -> tuple[np.ndarray, np.ndarray]:
 def _cluster(xs: np.ndarray) -> np.ndarray:
     """From left to right, a head opens a new column when it is too far from the mean of the last one."""
     columns = np.zeros(len(xs), int)
-    order = np.argsort(xs, kind="stable")
     column = 0
-    start = 0
-    for index in range(1, len(order)):
-        if xs[order[index]] - xs[order[start:index]].mean() > TOGETHER:
+    members: list[float] = []
+    for x, row in sorted(zip(xs.tolist(), range(len(xs)))):
+        if members and x - sum(members) / len(members) > TOGETHER:
             column += 1
-            start = index
-        columns[order[index]] = column
+            members = []
+        members.append(x)
+        columns[row] = column
     return columns
 
 
