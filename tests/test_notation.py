@@ -53,6 +53,17 @@ def test_a_bar_number_that_looks_a_little_like_an_8_leaves_the_clef_alone():
     assert pitches_by_bar(read(page)) == [NATURAL]
 
 
+@pytest.mark.parametrize(("others", "chord"), [([], [76, 77]), ([0], [71, 76, 77])])
+def test_a_head_set_aside_towards_the_other_hands_last_note_stays_with_its_chord(others, chord):
+    page = Page().line()
+    page.sign(Kind.FILLED, 1, across=2.2).sign(Kind.FILLED, 1, across=3.6, step=1)
+    page.sign(Kind.FILLED, across=2.4, step=3)
+    for step in (4, *others):
+        page.sign(Kind.FILLED, across=3.6, step=step, trait=Trait.JOINS_LEFT if step == 4 else None)
+    page.x += 5
+    assert pitches_by_bar(read(page.bar("")))[0] == [[50], [52, *chord]]
+
+
 def test_the_note_of_a_metronome_mark_is_no_note():
     page = Page().line().sign(Kind.FILLED, across=1, step=11).text("= 60", left=6.5).bar(F5, F3)
     assert pitches_by_bar(read(page)) == [NATURAL]

@@ -12,7 +12,7 @@ from pathlib import Path
 DETECTION = 1  # rendering, deskewing and the detector's inference
 SYSTEMS = 3  # finding staves, joining them into systems, and giving each symbol its staff
 ENGRAVING = 5  # what Verovio is given, and its options
-INTERPRETATION = 11  # omr/interpretation, reading an engraving's symbols, and the Sheet's tables
+INTERPRETATION = 12  # omr/interpretation, reading an engraving's symbols, and the Sheet's tables
 
 
 def rendering_version() -> str:

@@ -66,11 +66,18 @@ def _join_second(
     left_column = columns[neighbours].max()
     if own_column == left_column:
         return
-    other_staves = columns[~own_staff]  # these show which of the two is in line
-    if own_column in other_staves and left_column not in other_staves:
-        moved = own_staff & (columns == left_column)
-        columns[moved] = own_column
-    else:
-        moved = own_staff & (columns == own_column)
-        columns[moved] = left_column
+    in_line, set_aside = left_column, own_column
+    if _claim(columns == own_column, own_staff, xs) > _claim(columns == left_column, own_staff, xs):
+        in_line, set_aside = set_aside, in_line
+    moved = own_staff & (columns == set_aside)
+    columns[moved] = in_line
     displaced[moved] = True
+
+
+def _claim(in_column: np.ndarray, own_staff: np.ndarray, xs: np.ndarray) -> tuple[int, float]:
+    """How surely these heads are the side of a chord that is in line with the other staves.
+
+    In tight print both sides may stand by a note of theirs. Then more heads decide, or else being nearer to it.
+    """
+    own, others = xs[in_column & own_staff], xs[in_column & ~own_staff]
+    return (len(own), -np.abs(own[:, None] - others).min()) if len(others) else (0, 0.0)
