@@ -116,6 +116,12 @@ def read(*pages):
     return assemble([[page.leaf()] for page in pages], [WIDTH / HEIGHT] * len(pages), [page.words for page in pages])
 
 
+def likely_jumps(sheet, least=0.2):
+    """From which bar to which, counted from 1, and of what kind."""
+    bars = sheet.columns["bar"] + 1
+    return {(bars[j["source"]], bars[j["target"]], j["kind"]) for j in sheet.jumps if j["confidence"] > least}
+
+
 def pitches_by_bar(sheet):
     """For each bar, the pitches of each column."""
     bars = [[] for _ in sheet.bars]

@@ -128,12 +128,13 @@ def test_musicxml_plain_and_packed(tmp_path, encoding):
         assert read_sheet(tmp_path / name).heads["pitch"].tolist() == [66]
 
 
-def test_xml_cannot_read_other_files(tmp_path):
+def test_xml_cannot_read_other_files(tmp_path, monkeypatch):
     (tmp_path / "private.txt").write_text("PRIVATE WORDS")
     entity = f'<!DOCTYPE score-partwise [<!ENTITY x SYSTEM "{(tmp_path / "private.txt").as_uri()}">]>'
     (tmp_path / "a.xml").write_text(MUSICXML.format("utf-8", entity, "&x;"))
     first = open_document(tmp_path / "a.xml").render(0, 600).tobytes()
     (tmp_path / "private.txt").write_text("other")
+    monkeypatch.setenv("LEAFTURN_CACHE", str(tmp_path / "empty"))  # so that it is engraved again
     assert open_document(tmp_path / "a.xml").render(0, 600).tobytes() == first
 
 

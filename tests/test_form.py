@@ -1,7 +1,7 @@
 """Bar numbers, time signatures, and pieces with their headings."""
 
 import pytest
-from printed import Page, read
+from printed import Page, likely_jumps, read
 
 from leafturn.models.detector.symbols import SPACE, Kind
 from leafturn.models.sheet import JumpKind
@@ -120,11 +120,6 @@ def test_a_change_of_time_after_a_repeat_is_no_break_where_the_numbers_go_on():
 
     assert len(titles(page().bar())) == 2
     assert len(titles(page().text("3", left=0).bar())) == 1
-
-
-def likely_jumps(sheet):
-    bars = sheet.columns["bar"] + 1
-    return {(bars[j["source"]], bars[j["target"]], j["kind"]) for j in sheet.jumps if j["confidence"] > 0.2}
 
 
 def test_the_text_overrules_what_was_seen_in_its_letters():

@@ -31,6 +31,10 @@ def test_each_script_is_set_in_its_own_direction(text, from_the_left):
     assert drawn.strip("|") == from_the_left
 
 
+def test_a_line_break_is_drawn_as_a_space():
+    assert [run.text for run in runs_in("Sonata\r\nin F")] == ["Sonata in F"]
+
+
 def test_a_long_name_keeps_its_number_and_a_script_without_spaces_wraps():
     assert shortened("Prelude and Fugue in C sharp minor, BWV 849", FACE, 150).endswith("… 849")
     assert "".join(wrapped("ก" * 30, FACE, 150, 5)) == "ก" * 30

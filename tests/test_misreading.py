@@ -27,10 +27,10 @@ def jumbled(rng):
 @pytest.mark.parametrize("seed", range(4))
 def test_any_symbols_make_a_whole_sheet(seed):
     rng = np.random.default_rng(seed)
-    for _ in range(ROUNDS):
-        sheet = read(*(jumbled(rng) for _ in range(rng.integers(1, 4))))
-        if not len(sheet.columns):
-            continue
+    sheets = [read(*(jumbled(rng) for _ in range(rng.integers(1, 4)))) for _ in range(ROUNDS)]
+    with_notes = [sheet for sheet in sheets if len(sheet.columns)]
+    assert len(with_notes) > ROUNDS / 2
+    for sheet in with_notes:
         columns, bars = sheet.columns, sheet.bars
         assert np.array_equal(np.unique(sheet.heads["column"]), np.arange(len(columns)))
         assert (bars["strip"][columns["bar"]] == columns["strip"]).all()

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from music import bar, mei, notes, some_bar
 from PIL import Image, ImageDraw, ImageFont
+from printed import likely_jumps
 
 from leafturn.models.detector.symbols import Kind, symbol
 from leafturn.models.sheet import Hand, JumpKind
@@ -30,11 +31,6 @@ def chords(sheet):
     """The struck pitches of each column."""
     heads = sheet.heads[(sheet.heads["tied"] < 0.5) & (sheet.heads["confidence"] > 0.4)]
     return [heads["pitch"][heads["column"] == column].tolist() for column in np.unique(heads["column"])]
-
-
-def likely_jumps(sheet):
-    bars = sheet.columns["bar"] + 1
-    return {(bars[j["source"]], bars[j["target"]], j["kind"]) for j in sheet.jumps if j["confidence"] > 0.4}
 
 
 def test_the_demo_reads_as_it_was_written(demo_sheet, demo_kern):
@@ -94,7 +90,7 @@ WITH_ENDINGS = [
 
 def test_repeats_and_endings_become_jumps(scanned, tmp_path):
     expected = {(4, 2, JumpKind.REPEAT), (3, 5, JumpKind.ENDING)}
-    assert likely_jumps(scanned(mei(WITH_ENDINGS))) == expected
+    assert likely_jumps(scanned(mei(WITH_ENDINGS)), 0.4) == expected
     assert likely_jumps(read_sheet(tmp_path / "score.mei")) == expected
 
 
@@ -109,7 +105,7 @@ def test_da_capo_al_fine(scanned, tmp_path):
         *FILLER,
         some_bar(2, more=words("D.C."), right="end"),
     ]
-    assert (12, 1, JumpKind.DA_CAPO) in likely_jumps(scanned(mei(bars)))
+    assert (12, 1, JumpKind.DA_CAPO) in likely_jumps(scanned(mei(bars)), 0.4)
     stated = read_sheet(tmp_path / "score.mei")
     assert likely_jumps(stated) == {(12, 1, JumpKind.DA_CAPO)}
     assert stated.fines.tolist() == [(11, len(stated.columns), JumpKind.FINE, 1)]

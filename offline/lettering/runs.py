@@ -22,7 +22,7 @@ class Run(NamedTuple):
 
 def runs_in(text: str) -> list[Run]:
     """From left to right. Each run's own text is in the order of reading."""
-    text = " ".join(unicodedata.normalize("NFC", printable(text)).replace("\0", "").splitlines())
+    text = unicodedata.normalize("NFC", printable(" ".join(text.splitlines())))
     if all(letter < LATIN_END or letter in "–…" for letter in text):
         return [Run(text, REGULAR, LATIN, False)]
     from fontTools.unicodedata import script

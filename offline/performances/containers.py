@@ -13,6 +13,9 @@ MP3_START = re.compile(rb"ID3|\xff[\xe2\xe3\xf2\xf3\xfa\xfb]")
 OGG_HEADER = 27  # bytes of a page before its table of segments
 OGG_FLAGS = 5  # the byte that holds them
 OGG_LAST_PAGE = 4
+MOST_MISSING = 0.02  # of the length that a file states, for it to count as whole
+UNKNOWN_LENGTHS = (2**31, 2**32)  # near which a WAV's length is put while it is being recorded
+NEAR = 2**20
 TAIL = 2**17  # bytes: two of the longest Ogg pages
 
 
@@ -55,8 +58,8 @@ def is_cut_off(file: BinaryIO) -> bool:
     file.seek(0)
     if head[:4] + head[8:] == b"RIFFWAVE":
         stated = int.from_bytes(head[4:8], "little")
-        streamed = min(abs(stated - 2**31), 2**32 - stated) < 2**20  # its length was not known yet
-        return stated > 1.02 * size and not streamed
+        streamed = any(abs(stated - unknown) < NEAR for unknown in UNKNOWN_LENGTHS)
+        return size < (1 - MOST_MISSING) * stated and not streamed
     if head.startswith(b"OggS"):
         page = tail[tail.rfind(b"OggS\0") :]
         if len(page) < OGG_HEADER or not page[OGG_FLAGS] & OGG_LAST_PAGE:

@@ -29,7 +29,7 @@ def read_performance(path: PerformanceLike, *, live: bool = False) -> Performanc
         The notes, with times in seconds on the file's clock. Drums are left out, unless nothing else plays.
 
     Raises:
-        LeafturnError: The file is missing, damaged, cut off or beyond the limits, or there are no notes.
+        LeafturnError: The file is missing, damaged, cut off or beyond the limits, or is MIDI with no notes.
     """
     if isinstance(path, Performance):
         return path

@@ -15,13 +15,14 @@ from ...models.performance import LONGEST_HOURS
 from ...models.transcriber.mono import Mono
 from ...models.transcriber.spectra import RATE
 from ..files.kinds import SCORES
-from .containers import is_cut_off, joined_parts
+from .containers import MOST_MISSING, is_cut_off, joined_parts
 
 # Old tags are seldom UTF-8. PyAV 19, which needs Python 3.12, takes them by itself.
 ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
 PIECE = 16384  # samples
 MOST_SPOILT = 5  # packets
 SHORTEST_GAP = 0.1  # seconds: time stamps jitter by less
+PADDING = 0.5  # seconds that an encoder may count in a file's length
 RESTARTING_CLOCKS = ("mpegts", "mpeg")  # a jump in their time stamps is no pause
 # Playlists and the like are left out: they would make the decoder open other files and addresses.
 CONTAINERS = "wav,w64,aiff,caf,au,flac,ogg,mp3,aac,mov,mp4,m4a,3gp,matroska,webm,avi,asf,amr,mpegts,mpeg"
@@ -56,7 +57,7 @@ def _decoded(path: Path, file: BinaryIO, rate: int) -> Iterator[np.ndarray]:
         for samples in _mono(container, rate):
             count += len(samples)
             yield samples
-        if _states_its_length(container) and count / rate < 0.98 * stated - 0.5:
+        if _states_its_length(container) and count / rate < (1 - MOST_MISSING) * stated - PADDING:
             raise ValueError("it ends early")
 
 

@@ -1,12 +1,8 @@
-"""Scanned pages, through the cache, and which way up each of them is.
-
-A page is filed under its own pixels, so annotating a score, reordering it or saving it again reads no page twice. What
-the detector saw is kept apart from what rules made of it.
-"""
+"""A score's scanned pages, which way up each of them is, and the Sheets that they make."""
 
 import logging
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import fields, replace
+from dataclasses import replace
 from functools import cache
 from itertools import filterfalse, tee
 from pathlib import Path
@@ -15,16 +11,12 @@ import numpy as np
 
 from ...models.errors import DeviceFailedError, LeafturnError
 from ...models.sheet import Sheet
-from ..omr.detection.scanning import Memory, scan_pages
-from ..omr.detection.trial import Detections, Scan, blank_leaf
+from ..omr.detection.scanning import scan_pages
+from ..omr.detection.trial import Scan, blank_leaf
 from ..omr.interpretation.assemble import assemble
-from ..omr.leaf import Leaf
-from .cache import ScoreCache, Tables
+from .cached_scans import CachedScans
 from .pages.document import AS_FILED, Posture
 from .pages.facsimile import Facsimile
-from .versions import detection_version, rendering_version, systems_version
-
-LEAF_FIELDS = [field.name for field in fields(Leaf)]
 
 Choose = Callable[[Collection[int]], int]  # the next of the pages that are waiting
 
@@ -159,76 +151,3 @@ def _unread_leaves(sheet: Sheet, scans: Sequence[Scan]) -> np.ndarray:
     for page, scan in enumerate(scans):
         unread[pages.searchsorted(page) + np.flatnonzero(scan.missed)] = True
     return unread
-
-
-class CachedScans(Memory):
-    def __init__(self, document: Facsimile, weights: Path) -> None:
-        self._keys = ScoreCache("pages", document.content_key, rendering_version())
-        self._detection_version = detection_version(weights)
-        self._systems_version = systems_version(weights)
-        self._recalled: set[int] = set()  # pages that need no storing
-        self._detected: set[str] = set()  # the keys of those whose detections were stored just now
-
-    def scan_of(self, page: int) -> Scan | None:
-        scan = self.scan(self._key_of(page))
-        if scan:
-            self._recalled.add(page)
-        return scan
-
-    def _key_of(self, page: int) -> str:
-        known = self._keys.load(f"page{page}")
-        return str(known["key"]) if known else ""
-
-    def knows(self, page: int) -> bool:
-        return ScoreCache("leaves", self._key_of(page), self._systems_version).holds("page")
-
-    def scan(self, key: str) -> Scan | None:
-        tables = ScoreCache("leaves", key, self._systems_version).load("page")
-        if tables is None:
-            return None
-        is_told, light_print, like_music, *missed = tables["glance"].tolist()
-        scan = Scan(key, light_print=light_print, like_music=like_music, missed=missed)
-        for posture, half in sorted({_half_named(name) for name in tables.keys() - {"glance"}}):
-            leaf = Leaf(**{name: tables[_name(posture, half, name)] for name in LEAF_FIELDS})
-            scan.readings.setdefault(posture, []).append(leaf)
-        if is_told:
-            (scan.posture,) = scan.readings
-        return scan
-
-    def detections(self, key: str) -> Detections:
-        tables = ScoreCache("detections", key, self._detection_version).load("page") or {}
-        return {_half_named(name): symbols for name, symbols in tables.items()}
-
-    def store(self, page: int, scan: Scan) -> None:
-        """It takes the detections out of the scan, because a thick book's would fill the memory."""
-        if scan.damage or page in self._recalled:
-            return
-        if scan.detections:
-            self._detected.add(scan.key)
-            detections = {_name(*half, "symbols"): symbols for half, symbols in scan.detections.items()}
-            ScoreCache("detections", scan.key, self._detection_version).store("page", detections)
-            scan.detections = {}
-        glance = [scan.posture is not None, scan.light_print, scan.like_music, *scan.missed]
-        tables: Tables = {"glance": np.array(glance)}
-        for posture, leaves in scan.readings.items():
-            for half, leaf in enumerate(leaves):
-                tables |= {_name(posture, half, name): getattr(leaf, name) for name in LEAF_FIELDS}
-        ScoreCache("leaves", scan.key, self._systems_version).store("page", tables)
-        self._keys.store(f"page{page}", {"key": np.array(scan.key)})
-
-    def forget_detected(self) -> set[str]:
-        """Take back what has been stored of the detector's work. Returns the keys of those pages."""
-        for key in self._detected:
-            ScoreCache("leaves", key, self._systems_version).remove("page")
-            ScoreCache("detections", key, self._detection_version).remove("page")
-        self._recalled.clear()
-        return self._detected
-
-
-def _name(posture: Posture, half: int, table: str) -> str:
-    return f"{posture.turns}-{posture.negative:d}-{half}-{table}"
-
-
-def _half_named(name: str) -> tuple[Posture, int]:
-    turns, negative, half = map(int, name.split("-")[:3])
-    return Posture(turns, bool(negative)), half

@@ -7,7 +7,7 @@ import numpy as np
 from .....models.detector.symbols import Kind, Symbols, Trait, of_kind
 from .....models.notation import KEY_ACCIDENTALS, LETTERS, MOST_FIFTHS, OCTAVE, OUTER_LINE, natural_pitch
 from .....models.sheet import CONFIDENT, HEAD, Record, Table
-from ...leaf import Line, steps_above_middle
+from ...leaf import UNSTATED, Line, steps_above_middle
 from .abbreviations import mark_tremolos
 from .clefs import Clefs
 from .keys import Key
@@ -79,8 +79,8 @@ def read_heads(
     _carry_ties_over(ties)
 
     stated = line.pitches[is_head]
-    heads["pitch"] = np.where(stated >= 0, stated, heads["pitch"])
-    heads["tied"] = np.where(stated >= 0, symbols["traits"][:, Trait.TIE_IN], heads["tied"])
+    heads["pitch"] = np.where(stated != UNSTATED, stated, heads["pitch"])
+    heads["tied"] = np.where(stated != UNSTATED, symbols["traits"][:, Trait.TIE_IN], heads["tied"])
     _mark_ornaments(line, heads)
     mark_tremolos(line, heads)
     return heads
