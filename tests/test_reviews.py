@@ -26,6 +26,7 @@ from leafturn.offline.reviews.progress import recent, sitting_of, weeks_of
 from leafturn.offline.reviews.replay import Replay
 from leafturn.offline.reviews.review import review
 from leafturn.ui.demo import BARS, SECONDS_PER_BAR, kern
+from leafturn.ui.reporting import sections_of
 from scripts.figures.tempo_figures import TOLERANCE, errors_of, invented
 
 CHORDS = invented_chords(300)
@@ -152,6 +153,14 @@ def test_the_same_wrong_note_every_time_is_set_apart():
     assert wrong_at(reviewed(twice)) == [(30, Verdict.RECURRING), (40, Verdict.SLIP)]
     assert wrong_at(reviewed(twice, confirmed=[once.wrong[0].head]))[0] == (30, Verdict.LEARNT)
     assert wrong_at(reviewed(play(slipping(30), range(60)), others=once.tally)) == [(30, Verdict.RECURRING)]
+
+
+def test_the_summary_names_the_piece_where_a_page_has_two():
+    sheet = sheet_of(CHORDS, pieces=(0, 40))
+    sheet.pieces["title"][1] = "Var. I"
+    _, practise, *tempos = sections_of(reviewed(play(slipping(50, 250), range(300)), sheet), {})
+    assert [item.label for item in practise.items] == ["1. Var. I, bars 12–13, p. 1", "2. Bars 62–63, p. 4"]
+    assert [section.heading for section in tempos] == ["Tempo: Piece 1, p. 1", "Tempo: Var. I, p. 1"]
 
 
 def test_a_microphone_gets_troubled_bars_and_no_single_notes():

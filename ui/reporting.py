@@ -11,6 +11,7 @@ from ..models.sheet import Sheet
 from ..offline.exports.review.report import Item, Section
 from ..offline.reviews.passages import Passage
 from ..offline.reviews.pitches.spelling import played_name, printed_name
+from ..offline.reviews.pitches.witnesses import is_stated
 from ..offline.reviews.pitches.wrong_notes import Verdict, WrongNote, questions
 from ..offline.reviews.progress import Week
 from ..offline.reviews.review import Effort, Review
@@ -25,6 +26,7 @@ NO_METER = "No time signature was read, so this counts bars. Multiply it by the 
 NO_TEMPO = "No bar was played through to the next, so there is no tempo."
 NOTHING_TO_PRACTISE = "No passage stands out."
 ASKING = "Either it was learnt wrongly, or the page was misread."
+NOT_MISREAD = "Either it was learnt wrongly, or you learnt it from another edition."
 BY_MICROPHONE = "A microphone mishears single notes, so only bars with several wrong ones are marked."
 KEY = (
     Item("Red ring", "A wrong note, with the key that was played."),
@@ -49,17 +51,29 @@ def tempo_named(tempo: float, beat: Beat) -> str:
 
 
 def bars_named(sheet: Sheet, bars: Sequence[int]) -> str:
+    """With their piece, on a page that has several: each counts its bars from 1."""
     first, last = sheet.bars[bars[0]], sheet.bars[bars[-1]]
     name = f"Bar {first['number']}" if first["number"] >= last["number"] else f"Bars {first['number']}–{last['number']}"
-    return f"{name}, p. {sheet.strips['page'][first['strip']] + 1}"
+    page = sheet.strips["page"][first["strip"]]
+    pieces_on_page = sheet.bars["piece"][sheet.strips["page"][sheet.bars["strip"]] == page]
+    if (pieces_on_page != first["piece"]).any():
+        name = f"{_title(sheet, first['piece'])}, {name.lower()}"
+    return f"{name}, p. {page + 1}"
 
 
 def piece_named(sheet: Sheet, piece: int) -> str:
     """Nothing, in a score of one piece."""
     if len(sheet.pieces) == 1:
         return ""
-    row = sheet.pieces[piece]
-    return f"{row['title'] or f'Piece {piece + 1}'}, p. {sheet.point(int(row['column']))['page'] + 1}"
+    return f"{_title(sheet, piece)}, p. {sheet.point(int(sheet.pieces['column'][piece]))['page'] + 1}"
+
+
+def _title(sheet: Sheet, piece: int) -> str:
+    return str(sheet.pieces["title"][piece]) or f"Piece {piece + 1}"
+
+
+def _joined(*parts: str) -> str:
+    return ": ".join(filter(None, parts))
 
 
 def _some(number: int, noun: str) -> str:
@@ -108,11 +122,14 @@ def question_item(sheet: Sheet, notes: Sequence[WrongNote]) -> Item:
 
 
 def tempo_item(sheet: Sheet, effort: Effort) -> Item:
-    piece = piece_named(sheet, effort.piece)
-    opening = f"{piece}: " if piece else ""
+    item = _tempo_of(effort)
+    return item._replace(label=_joined(piece_named(sheet, effort.piece), item.label))
+
+
+def _tempo_of(effort: Effort) -> Item:
     if isnan(effort.tempo):
-        return Item(opening + NO_TEMPO)
-    return Item(opening + tempo_named(effort.tempo, effort.beat), "" if effort.beat.unit else NO_METER)
+        return Item(NO_TEMPO)
+    return Item(tempo_named(effort.tempo, effort.beat), "" if effort.beat.unit else NO_METER)
 
 
 def week_item(week: Week) -> Item:
@@ -144,13 +161,14 @@ def sections_of(review: Review, progress: Mapping[int, Sequence[Week]]) -> list[
         Section("What to practise", numbered or [Item(NOTHING_TO_PRACTISE)]),
     ]
     if recurring := questions(sheet, review.wrong):
-        items = [Item("", ASKING), *(question_item(sheet, notes) for notes in recurring)]
+        doubt = NOT_MISREAD if is_stated(sheet.heads).all() else ASKING
+        items = [Item("", doubt), *(question_item(sheet, notes) for notes in recurring)]
         sections.append(Section("The same every time", items))
     for effort in sorted(review.efforts):
         chart = None if isnan(effort.tempo) else partial(tempo_chart, review, effort.piece)
-        sections.append(Section("Tempo", [tempo_item(sheet, effort)], chart))
+        sections.append(Section(_joined("Tempo", piece_named(sheet, effort.piece)), [_tempo_of(effort)], chart))
     for piece, weeks in progress.items():
-        heading = ": ".join(filter(None, ("Progress", piece_named(sheet, piece))))
+        heading = _joined("Progress", piece_named(sheet, piece))
         chart = partial(progress_chart, weeks) if len(weeks) > 1 else None
         sections.append(Section(heading, [week_item(week) for week in reversed(weeks)], chart))
     return sections

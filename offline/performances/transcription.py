@@ -7,7 +7,7 @@ import numpy as np
 from ...models.performance import LOWEST_KEY, PLAYED, Note, Performance
 from ...models.transcriber.proposer import frame_time
 from ...models.transcriber.spectra import FRAME_SECONDS, HOP, RATE
-from ...models.transcriber.stream import LATENCY, WEIGHTS, StreamingTranscriber, one_thread
+from ...models.transcriber.stream import LATENCY, StreamingTranscriber, one_thread
 from ...models.transcriber.tuning import Tuner
 from .sound import sound_blocks
 
@@ -31,9 +31,9 @@ def _feed_file(
     return heard, count / RATE
 
 
-def _tuned_to(path: Path, weights: Path) -> Tuner:
+def _tuned_to(path: Path) -> Tuner:
     """A file can be heard twice, so that its first notes too are heard in the piano's own tuning."""
-    transcriber = StreamingTranscriber(weights)
+    transcriber = StreamingTranscriber()
     _feed_file(transcriber, path, until_tuned=True)
     return transcriber.tuner
 
@@ -45,9 +45,9 @@ def listen_to(path: Path) -> Performance:
     return Performance(notes, [note.time for note in notes], duration, [known for known, _ in heard])
 
 
-def transcribe(path: Path, weights: Path = WEIGHTS) -> Performance:
+def transcribe(path: Path) -> Performance:
     """Every likely note of a recording, with its certainty. A note's release is where it stops sounding."""
-    transcriber = StreamingTranscriber(weights, _tuned_to(path, weights))
+    transcriber = StreamingTranscriber(tuner=_tuned_to(path))
     sounding = []
     heard, duration = _feed_file(transcriber, path, sounding)
     heard += transcriber.feed(np.zeros((LATENCY + 2) * HOP, np.float32), sounding)
