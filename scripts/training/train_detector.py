@@ -11,6 +11,7 @@ from typing import NamedTuple
 from leafturn.models.detector.symbols import Kind
 from leafturn.offline.evaluation.cases import read_cases
 
+from ..common.inputs import files_in
 from .detector.crops import Cropper
 from .detector.fit import fit, grown_network
 from .detector.mistakes import mark_mistakes
@@ -71,7 +72,7 @@ def shared_out(sources: list, folder: Path) -> list[Job]:
 
 
 def engrave_all(scores: Path, work: Path) -> None:
-    jobs = shared_out([*[None] * INVENTED_PAGES, *sorted(scores.rglob("*.krn"))], work / "engraved")
+    jobs = shared_out([*[None] * INVENTED_PAGES, *files_in(scores, "*.krn")], work / "engraved")
     in_parallel(engrave, jobs[:INVENTED_PAGES] + jobs[INVENTED_PAGES::SCORE_STEP], work / "engraved.done")
     songs = shared_out([None] * SONG_PAGES, work / "songs")
     songs += [(KEPT_OUT_MUSIC, SONG_PAGES + page, work / "font_held_out") for page in range(KEPT_OUT_FONT_PAGES)]

@@ -15,6 +15,7 @@ from leafturn.follower.dtw.costs import Costs
 from leafturn.models.transcriber.spectra import RATE
 from leafturn.offline.notes.score import ScoreNotes
 
+from ...common.inputs import files_in
 from ...common.pieces import engraved
 from ..transcriber.clips import record
 from .practice import FIRST_NOTE, PLAYERS, Playing, as_scanned, practise, scales
@@ -39,7 +40,7 @@ class Sitting(NamedTuple):
 
 def chosen_pieces(scores: Path, count: int) -> list[ScoreNotes]:
     """So many of a usual length, at random. The others are not engraved."""
-    paths = sorted(scores.rglob("*.krn"))
+    paths = files_in(scores, "*.krn")
     np.random.default_rng(0).shuffle(paths)
     return list(islice((piece for piece in engraved(paths) if len(piece.sheet.columns) in COLUMNS), count))
 
@@ -79,12 +80,13 @@ def _overheard(playing: Playing, sounds: Path, rng: np.random.Generator) -> Perf
 
 
 def figures(sittings: Sequence[Sitting], costs: Costs) -> dict[str, float]:
-    """Percentages, by the kind of playing and pooled over its sittings."""
+    """Percentages, by the kind of playing and pooled over its sittings. One with nothing to count is left out."""
     hits = defaultdict(list)
     for one in sittings:
         for name, values in _hits(one, costs).items():
             hits[name].append(values)
-    return {name: 100 * float(np.concatenate(values).mean()) for name, values in sorted(hits.items())}
+    pooled = {name: np.concatenate(values) for name, values in sorted(hits.items())}
+    return {name: 100 * float(values.mean()) for name, values in pooled.items() if len(values)}
 
 
 def _hits(one: Sitting, costs: Costs) -> dict[str, np.ndarray]:

@@ -11,6 +11,7 @@ import numpy as np
 
 from leafturn.offline.performances.sound import read_sound
 
+from ...common.inputs import files_in
 from ...common.keeping import keep_archive
 from . import voices
 from .pianos import Piano, load_piano, make_pianos
@@ -56,7 +57,7 @@ def prepare(work: Path, training: Path, scores: Path, salamander: Path, seed: in
     """Decode and render whatever `work` lacks. `training` has the folders pianos, rooms and noises."""
 
     def keep(name: str, folder: Path, pattern: str, read: Callable[[Path], np.ndarray]) -> None:
-        keep_archive(work / name, lambda: {path.stem: read(path) for path in sorted(folder.rglob(pattern))})
+        keep_archive(work / name, lambda: {path.stem: read(path) for path in files_in(folder, pattern)})
 
     def talk() -> dict[str, np.ndarray]:
         return {"trained_on": voices.training_talk(seed), "kept_out": voices.piper_talk(voices.KEPT_OUT, seed)}

@@ -15,6 +15,7 @@ from leafturn.models.performance import LOWEST_KEY
 from leafturn.models.transcriber.spectra import KEYS, RATE
 from leafturn.offline.performances.sound import read_sound
 
+from ...common.inputs import files_in
 from ...common.keeping import keep_arrays, mapped_arrays
 
 SECONDS = 4
@@ -78,7 +79,7 @@ def from_sound_font(sound_font: str, program: int) -> Iterator[Sample]:
 
 def from_named_notes(folder: Path) -> Iterator[Sample]:
     """Files named like Ds3.ogg or, with one of Salamander's layers, D#3v10.ogg."""
-    for path in sorted(folder.rglob("*.ogg")):
+    for path in files_in(folder, "*.ogg"):
         if name := NAMED_NOTE.fullmatch(path.stem):
             letter, sharp, octave, layer = name.groups()
             touch = int(layer) / SALAMANDER_LAYERS if layer else TOUCHES["mf"]
@@ -87,7 +88,7 @@ def from_named_notes(folder: Path) -> Iterator[Sample]:
 
 def from_single_notes(folder: Path) -> Iterator[Sample]:
     """Files named like 60_mf.ogg."""
-    for path in sorted(folder.glob("*.ogg")):
+    for path in files_in(folder, "*.ogg"):
         key, touch = path.stem.split("_")
         yield int(key), TOUCHES[touch], read_sound(path)
 

@@ -15,6 +15,7 @@ from leafturn.offline import Sheet, read_sheet
 from leafturn.offline.alignment.backtrace import back_trace
 from leafturn.offline.performances.sound import read_sound
 
+from ...common.inputs import files_in
 from ...common.keeping import keep_archive
 from .clips import Clip, residual_cents
 from .material import Material
@@ -118,7 +119,7 @@ def label_recordings(folder: Path, proposer: Path, work: Path) -> None:
         heard = run_proposer(load_weights(proposer), sound).notes(LEAST_CHANCE)
         return {"sound": sound, **label(read_sheet(folder / "score.mxl"), heard)._asdict()}
 
-    for path in sorted(folder.glob("*.opus")):
+    for path in files_in(folder, "*.opus"):
         keep_archive(work / "recordings" / f"{path.stem}.npz", partial(labelled, path))
 
 
