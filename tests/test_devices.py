@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -13,6 +12,7 @@ from pathlib import Path
 import mido
 import numpy as np
 import pytest
+from installed import needs
 from music import save_sound
 from PIL import ImageGrab
 
@@ -22,10 +22,7 @@ from leafturn.ui.library.store import Store
 from scripts.common import servers
 from scripts.common.servers import wait_for
 
-NEEDED = ("Xvfb", "xdotool", "jackd", "pulseaudio", "paplay")
-pytestmark = pytest.mark.skipif(
-    not all(map(shutil.which, NEEDED)) and not os.environ.get("CI"), reason=f"needs {', '.join(NEEDED)}"
-)
+pytestmark = needs("Xvfb", "xdotool", "jackd", "pulseaudio", "paplay")
 JACK = mido.Backend("mido.backends.rtmidi/UNIX_JACK")
 
 
@@ -129,8 +126,12 @@ def bars(demo, first, last):
     return demo.performance.notes[starts[first - 1] : starts[last]]
 
 
+def last_bar_of_first_page(sheet):
+    return int(sheet.bars["number"][sheet.strips["page"][sheet.bars["strip"]] == 0].max())
+
+
 def test_a_keyboard_turns_the_page_and_may_be_unplugged(opened, synth, demo, demo_sheet):
-    last = int(demo_sheet.bars["number"][demo_sheet.strips["page"][demo_sheet.bars["strip"]] == 0].max())
+    last = last_bar_of_first_page(demo_sheet)
     with opened() as window:
         wait_for(lambda: window.top_of_screen().mean() > 0.02, "the first page")
         first_page = window.top_of_screen()
@@ -187,7 +188,7 @@ def test_ports_open_and_close_while_notes_pour_in(environment):
 
 
 def test_sound_into_a_microphone_turns_the_page(opened, demo, demo_sheet, tmp_path):
-    last = int(demo_sheet.bars["number"][demo_sheet.strips["page"][demo_sheet.bars["strip"]] == 0].max())
+    last = last_bar_of_first_page(demo_sheet)
     wave = save_sound(
         tmp_path / "played.wav", demo.sound[int((1 + 1.5 * (last - 8)) * 16000) : int(1.5 * last * 16000)]
     )

@@ -8,6 +8,7 @@ from pathlib import Path
 import pygame
 import pytest
 from books import read_into_cache, write_score
+from installed import needs
 from user import User
 
 from leafturn.ui.controller.host import Host
@@ -18,10 +19,7 @@ from leafturn.ui.window.app import open_app
 from leafturn.ui.window.display import Display
 from scripts.common import servers
 
-NEEDED = ("Xvfb", "xdotool")
-pytestmark = pytest.mark.skipif(
-    not all(map(shutil.which, NEEDED)) and not os.environ.get("CI"), reason=f"needs {', '.join(NEEDED)}"
-)
+pytestmark = needs("Xvfb", "xdotool")
 SIZE = (800, 600)
 TITLES = ["Осенняя песня", "秋の子守唄", *(f"Study {number}" for number in range(1, 13))]
 

@@ -1,8 +1,6 @@
 """Exported marks, as two independent readers show them."""
 
 import io
-import os
-import shutil
 import subprocess
 from pathlib import Path
 
@@ -10,6 +8,7 @@ import numpy as np
 import pikepdf
 import pypdf
 import pytest
+from installed import needs
 from PIL import Image, ImageDraw
 from scipy.ndimage import binary_erosion
 
@@ -41,8 +40,6 @@ def by_pdfium(path, password=None):
 
 
 def by_poppler(path):
-    if not shutil.which("pdftoppm") and not os.environ.get("CI"):
-        pytest.skip("needs poppler-utils")
     png = subprocess.check_output(["pdftoppm", "-cropbox", "-png", "-singlefile", "-scale-to", str(HEIGHT), path])
     return Image.open(io.BytesIO(png)).convert("RGB")
 
@@ -84,7 +81,7 @@ def assert_marked(picture):
     assert picture.getpixel((3, 3)) == (255, 255, 255)
 
 
-@pytest.mark.parametrize("render", [by_pdfium, by_poppler])
+@pytest.mark.parametrize("render", [by_pdfium, pytest.param(by_poppler, marks=needs("pdftoppm"))])
 @pytest.mark.parametrize(
     ("entries", "posture"),
     [

@@ -1,7 +1,6 @@
 """The tablet's page in headless Chromium, with the server on loopback."""
 
 import io
-import os
 import re
 import shutil
 import signal
@@ -10,11 +9,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from installed import needs
 from music import performance_of, play, save_midi
 from pianist import CHORDS
 from PIL import Image
 from playwright.sync_api import expect
-from test_devices import bars, play_on, plugged_in
+from test_devices import bars, last_bar_of_first_page, play_on, plugged_in
 from visitor import TINTS, strike, write_tinted_book
 
 from leafturn.offline import open_document
@@ -61,11 +61,11 @@ def swipe(page, start, end):
         touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": 500} for x in points]})
 
 
-@pytest.mark.skipif(not shutil.which("jackd") and not os.environ.get("CI"), reason="needs jackd")
+@needs("jackd")
 def test_a_real_keyboard_turns_the_page_and_the_computer_may_go_silent(browser, program, demo, demo_sheet, monkeypatch):
     Path("music").mkdir()
     shutil.copy(demo.score, "music")
-    last = int(demo_sheet.bars["number"][demo_sheet.strips["page"][demo_sheet.bars["strip"]] == 0].max())
+    last = last_bar_of_first_page(demo_sheet)
     with servers.jack() as names:
         for name, value in names.items():
             monkeypatch.setenv(name, value)
