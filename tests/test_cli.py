@@ -17,6 +17,7 @@ from PIL import Image
 
 from leafturn.offline import open_document, read_sheet
 from leafturn.offline.exports.midi import write_notes
+from leafturn.ui import cli
 from scripts.common.servers import wait_for
 
 
@@ -256,6 +257,30 @@ def test_any_name_stays_text(program, demo, demo_sheet, demo_midi, tmp_path):
     done = subprocess.run([program, "review", demo.score, take], capture_output=True, env=environment, check=True)
     assert done.stdout.endswith(rb"Wrote \u6708\u5149 ?[31m?-review.pdf." + b"\n")
     assert [len(open_document(path)) for path in tmp_path.glob("*.pdf")] == [1 + len(demo_sheet.leaves)]
+
+
+def test_help_is_a_command_and_a_mistyped_one_is_named_unless_a_file_has_that_name(capsys):
+    def said(*words):
+        with pytest.raises(SystemExit):
+            cli.build_parser().parse_words(list(words))
+        return "".join(capsys.readouterr())
+
+    assert said("help") == said("--help")
+    assert "Turn a recording of a piano into MIDI." in said("help", "transcribe")
+    assert "You may mean 'align'" in said("algin", "a.pdf", "b.mid")
+    Path("reviews").mkdir()
+    assert cli.build_parser().parse_words(["reviews"]).score == [Path("reviews")]
+
+
+def test_a_folder_of_scores_is_a_library_and_one_of_pictures_is_a_score(leafturn, monkeypatch):
+    opened = []
+    monkeypatch.setattr("leafturn.ui.commands.follow._in_window", opened.append)
+    monkeypatch.setattr(cli, "_shows_a_score", lambda _: False)
+    for file in map(Path, ("Music/Waltz.pdf", "Scans/1.png")):
+        file.parent.mkdir()
+        file.touch()
+        leafturn(file.parent)
+    assert [(options.score, options.library) for options in opened] == [([], Path("Music")), ([Path("Scans")], None)]
 
 
 def test_a_fault_of_our_own_gives_one_line(leafturn, demo, monkeypatch):

@@ -138,6 +138,15 @@ def test_freezing_stops_following_and_hides_the_cursor(pianist):
     assert pianist.column == 39
 
 
+def test_buttons_that_are_called_up_during_playing_stay_for_their_time(pianist):
+    pianist.play([0])
+    pianist.do(commands.ShowButtons())
+    pianist.play([1, 2])
+    assert pianist.scene().buttons_shown
+    pianist.wait(5)
+    assert not pianist.scene().buttons_shown
+
+
 def test_buttons_go_away_with_time_or_playing_and_playing_keeps_the_screen_awake(pianist):
     assert pianist.scene().buttons_shown
     pianist.wait(5)

@@ -44,6 +44,16 @@ def test_a_folder_is_read_and_is_there_at_once_in_the_next_run(reader):
     assert Reader().library.catalogue.entries == reader.library.catalogue.entries
 
 
+def test_folders_are_looked_through_less_often_while_nobody_attends(reader):
+    library = reader.library
+    library.tick(1000, playing=False, open_key=None)
+    library._chores.scan_seconds = 0  # whatever the machine's speed
+    write_score("Music/Waltz 3.pdf", [4])
+    for attended, scores in ((False, 2), (True, 3)):
+        library.tick(1010, playing=False, open_key=None, attended=attended)
+        assert len(library.catalogue.entries) == scores
+
+
 def test_the_last_used_comes_first(reader):
     reader.open("Music/Waltz 10.pdf")
     assert reader.titles() == ["Waltz 10", "Waltz 2"]

@@ -18,6 +18,7 @@ from leafturn.ui.library.store import Store
 from leafturn.ui.window.app import open_app
 from leafturn.ui.window.display import Display
 from scripts.common import servers
+from scripts.common.servers import wait_for
 
 pytestmark = needs("Xvfb", "xdotool")
 SIZE = (800, 600)
@@ -38,8 +39,7 @@ def data(tmp_path_factory):
         write_score(folder / "Music" / f"{title}.pdf", [100 + number])
     library = Library(Store(folder / "data"), Host(read_into_cache))
     library.add([folder / "Music"])
-    while library.busy:
-        library.tick(0.0, playing=False, open_key=None)
+    wait_for(lambda: library.tick(0.0, playing=False, open_key=None) or not library.busy, "the library")
     return folder / "data"
 
 

@@ -4,6 +4,7 @@ import io
 import json
 import re
 import socket
+import threading
 import time
 import tomllib
 from pathlib import Path
@@ -261,6 +262,20 @@ def test_a_device_that_stays_silent_is_let_go(computer, visitor, monkeypatch):
         wait_for(lambda: not computer.do(lambda: computer.sharing.connected), "the screen to go")
 
 
+def test_serve_ends_with_the_reason_when_its_server_does(leafturn, monkeypatch):
+    invited = threading.Event()
+
+    def run(self, address, port, report, stop):
+        report("http://127.0.0.1:1")
+        invited.wait(60)
+        raise OSError("The network is down")
+
+    monkeypatch.setattr(Server, "run", run)
+    monkeypatch.setattr("leafturn.ui.commands.serve._invite", lambda _: invited.set())
+    status, _, errors = leafturn("serve")
+    assert status == 1 and "The network is down" in errors
+
+
 def test_only_pictures_that_were_offered_are_served(computer, visitor):
     with visitor.screen() as screen:
         screen.until(lambda: screen.scene["shelf"]["covers"] and not screen.scene["progress"])
@@ -365,5 +380,5 @@ def test_what_is_no_pdf_or_too_much_is_refused_in_words(computer, visitor, monke
 @given(st.text(max_size=400) | st.sampled_from(["..", "C:\\a\\nul.pdf", "COM1.x", ".pdf", "é" * 300, "a\u202efdp.exe"]))
 def test_any_name_becomes_a_plain_one(name):
     stem = uploads.safe_stem(name)
-    assert stem and stem == stem.strip(". ") and len(stem.encode()) < 200
+    assert stem and stem == stem.strip(". ") and len(stem.encode()) <= 200
     assert not re.search(r'[\x00-\x1f/\\<>:"|*\u202e]|^(nul|com1)\b', stem, re.IGNORECASE)

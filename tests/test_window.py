@@ -94,6 +94,22 @@ def test_a_click_on_a_bar_says_i_am_here_and_a_margin_or_the_wheel_turns(user, m
     assert user.pages == [1]
 
 
+def test_a_stroke_on_a_touchpad_turns_one_page_however_long_it_coasts(user, monkeypatch):
+    clock = SimpleNamespace(now=0.0)
+    monkeypatch.setattr(pointer, "time", SimpleNamespace(perf_counter=lambda: clock.now))
+    for page in (1, 2):
+        for step in range(10):
+            clock.now += 0.1
+            user.post(pygame.MOUSEWHEEL, y=0, precise_y=-0.9 * 0.8**step)
+        assert user.pages == [page]
+        clock.now += 1
+
+
+def test_the_keypad_picks_a_fingering(user):
+    user.post(pygame.KEYDOWN, key=pygame.K_KP3, mod=0, unicode="3")
+    assert user.snapshot.scene.pencil.nib.finger == 3
+
+
 def test_a_double_click_opens_one_folder_and_turns_two_pages(user, tmp_path):
     def double_click(action):
         (target,) = (target for target in user.app.painter.canvas.targets if target.action == action)

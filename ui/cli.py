@@ -5,8 +5,9 @@ import atexit
 import gc
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import nullcontext
+from difflib import get_close_matches
 from importlib import import_module
 from io import TextIOWrapper
 from pathlib import Path
@@ -20,25 +21,25 @@ from .live.worker import OBJECTS_BETWEEN_SWEEPS
 
 SCORE_HELP = "a PDF, pictures or a folder of them, MusicXML, MXL, MEI or kern"
 DEVICE_HELP = "where to run the detector: cpu, cuda or mps (default: the best)"
-COMMANDS = (
-    "follow",
-    "serve",
-    "find",
-    "demo",
-    "devices",
-    "shortcut",
-    "prepare",
-    "inspect",
-    "align",
-    "review",
-    "export",
-    "transcribe",
-    "evaluate",
-)
 MOST_DEFAULT_JOBS = 4
+MISTYPED = 0.75  # the likeness from which a word is taken for a command's name
 
 
 class Parser(argparse.ArgumentParser):
+    commands: Collection[str] = ()
+
+    def parse_words(self, words: list[str]) -> argparse.Namespace:
+        """With no command, they are `follow`'s."""
+        first = words[0] if words else ""
+        if first in (*self.commands, "-h", "--help", "--version"):
+            return self.parse_args(words)
+        if first.isalpha() and not os.path.lexists(first):
+            if first == "help":
+                return self.parse_words([*words[1:2], "--help"])
+            if meant := get_close_matches(first, self.commands, n=1, cutoff=MISTYPED):
+                self.error(f"'{first}' is no command and no file. You may mean '{meant[0]}'")
+        return self.parse_args(["follow", *words])
+
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"leafturn: {message}. See '{self.prog} --help'.\n")
 
@@ -74,9 +75,10 @@ def build_parser() -> Parser:
     )
     parser.add_argument("--version", action="version", version=__version__)
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+    parser.commands = commands.choices
 
     def command(name: str, purpose: str, scores: str | None = None) -> argparse.ArgumentParser:
-        sub = commands.add_parser(name, help=purpose, description=purpose.capitalize() + ".")
+        sub = commands.add_parser(name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}.")
         if scores:
             sub.add_argument("score", type=Path, nargs=scores, help=SCORE_HELP)
             sub.add_argument("--device", help=DEVICE_HELP)
@@ -100,7 +102,9 @@ def build_parser() -> Parser:
     _add_instrument(serve)
     serve.add_argument("--library", metavar="FOLDER", type=Path, help="add its scores to the library")
     serve.add_argument("--address", help="where to listen (default: this computer's address on the home network)")
-    serve.add_argument("--port", type=port, help="(default: 8573, or any other if that is taken)")
+    serve.add_argument(
+        "--port", type=port, help="where to listen at that address (default: 8573, or any other if that is taken)"
+    )
     serve.add_argument("--paired", action="store_true", help="list the paired devices, and serve nothing")
     serve.add_argument("--remove", metavar="NUMBER", type=int, help="remove a paired device, and serve nothing")
 
@@ -133,14 +137,14 @@ def build_parser() -> Parser:
 
     review = command("review", "find a take's wrong notes, its tempo and what to practise", "+")
     review.add_argument("take", type=Path, help="a MIDI file or a recording")
-    review.add_argument("--method", default="columns", help="columns, block, block-pixels or linear")
+    review.add_argument("--method", default="columns", help="columns (the default), block, block-pixels or linear")
     review.add_argument("--output", type=Path, help="the .pdf or .json to write (default: TAKE-review.pdf)")
 
     export = command("export", "write a copy of a score as a PDF, with your pencil marks", "+")
     export.add_argument("--output", type=Path, help="a PDF that is not there yet (default: 'SCORE (marked).pdf')")
 
     transcribe = command("transcribe", "turn a recording of a piano into MIDI")
-    transcribe.add_argument("sound", type=Path)
+    transcribe.add_argument("sound", type=Path, help="a recording, such as a WAV, an MP3 or a video")
     transcribe.add_argument("--output", type=Path, required=True, help="the MIDI file to write")
 
     evaluate = command("evaluate", "compare methods on a dataset, or on other cases with truth")
@@ -148,7 +152,8 @@ def build_parser() -> Parser:
     evaluate.add_argument("--methods", nargs="+", default=["default"], help="default, live, or any of align's")
     evaluate.add_argument("--root", type=Path, help="where the scores and performances are (default: that folder)")
     evaluate.add_argument("--by-case", action="store_true", help="average the cases' figures, and do not pool events")
-    evaluate.add_argument("--jobs", type=positive, default=min(os.cpu_count() or 1, MOST_DEFAULT_JOBS))
+    jobs = min(os.cpu_count() or 1, MOST_DEFAULT_JOBS)
+    evaluate.add_argument("--jobs", type=positive, default=jobs, help=f"how many cases at once (default: {jobs})")
     evaluate.add_argument("--output", type=Path, help="JSON with the table and each case")
     evaluate.add_argument("--plot", type=Path, help="error rate against tolerance: .png, .svg or .pdf")
 
@@ -159,8 +164,6 @@ def build_parser() -> Parser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
-    if not words or words[0] not in (*COMMANDS, "-h", "--help", "--version"):
-        words.insert(0, "follow")
     gc.set_threshold(OBJECTS_BETWEEN_SWEEPS)
     atexit.register(gc.freeze)  # the sweeps of an exiting Python would slow every short command
     hush_pillow()
@@ -169,7 +172,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")  # its encoding may lack a name's letters
     try:
         with interrupts.interruptible():
-            options = build_parser().parse_args(words)
+            options = build_parser().parse_words(words)
             with head_start(options.score) if _shows_a_score(options) else nullcontext():
                 import_module(f".commands.{options.command}", __package__).run(options)
             if sys.stdout:

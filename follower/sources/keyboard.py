@@ -11,7 +11,7 @@ import mido
 from ...models.errors import LeafturnError
 from ...models.performance import MOST_A_SECOND, Note, RateLimit, Strikes
 from .ports import OWN_NAME, MidiSystem, Port, lasting_name, midi_system
-from .source import CLOSING_SECONDS, Deliver, Heard, Source, named
+from .source import CLOSING_SECONDS, DOZE_AFTER, DOZING_SECONDS, Deliver, Heard, Source, named
 
 SCAN_SECONDS = 0.5
 ASLEEP_SECONDS = 30.0  # between two scans: the computer slept, and its open ports may be dead
@@ -23,8 +23,6 @@ ECHO_SECONDS = 1.0  # within which a loopback has given a message back
 READ_SECONDS = 0.002  # between looks at the ports
 IDLE_READ_SECONDS = 0.012
 IDLE_AFTER = 10.0  # seconds without a message
-DOZING_READ_SECONDS = 0.05  # so that a laptop can sleep. Only the first key waits, and the notes keep their times
-DOZE_AFTER = 300.0
 
 
 def matching(names: list[str], wanted: str | None) -> list[str]:
@@ -93,7 +91,7 @@ class Keyboard(Source):
         elif now < max(self._last_message, self._began) + DOZE_AFTER or self._thru:  # a late sound would be heard
             time.sleep(IDLE_READ_SECONDS)
         else:
-            time.sleep(DOZING_READ_SECONDS)
+            time.sleep(DOZING_SECONDS)
 
     def _scan(self, system: MidiSystem) -> None:
         wanted = matching(system.inputs(), self._name)
@@ -124,6 +122,8 @@ class Keyboard(Source):
     def _read(self, name: str) -> None:
         """Messages that had to wait keep the times between them, which rtmidi noted as they came."""
         waiting = self._inputs[name].messages()
+        if not waiting:
+            return
         moment = time.perf_counter() - sum(gap for _, gap in waiting)
         for data, gap in waiting:
             moment += gap

@@ -24,6 +24,8 @@ class Heard(NamedTuple):
 
 Deliver = Callable[[Heard], object]  # called from any thread
 CLOSING_SECONDS = 5.0  # for which a driver that hangs is waited for
+DOZE_AFTER = 60.0  # seconds without input, after which devices are looked at less often, so that a laptop can sleep
+DOZING_SECONDS = 0.05  # between those looks. Only the first key waits
 SOCKET_NUMBER = re.compile(r"(^|(?<=\())\d+- ")  # in "2- Piano" and "Microphone (2- Yeti)"
 _HUSHING = threading.RLock()
 

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
+from leafturn import open_document
 from leafturn.follower.layout.geometry import Shape
 from leafturn.follower.sources.source import Heard
 from leafturn.models.performance import Note
-from leafturn.offline import open_document
 from leafturn.offline.pencil.export import export
 from leafturn.offline.pencil.marks import PencilMark, Tool, packed
 from leafturn.offline.scores.pages.document import Document

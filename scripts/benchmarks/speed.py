@@ -139,7 +139,7 @@ def idle(options: argparse.Namespace) -> Rows:
             soon = share_of_a_core(partial(step_for, app, IDLE_SECONDS), python_time)
             with patch.object(keyboard, "DOZE_AFTER", 0), patch.object(window_app, "DOZE_AFTER", 0):
                 later = share_of_a_core(partial(step_for, app, IDLE_SECONDS), python_time)
-            return f"{soon:.2%} of a core; {later:.2%} after {keyboard.DOZE_AFTER / 60:.0f} minutes"
+            return f"{soon:.2%} of a core; {later:.2%} after {keyboard.DOZE_AFTER:.0f} s"
 
         yield "Idle, with no keyboard", shares()
         with mido.Backend("mido.backends.rtmidi/UNIX_JACK").open_output("Piano", virtual=True):

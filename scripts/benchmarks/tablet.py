@@ -24,8 +24,8 @@ import mido
 import numpy as np
 from playwright.sync_api import Browser, Page
 
+from leafturn import Note, Sheet, open_document, read_sheet
 from leafturn.follower.sources.source import Heard
-from leafturn.offline import Note, Sheet, open_document, read_sheet
 from leafturn.ui.demo import prepare_demo
 from leafturn.ui.library.store import Store
 

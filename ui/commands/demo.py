@@ -60,7 +60,7 @@ def _write_pictures(folder: Path, *, force: bool) -> None:
         picture = Image.frombytes("RGB", headless.SHAPE, pygame.image.tobytes(canvas.surface, "RGB"))
         with writing_output(path) as partial:
             picture.save(partial)
-    painter.pages.close()
+    painter.close()
     tell(f"Wrote {counted(len(turns), 'picture')} of the cursor and the page turns to {folder.resolve()}.")
 
 

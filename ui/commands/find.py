@@ -10,7 +10,7 @@ from ..cataloguing import read_folder, read_library, require_scores
 from ..library.settings import Settings
 from ..library.store import Store, TransientStore
 from ..terminal import tell
-from ..wording import counted, pages_named
+from ..wording import clock, counted, pages_named
 
 
 def run(options: Namespace) -> None:
@@ -32,8 +32,4 @@ def run(options: Namespace) -> None:
 
 def _line(passage: Passage) -> str:
     pages = f"page{'s' * (len(passage.pages) > 1)} {pages_named(passage.pages)}"
-    return f"{_clock(passage.start)}–{_clock(passage.end)}  {passage.score}, {pages}"
-
-
-def _clock(seconds: float) -> str:
-    return "{}:{:02}".format(*divmod(int(seconds), 60))
+    return f"{clock(int(passage.start))}–{clock(int(passage.end))}  {passage.score}, {pages}"

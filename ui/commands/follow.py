@@ -12,16 +12,21 @@ from ...models.errors import LeafturnError, PasswordNeededError
 from ...offline.exports.receipts import growing_trace, writing_output
 from ...offline.performances.reading import read_performance
 from ...offline.scores.opening import open_document
+from ...offline.scores.pages.folders import pictures_in
 from .. import headless
 from ..cataloguing import read_folder, require_scores
 from ..controller.commands import AddToLibrary, Open, UseKeyboard, UseMicrophone
 from ..controller.session import Trace
 from ..library.store import Store, TransientStore
+from ..library.upkeep.folders import scores_in
 from ..outputs import check_outputs
 from ..terminal import open_score, read_with_progress
 
 
 def run(options: Namespace) -> None:
+    if not (options.library or options.headless) and _is_a_library(options.score):
+        options.library = options.score[0]
+        options.score = []
     if options.replay and not (options.score or options.library):
         raise LeafturnError("--replay needs a score to follow. Name it first, or give --library FOLDER.")
     if options.library:
@@ -31,6 +36,11 @@ def run(options: Namespace) -> None:
         _without_window(options)
     else:
         _in_window(options)
+
+
+def _is_a_library(paths: list[Path]) -> bool:
+    """A folder of scores, and not one of a score's pages."""
+    return len(paths) == 1 and paths[0].is_dir() and not pictures_in(paths[0]) and bool(scores_in(paths[0]))
 
 
 def _trace_to(file: TextIO) -> Trace:

@@ -1,6 +1,7 @@
 """`leafturn prepare`."""
 
 from argparse import Namespace
+from importlib import import_module
 
 from ...follower.position import warm_up
 from ...follower.search.search import warm_up_search
@@ -10,7 +11,7 @@ from ..wording import counted
 
 
 def run(options: Namespace) -> None:
-    found = _read(options) if options.score else _warm_up_reading()
+    found = _read(options) if options.score else _set_up()
     warm_up()
     warm_up_search()
     StreamingTranscriber()  # compiles what a microphone needs
@@ -24,8 +25,9 @@ def _read(options: Namespace) -> str:
     return ", ".join(counted(len(table), noun) for noun, table in tables.items())
 
 
-def _warm_up_reading() -> str:
+def _set_up() -> str:
     from ...offline.omr.detection.scanning import warm_up_scanning  # OpenCV and SciPy are slow to load
 
     warm_up_scanning()
+    import_module("matplotlib.font_manager")  # lists the fonts, once, or the first review's chart would wait for that
     return "leafturn is compiled for this computer"

@@ -3,8 +3,6 @@
 from argparse import Namespace
 from pathlib import Path
 
-import numpy as np
-
 from ...models.performance import Performance
 from ...models.sheet import Sheet
 from ...offline.alignment.align import align
@@ -70,6 +68,5 @@ def _aligned(sheet: Sheet, performance: Performance, method: str, document: Docu
     alignment = align(sheet, performance, method=method, document=document)
     traced = alignment.notes
     if method != "columns":
-        printed = sheet.along()
-        traced = traced._replace(columns=np.searchsorted((printed[1:] + printed[:-1]) / 2, alignment.along))
+        traced = traced._replace(columns=sheet.columns_nearest(alignment.along))
     return playing_of(sheet, performance, traced)

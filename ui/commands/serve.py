@@ -68,13 +68,14 @@ def run(options: Namespace) -> None:
 
 def _serve(loop: Loop, sharing: Sharing) -> None:
     connected: frozenset[int] = frozenset()
-    while True:
+    while sharing.wanted:
         sys.stdout.flush()
         loop.round()
         if arrived := sharing.connected - connected:
             with suppress(LeafturnError):
                 tell(*(f"{device.name} is connected." for device in sharing.devices.paired() if device.id in arrived))
         connected |= arrived
+    raise LeafturnError(sharing.failure)
 
 
 def _manage(devices: Devices, removed: int | None) -> None:

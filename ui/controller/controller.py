@@ -163,6 +163,7 @@ class Controller:
         screen.used = now
         if isinstance(command, commands.ShowButtons):
             screen.pointed = now
+            screen.pointed_in_playing = self._session.playing
             return
         self._last_used = name
         with self._reporting():

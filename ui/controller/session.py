@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, TypeVar
 
 from ...follower.layout.geometry import Shape
+from ...follower.sources.source import DOZE_AFTER
 from ...follower.stand import Point
 from ...models.errors import LeafturnError, describe
 from ..library.library import Library
@@ -34,6 +35,7 @@ class ScreenState:
     shape: Shape
     pointed: float  # when its pointer last moved
     used: float = -float("inf")  # when it last sent any command
+    pointed_in_playing: bool = False  # as by a teacher, or during the demo
     full_screen: bool = False
     panel: Panel | None = None
     showing: Show | None = None  # what the panel is made from again after a change
@@ -89,7 +91,8 @@ class Session:
         """Take up the work that has been finished. Raises what it raised."""
         self._finish_a_job()
         self._recorder().tick(self.now)
-        self.library.tick(self.now, playing=self.playing, open_key=self.score_key)
+        attended = any(self.now < max(screen.pointed, screen.used) + DOZE_AFTER for screen in self.screens.values())
+        self.library.tick(self.now, playing=self.playing, open_key=self.score_key, attended=attended)
 
     def close(self) -> None:
         """Save the sitting, and let go of the instrument."""

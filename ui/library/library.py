@@ -19,6 +19,7 @@ from .upkeep.labour import Labour, Lane
 
 SCAN_SECONDS = 3.0  # between looks through the folders
 SCAN_SHARE = 0.02  # of the time, at most, however large they are
+UNATTENDED = 10  # times as seldom
 
 
 class Library:
@@ -57,17 +58,19 @@ class Library:
     def busy(self) -> bool:
         return bool(self._work or self._scan_wanted or self._chores.to_inspect or self._chores.studied)
 
-    def tick(self, now: float, *, playing: bool, open_key: str | None) -> None:
+    def tick(self, now: float, *, playing: bool, open_key: str | None, attended: bool = True) -> None:
         """Take up finished work and begin more. Raises what the work raised, but not the same thing twice running.
 
         While someone is `playing`, nothing is begun that would hold Python's lock. The open score reads itself.
+        Unless the screens are `attended`, nobody is waiting for a new file to show.
         """
         self._playing = playing
+        interval = max(SCAN_SECONDS, self._chores.scan_seconds / SCAN_SHARE) * (1 if attended else UNATTENDED)
         if self._refresh_wanted and (not playing or open_key is None):
             self._refresh()
         try:
             self._finish_work()
-            while self._begin_work(now, playing, open_key):
+            while self._begin_work(now, interval, open_key):
                 self._finish_work()
         finally:
             self.catalogue = self._chores.catalogue
@@ -160,11 +163,11 @@ class Library:
 
     # Chores
 
-    def _begin_work(self, now: float, playing: bool, open_key: str | None) -> bool:
+    def _begin_work(self, now: float, scan_interval: float, open_key: str | None) -> bool:
         """Whether any was begun."""
         chores = self._chores
-        if Lane.LOOKING not in self._work and not playing:
-            scan = self._scan_wanted or now >= self._scanned + max(SCAN_SECONDS, chores.scan_seconds / SCAN_SHARE)
+        if Lane.LOOKING not in self._work and not self._playing:
+            scan = self._scan_wanted or now >= self._scanned + scan_interval
             if scan:
                 self._scanned = now
                 self._scan_wanted = False

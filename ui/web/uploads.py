@@ -13,17 +13,16 @@ from itertools import count
 from pathlib import Path
 
 from ...models.errors import LeafturnError, PasswordNeededError, printable
-from ...offline.files.writing import move_over
+from ...offline.files.writing import file_name, move_over
 from ...offline.scores.opening import open_document
 
 MEGABYTE = 10**6
 MOST_BYTES = 200 * MEGABYTE
 MOST_IN_ALL = 4000 * MEGABYTE
 KEPT_FREE = 500 * MEGABYTE  # of the disk, so that marks and takes can still be saved
-LONGEST_STEM = 150  # bytes
+LONGEST_TITLE = 150  # letters. On Windows a whole path may have only 260
 HEAD_BYTES = 1024  # within which a PDF says that it is one
-UNSAFE = re.compile(r'[<>:"|?*\u202a-\u202e\u2066-\u2069]')  # on Windows, or to the eye: these reverse text
-WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com.|lpt.) *(\.|$)", re.IGNORECASE)
+REVERSING = re.compile(r"[\u202a-\u202e\u2066-\u2069]")  # these can make a name look like another
 
 
 class TooLargeError(LeafturnError):
@@ -32,9 +31,8 @@ class TooLargeError(LeafturnError):
 
 def safe_stem(name: str) -> str:
     last = re.split(r"[/\\]", unicodedata.normalize("NFC", name))[-1]
-    stem = re.sub(r"\.pdf$", "", UNSAFE.sub(" ", printable(last)), flags=re.IGNORECASE)
-    stem = " ".join(stem.split()).encode()[:LONGEST_STEM].decode(errors="ignore").strip(". ")
-    return f"Score {stem}".strip() if not stem or WINDOWS_DEVICES.match(stem) else stem
+    title = re.sub(r"\.pdf$", "", REVERSING.sub(" ", printable(last)), flags=re.IGNORECASE)
+    return file_name(title[:LONGEST_TITLE], ending="").rstrip(". ") or "Score"
 
 
 class Uploads:

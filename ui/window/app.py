@@ -7,6 +7,7 @@ from contextlib import ExitStack, contextmanager
 import pygame
 
 from ...follower.layout.geometry import Shape
+from ...follower.sources.source import DOZE_AFTER, DOZING_SECONDS
 from ..controller.commands import Command, PageFailed
 from ..controller.controller import Controller
 from ..controller.session import Trace
@@ -22,8 +23,6 @@ from .widgets.canvas import Action
 
 SCREEN = "window"  # its name among the controller's screens
 FRAME_SECONDS = 0.008  # between two rounds, while something moves
-DOZING_SECONDS = 0.1  # between looks for events, once the player seems to have left
-DOZE_AFTER = 300.0
 TYPING = (pygame.KEYDOWN, pygame.TEXTINPUT, pygame.TEXTEDITING)
 
 
@@ -71,9 +70,9 @@ class App:
         """Until the next round is due. SDL's events cannot end a wait, so they are looked for even at rest."""
         began = time.perf_counter()
         lively = self._pointer.dragging or self.painter.moving(began)
-        dozing = self.loop.seconds_still > DOZE_AFTER
+        between_looks = DOZING_SECONDS if self.loop.seconds_still > DOZE_AFTER else POLL_SECONDS
         while True:
-            self._stale |= self.loop.listen(FRAME_SECONDS if lively else DOZING_SECONDS if dozing else POLL_SECONDS)
+            self._stale |= self.loop.listen(FRAME_SECONDS if lively else between_looks)
             events = pygame.event.get()
             if events or lively or not self.loop.resting or time.perf_counter() > began + RESTING_SECONDS:
                 return events

@@ -17,7 +17,7 @@ from .widgets.focus import first_in_sight, neighbour
 
 ARROWS = {"left": (-1, 0), "right": (1, 0), "up": (0, -1), "down": (0, 1)}
 SCROLLING = {"page up": -1, "page down": 1, "home": -(10**6), "end": 10**6}  # in screenfuls
-SYMBOLS = ("[", "]", "+", "=", "-", "?")  # these are on other keys in other countries
+SYMBOLS = tuple("[]+=-?12345")  # these are on other keys in other countries, or on the keypad too
 
 
 class Keys:

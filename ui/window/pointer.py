@@ -17,12 +17,12 @@ from .pen import Pen
 from .widgets.canvas import Action
 from .widgets.scrolling import Scroller
 
-WHEEL_SECONDS = 0.3  # between two turns, since a touchpad sends many events for one stroke
+WHEEL_SECONDS = 0.3  # between two turns, and of stillness between two strokes on a touchpad
 WHEEL_STEP = 6  # units, as are the next three
 SLOP = 0.7  # by which a finger may move and still tap
 SWIPE = 5
 SCROLL_BAR = 1.0  # from the right edge of what scrolls
-FLING_SECONDS = 0.1  # over which a finger's last speed is measured
+SPEED_SECONDS = 0.1  # over which a finger's last speed is measured
 KEPT_MOVES = 30  # more than a finger makes in that time
 
 
@@ -108,9 +108,9 @@ class Pointer:
         now = time.perf_counter()
         across, down = pixel[0] - press.pixel[0], pixel[1] - press.pixel[1]
         if press.scroller and self._path:
-            heights = [y for then, y in self._path if then > now - FLING_SECONDS]
+            heights = [y for then, y in self._path if then > now - SPEED_SECONDS]
             if heights and not press.on_scroll_bar:
-                press.scroller.fling((heights[0] - heights[-1]) / FLING_SECONDS, now)
+                press.scroller.fling((heights[0] - heights[-1]) / SPEED_SECONDS, now)
         elif painter.music and not painter.panel and abs(across) > max(painter.canvas.px(SWIPE), abs(down)):
             self._act(Turn(BACK if across > 0 else FORWARD))
         elif not self._is_stray(press):
@@ -150,6 +150,9 @@ class Pointer:
         painter.hover = None
         if scroller := painter.canvas.scroller:
             scroller.glide(-notches * painter.canvas.px(WHEEL_STEP), now)
-        elif notches and not painter.panel and now > self._wheeled + WHEEL_SECONDS:
-            self._wheeled = now
-            self._act(Turn(BACK if notches > 0 else FORWARD))
+        elif notches and not painter.panel:
+            due = now > self._wheeled + WHEEL_SECONDS
+            if due or notches != round(notches):  # a touchpad sends fractions, and coasts for a second or more
+                self._wheeled = now
+            if due:
+                self._act(Turn(BACK if notches > 0 else FORWARD))

@@ -131,14 +131,14 @@ class PlayingScene(Scene):
         laid_out = self._lay_out(screen)
         text, warning = self._status(screen)
         lately_pointed = session.now < screen.pointed + BUTTON_SECONDS
-        played_since = session.instrument.last_note >= screen.pointed
+        begun_since = session.instrument.last_note >= screen.pointed and not screen.pointed_in_playing
         return ScoreSnapshot(
             music=laid_out.music,
             status=Status(text, warning, self.stand.position.state == State.FOLLOWING, session.instrument.level),
             title=self._playing_title(screen),
             page_label=laid_out.page_label,
             buttons=self._buttons[self._frozen],
-            buttons_shown=lately_pointed and not (played_since or self._asking or session.notice),
+            buttons_shown=lately_pointed and not (begun_since or self._asking or session.notice),
             offer=STOP_ASKING if self._asking else None,
         )
 

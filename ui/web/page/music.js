@@ -8,7 +8,7 @@ import { onPageReady, pictureOf, wantPages } from "./stand/pages.js";
 
 const LONGEST_SIDE = 4096; // as in messages.py
 const SHORTEST_SIDE = 64;
-const EASING = "cubic-bezier(0.333, 0.667, 0.667, 1)"; // the parabola that `paint` follows
+const EASING = "cubic-bezier(0.333, 0.667, 0.667, 1)"; // the parabola that `repaint` follows
 
 export const room = byId("music");
 const canvas = byId("pages", HTMLCanvasElement);

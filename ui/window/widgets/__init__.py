@@ -1,1 +1,1 @@
-"""What every screen is drawn with: colours, text, icons, buttons, scrolling and typing."""
+"""What the window is drawn with: text, icons, buttons, scrolling and typing."""

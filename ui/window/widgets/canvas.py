@@ -124,8 +124,8 @@ class Canvas:
         for line in lines:
             self.text(line, cut(area, "top", self.px(LEADING * scale)), colour, anchor, scale)
 
-    def width_of(self, text: str, scale: float = 1, *, bold: bool = False) -> int:
-        return width_of(text, self.face(scale, bold=bold))
+    def width_of(self, text: str, scale: float = 1) -> int:
+        return width_of(text, self.face(scale))
 
     # Shapes
 
