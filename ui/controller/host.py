@@ -11,6 +11,8 @@ from ...offline.scores.excerpts import Excerpt
 from ...offline.scores.pages.document import Document
 from ..library.upkeep.labour import Labour
 
+GETTING_READY = "Getting ready"  # what is said while the pages are read already, and cannot be followed yet
+
 
 class Reading:
     """The reading of a score's pages, which ends with a `sheet` or a `failure`.

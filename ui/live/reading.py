@@ -10,11 +10,9 @@ from ...models.sheet import Sheet
 from ...offline.scores.excerpts import Excerpt
 from ...offline.scores.pages.document import Document
 from ...offline.scores.reading import recalled_sheet
-from ..controller.host import Reading
+from ..controller.host import GETTING_READY, Reading
 from . import reader
 from .worker import Worker
-
-GETTING_READY = "Getting ready"
 
 
 class BackgroundReading(Reading):

@@ -12,6 +12,7 @@ from ....offline.scores.pages.document import Document
 from ...wording import dotted, shifted
 from .. import commands
 from ..commands import BACK, FORWARD, Command, Show, Topic, Turn
+from ..host import GETTING_READY
 from ..pencil.commands import TakePencil
 from ..score.bars import bar_at, neighbouring_bar
 from ..score.leafing import Leafing
@@ -268,7 +269,7 @@ class PlayingScene(Scene):
         if source.trouble:
             return dotted(progress, source.status), True  # the longer comes last, where a narrow bar cuts it off
         if self._waits_for_reading(screen):
-            return progress, False
+            return progress or GETTING_READY, False
         parts, warning = self._remarks(STATES[self.stand.position.state])
         parts.append(progress)
         if unread := self._unread_here(screen):
