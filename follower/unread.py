@@ -14,7 +14,7 @@ def after_unread(sheet: Sheet) -> dict[int, int]:
     unread = np.setdiff1d(np.flatnonzero(sheet.leaves["unread"]), sheet.strips["leaf"])
     leaf_of = sheet.strips["leaf"][sheet.columns["strip"]]
     found: dict[int, int] = {}
-    for leaf in unread.tolist():
+    for leaf in np.setdiff1d(unread, unread + 1).tolist():  # the first of each run, which may be hundreds long
         if (earlier := leaf_of[leaf_of < leaf]).size:
             found.setdefault(int(np.flatnonzero(leaf_of == earlier.max())[-1]) + 1, leaf)
     return found
