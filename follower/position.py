@@ -10,9 +10,9 @@ import numpy as np
 from ..models.compiling import specialised
 from ..models.performance import PLAYED, Note
 from ..models.sheet import COLUMN, CONFIDENT, HEAD, STRIP, Sheet
-from .dtw.beam import NONE, first_beam
+from .dtw.beam import NONE, Lineage, first_beam
 from .dtw.costs import Costs
-from .dtw.cursor import Cursor, choose_cursor
+from .dtw.cursor import choose_cursor
 from .dtw.observation import SHORTEST_BREAK
 from .dtw.reference import reference_of
 from .dtw.shifts import DOUBTED_NOTES, ShiftSearch, longest_chains
@@ -80,8 +80,8 @@ class Follower:
         self._search = ShiftSearch(sheet, self._costs, within)
         self._choose_cursor = specialised(choose_cursor, self._search.leader.beam, NONE, 0.0, 0.0)
         self._anchor = NONE  # the last column that was well established
-        self._leaps = 0  # that the path has made, as far as they are confirmed,
-        self._landed = NONE  # and where the last one landed
+        self._followed = Lineage()  # the last that the state was `following` in,
+        self._settled = Lineage()  # and the last that the view could go to
         self._last_time = 0.0  # of a note that was surely played
         self._hinted = False
         self._lost_notes = 0.0  # that lately fitted nowhere
@@ -102,7 +102,7 @@ class Follower:
         costs = self._costs
         origin = self._anchor
         if note.certainty >= PLAYED:
-            if note.time - self._last_time > SHORTEST_BREAK and origin != NONE:
+            if origin != NONE and self._follows_a_break(note):
                 # The cursor need not hold on to where it was, but a break is no reason to go to a twin.
                 self._search.leader.prefer(origin, costs.steadiness)
                 self._anchor = NONE
@@ -124,7 +124,7 @@ class Follower:
             return self.position  # it may be talk, or a door
 
         if following:
-            self._confirm(cursor)
+            self._confirm(cursor.leaps, cursor.landed, settled)
         if settled or fit * cursor.share > CERTAIN:
             self._anchor = cursor.column
         self.position = Position(
@@ -156,7 +156,8 @@ class Follower:
         self._sheet = sheet
         self._search.grow(sheet, moved, within)
         self._anchor = int(moved[self._anchor])
-        self._landed = int(moved[self._landed])
+        self._followed = self._followed.moved(moved)
+        self._settled = self._settled.moved(moved)
         self.position = moved_position(self.position, moved)
         return self.position if self.position.column in within else self.move_to(within.start)
 
@@ -176,6 +177,10 @@ class Follower:
         self._hint(slice(column, column + POINTED_COLUMNS), POINTED_HINT)
         self.position = Position(column, shift=self._search.shift)
         return self.position
+
+    def _follows_a_break(self, note: Note) -> bool:
+        silence = note.time - self._last_time
+        return silence > SHORTEST_BREAK and silence > SHORTEST_BREAK + self._search.leader.rest_seconds
 
     def _state_at(self, confidence: float) -> State:
         if confidence >= CONFIDENT:
@@ -201,17 +206,21 @@ class Follower:
         self._lost_notes = 0.0
         self._anchor = NONE
 
-    def _confirm(self, cursor: Cursor) -> None:
+    def _confirm(self, leaps: int, landed: int, settled: bool) -> None:
         """The player has been found, so a hint has done its work, and a restart is remembered as practised."""
+        leader = self._search.leader
         if self._hinted:
-            self._search.leader.hint(slice(0), 0.0)
+            leader.hint(slice(0), 0.0)
             self._hinted = False
-        if cursor.leaps > self._leaps:
-            self._search.leader.note_start(cursor.landed, again=self._leaps > 0)
-        elif cursor.landed != self._landed:
-            self._search.leader.correct_start(self._landed, cursor.landed)
-        self._leaps = cursor.leaps
-        self._landed = cursor.landed
+        if (leaps, landed) != self._followed:
+            if leaps > self._followed.leaps:
+                leader.note_start(landed, again=self._followed.leaps > 0)
+            elif landed != self._followed.landed:
+                leader.correct_start(self._followed.landed, landed)
+            self._followed = Lineage(leaps, landed)
+        if settled and self._followed != self._settled:
+            leader.go_with(self._followed, self._settled, self._costs.steadiness)
+            self._settled = self._followed
 
 
 def moved_position(position: Position, moved: np.ndarray) -> Position:

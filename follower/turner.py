@@ -26,7 +26,8 @@ FASTEST_PACE = 0.5
 PACE_SECONDS = 8.0  # over which it is measured
 LEAST_PACE_SECONDS = 1.0
 LEAST_COLUMNS_AHEAD = 3  # the last notes of a line can be long, or followed by rests
-DOUBTED_COLUMNS = 3  # of the less likely way, which are played before the likelier is given up
+DOUBTED_COLUMNS = 3  # of the less likely way, which are played before the likelier is given up,
+ALIKE_COLUMNS = 6  # or so many in the inset, while the two ways fit alike
 INSET_PRACTISED = 0.6  # of an inset's line, which may be practised there before the rest of its page is needed
 LINGER = 0.4  # lines of playing, for which a line stays after it was last needed
 STEP_BACK = -0.15  # lines. A move between these two is playing on, and any other is a jump or a leap
@@ -119,7 +120,7 @@ class Turner:
         self._unread_shown = None
         new_line = self._followed is None or strip != self._strip_of[self._followed.column]
         self._track(position, time)
-        if self._reads_inset(position.column):
+        if self._reads_inset(position):
             return
         needs = self._ways.ahead(position, self._reach(position))
         self._unread_ahead = self._unread_after.get(strip) if len(needs) == 1 else None
@@ -215,13 +216,15 @@ class Turner:
         possible = self._needs[:1] if certain else self._needs
         return any(self.layout.shows(need.strip) and not layout.shows(need.strip) for need in possible)
 
-    def _reads_inset(self, column: int) -> bool:
+    def _reads_inset(self, position: Position) -> bool:
         """Whether the player is in the inset, and may well come back to the music around it."""
+        column = position.column
         inset = self.layout.inset
         if inset is None or inset.need.strip != self._strip_of[column]:
             return False
         if not inset.need.likely:
-            return 0 <= column - inset.need.column < DOUBTED_COLUMNS  # two ways often begin alike
+            doubted = DOUBTED_COLUMNS if position.confidence >= CERTAIN else ALIKE_COLUMNS
+            return 0 <= column - inset.need.column < doubted
         practising = inset.need.strip in self._practised and self._practised.start in self.layout.strips
         return practising and self._ways.along[column] < inset.need.strip + INSET_PRACTISED
 

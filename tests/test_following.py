@@ -335,3 +335,26 @@ def test_a_hesitation_does_not_hand_the_cursor_to_a_twin_that_slips_have_favoure
     columns = [follower.hear(note).column for chord in played for note in chord]
     assert columns[-1] == 159
     assert max(columns[-60:]) < 170
+
+
+@pytest.mark.parametrize(("false_starts", "back", "pause"), [(4, 2, 0.3), (0, 3, 2.5)])
+def test_a_twin_that_was_never_played_gains_nothing_by_the_players_restarts(false_starts, back, pause):
+    chords = invented_chords(440)
+    chords[300:420] = chords[20:140]
+    played = []
+    for passage in [*[range(12)] * false_starts, range(28, 60)]:
+        played += play(chords, passage, start=played[-1][0].time + 2.5 if played else 0)
+    played += play(chords, range(60 - back, 136), start=played[-1][0].time + pause)
+    assert cursor(sheet_of(chords), played)[-70:] == list(range(66, 136))
+
+
+@pytest.mark.parametrize("counts_it", [True, False])
+def test_a_rest_of_the_hand_that_is_practised_is_no_break(counts_it):
+    """After a break, the top would be likelier than its reprise."""
+    chords = invented_chords(200, seed=3)
+    chords[100:120] = [chord[-1:] for chord in chords[100:120]]
+    chords[120:160] = chords[:40]
+    left_hand = [[pitch for pitch in chord if pitch < 60] for chord in chords]
+    before = play(left_hand, range(44, 100, 2), beat=1.2)
+    after = play(left_hand, range(120, 150, 2), start=before[-1][0].time + (13.2 if counts_it else 1.2), beat=1.2)
+    assert cursor(sheet_of(chords), before + after)[-13:] == list(range(124, 150, 2))

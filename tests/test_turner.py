@@ -285,6 +285,15 @@ def test_the_other_way_stays_while_a_note_may_belong_to_either():
     assert _shown_along(sheet, [*before, (3 * PER_LINE + 8, 0.6)]) == {0, 3}
 
 
+@pytest.mark.parametrize(("confidence", "columns"), [(0.99, 3), (0.6, 6)])
+def test_the_likelier_ways_page_stays_longer_while_the_insets_music_begins_like_it(confidence, columns):
+    turner = Turner(FORKED, PagedScreen(FORKED))
+    for column in range(PER_PAGE, FORK + columns + 1):
+        assert turner.shows(0) or column < FORK
+        turner.update(Position(column, State.FOLLOWING, confidence, settled=True), column)
+    assert not turner.shows(0)
+
+
 def test_a_scroll_has_room_for_each_line_with_the_next_however_tall():
     strips = SHEET.strips.copy()
     strips["above"][[4, 9]] -= 0.1

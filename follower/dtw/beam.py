@@ -60,6 +60,19 @@ TALLY = np.dtype([("count", "i4"), ("least", "f8"), ("limit", "f8")], align=True
 RANK = np.dtype([("row", "i4"), ("cost", "f8"), ("paid", "f4")], align=True)
 
 
+class Lineage(NamedTuple):
+    """The hypotheses that have come from one leap. By default, those that have not begun."""
+
+    leaps: int = 0
+    landed: int = NONE
+
+    def holds(self, beam: Table) -> np.ndarray:
+        return (beam["leaps"] == self.leaps) & (beam["landed"] == self.landed)
+
+    def moved(self, columns: np.ndarray) -> "Lineage":
+        return self._replace(landed=int(columns[self.landed]))
+
+
 class Candidates(NamedTuple):
     """The hypotheses that a step has made so far.
 

@@ -6,6 +6,8 @@ they are evidence and never a veto: a hypothesis may hold that a clef or a key w
 
 from typing import NamedTuple
 
+import numpy as np
+
 from ...models.compiling import kernel
 from ...models.notation import FIFTHS, KEY_ACCIDENTALS, LETTERS, MOST_FIFTHS
 from ...models.sheet import Record, Table
@@ -192,3 +194,14 @@ def rest_after(heads: Table, columns: Table, column: int, note: Record) -> int:
             if heads[row].tune or (heads[row].weight >= DUE and note.lowest <= heads[row].pitch <= note.highest):
                 return later - column - 1
     return 0  # the hand has nothing more nearby, or the clef was misread
+
+
+@kernel
+def rest_seconds(columns: Table, hypothesis: Record, rest: int, costs: Record) -> float:
+    """How long so many columns after a hypothesis's take at its tempo, if it is to be believed."""
+    if hypothesis.evidence < costs.enough_evidence:
+        return 0.0
+    length = 0.0
+    for later in range(hypothesis.column + 1, hypothesis.column + 1 + rest):
+        length += columns[later].length
+    return length * np.exp(hypothesis.tempo)

@@ -44,7 +44,8 @@ OBSERVATION = np.dtype(
         ("clear", "?"),
         ("dismissal", "f8"),  # the cost of taking it for a false onset
         ("silence", "f8"),  # seconds since the note before
-        ("pause", "f8"),  # from 0 to 1: how far that silence is a stop
+        ("idle", "f8"),  # those of them that were not a rest
+        ("pause", "f8"),  # from 0 to 1: how far that is a stop
         ("after_break", "f8"),  # from 0 to 1: how far its chord follows a break
         ("unprinted", "f8"),  # the most that it costs if it takes no head
         ("elsewhere", "f8"),  # what it would cost as part of some other music
@@ -56,6 +57,7 @@ OBSERVATION = np.dtype(
         ("number", "i4"),  # of them. Faint ones are not kept
         ("last_time", "f8"),
         ("usual_silence", "f8"),
+        ("rest", "f8"),  # seconds for which the page then had nothing for the hands that were playing
         ("struck", "f8", PITCHES),  # when each key last was
         ("pitches", "i4", RANGE_NOTES),  # a ring
         ("accompanying", "f4", PITCHES),  # the share of each key's strikes that were a lead sheet's accompaniment
@@ -100,11 +102,12 @@ def observe(note: Record, time: float, pitch: int, certainty: float, bootleg: np
     note.elsewhere = min(elsewhere, note.unprinted, note.dismissal)
 
     note.silence = max(note.time - note.last_time, 0.0)
+    note.idle = max(note.silence - note.rest, 0.0)
     pause_begins = costs.pause_factor * note.usual_silence + costs.pause_margin
-    note.pause = ramp(note.silence, pause_begins, pause_begins + costs.full_pause)
+    note.pause = ramp(note.idle, pause_begins, pause_begins + costs.full_pause)
     if note.silence > CHORD_SECONDS:
-        note.after_break = ramp(note.silence, SHORTEST_BREAK, BREAK_SECONDS)
-    if note.silence > BREAK_SECONDS:  # it may be the other hand now
+        note.after_break = ramp(note.idle, SHORTEST_BREAK, BREAK_SECONDS)
+    if note.idle > BREAK_SECONDS:  # it may be the other hand now
         note.since_break = 0
     _find_range(note)
 

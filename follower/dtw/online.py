@@ -45,6 +45,7 @@ from .beam import (
     SLOTS_PER_COLUMN,
     TALLY,
     Candidates,
+    Lineage,
     clear,
     first_beam,
     limit_for,
@@ -53,7 +54,7 @@ from .beam import (
 from .costs import IMPOSSIBLE, Costs
 from .cursor import WINDOW
 from .leaps import HABIT_STEP, LEAD, Search, account, first_origin, is_on_a_tune, leap
-from .matching import learn, rest_after
+from .matching import learn, rest_after, rest_seconds
 from .observation import BREAK_SECONDS, first_observation, learn_accompaniment, observe, remember
 from .reference import Reference, reference_of
 from .transitions import advance, stay
@@ -138,6 +139,11 @@ class OnlineDTW:
     def evidence(self) -> float:
         """For the best hypothesis."""
         return self._evidences.item(0)
+
+    @property
+    def rest_seconds(self) -> float:
+        """How long the columns of `rest` take."""
+        return self._workspace.note["rest"].item()
 
     @property
     def both_clefs_misread(self) -> bool:
@@ -231,6 +237,18 @@ class OnlineDTW:
                 beam[name][~near] = np.maximum(beam[name][~near], best[name] + margin)
             self._keep(beam[np.argsort(beam["cost"], kind="stable")])
 
+    def go_with(self, lineage: Lineage, left: Lineage, margin: float) -> None:
+        """The player has been found in one lineage, having `left` another.
+
+        Only that other can win them back by having leapt less. A twin passage that was never theirs would need this
+        leap too, so its toll is raised to at least the `margin` over theirs.
+        """
+        beam = self.beam
+        tolls = beam["toll"]
+        own = lineage.holds(beam)
+        strangers = (beam["leaps"] < lineage.leaps) & ~left.holds(beam)
+        tolls[strangers] = np.maximum(tolls[strangers], tolls[own][0] + margin)
+
     def _keep(self, hypotheses: Table) -> None:
         """These are the beam now, cheapest first."""
         hypotheses["cost"] -= hypotheses["cost"][0]
@@ -262,7 +280,7 @@ def _step(
     clear(candidates)
     for row in range(alive):
         hypothesis = beam[row]
-        if note.silence > BREAK_SECONDS:
+        if note.idle > BREAK_SECONDS:
             hypothesis.evidence = min(hypothesis.evidence, EVIDENCE_AFTER_A_BREAK)
         if hypothesis.column != NONE and hypothesis.cost < limit_for(candidates, hypothesis, costs):
             stay(reference, candidates, hypothesis, note, costs)
@@ -277,4 +295,6 @@ def _step(
     learn(reference.heads, beam[0], costs)
     if beam[0].evidence >= costs.enough_evidence and is_on_a_tune(reference, beam[0]) and not note.faint:
         learn_accompaniment(note, beam[0].head == NONE)
-    return alive, rest_after(reference.heads, reference.columns, beam[0].column, note), candidates.tally.least
+    rest = rest_after(reference.heads, reference.columns, beam[0].column, note)
+    note.rest = rest_seconds(reference.columns, beam[0], rest, costs)
+    return alive, rest, candidates.tally.least

@@ -6,7 +6,6 @@ the same notes under that shift, and takes over if it explains them clearly bett
 """
 
 from collections import deque
-from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 from typing import NamedTuple
@@ -17,7 +16,7 @@ from ...models.compiling import compiled
 from ...models.notation import OCTAVE
 from ...models.performance import CHORD_SECONDS, PITCHES, PLAYED, Note
 from ...models.sheet import Sheet
-from .beam import MOST_EVIDENCE, NONE
+from .beam import NONE
 from .costs import Costs
 from .leaps import RUN_REACH
 from .online import OnlineDTW
@@ -212,16 +211,6 @@ def _chain(
                 own[here] = length + number
                 best = max(best, length)
         longest[shift] = best
-
-
-def find_shift(sheet: Sheet, notes: Sequence[Note], costs: Costs | None = None) -> int:
-    """The semitones by which a performance sounds above the page, where it is first followed beyond doubt."""
-    search = ShiftSearch(sheet, costs)
-    for note in notes:
-        search.step(note)
-        if search.leader.evidence >= MOST_EVIDENCE and not search.leader.both_clefs_misread:
-            break
-    return search.shift
 
 
 def unshifted(note: Note, shift: int) -> Note:
