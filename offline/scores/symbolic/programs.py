@@ -21,9 +21,8 @@ def typeset(source: str, options: dict[str, object], score: Path) -> dict[str, A
 
 def converted_to_mei(source: str, score: Path) -> bytes:
     """Its ids have a seed of their own, or they would clash with those that it gets when it is engraved."""
-    return typeset(source, {"breaks": "none", "expandNever": True, "xmlIdSeed": 2}, score)["mei"].encode(
-        errors="replace"
-    )
+    options = {"breaks": "none", "expandNever": True, "xmlIdSeed": 2}
+    return typeset(source, options, score)["mei"].encode(errors="replace")
 
 
 def rasterised(options: dict[str, Any], score: Path) -> bytes:

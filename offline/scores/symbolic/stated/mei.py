@@ -10,10 +10,10 @@ from lxml import etree
 
 from .....models.notation import LETTERS, OCTAVE
 from ...pages.credits import credits_of
-from ..markup import GIVEN_ID, MEI, XML_ID, text_of
+from ..markup import GIVEN_ID, MEI, XML_ID, alteration_of, name_of, targets_of, text_of
+from .mei_directions import Directions
 from .written import (
     TREMOLO,
-    TRILL,
     WHOLE,
     ZERO,
     Accidentals,
@@ -30,33 +30,24 @@ from .written import (
 )
 
 ONE = Fraction(1)
-ACCIDENTAL_SIGNS = {"s": 1, "x": 2, "f": -1}  # an accidental's name is made of these
 METER_SIGNS = {"common": (4, 4), "cut": (2, 2)}
 LONG_VALUES = {"breve": 2, "long": 4, "maxima": 8}  # in whole notes
 MOST_DOTS = 4
 MOST_RESTED = 999  # bars of one rest
-FINEST_STAMP = 48  # parts of a beat, to which times such as 1.333 are rounded
 BARLINES = {"dbl": Sign.DOUBLE, "end": Sign.FINAL, "rptend": Sign.REPEAT_END, "rptboth": Sign.REPEAT_END}
-REPEAT_MARKS = {
-    "segno": Sign.SEGNO,
-    "coda": Sign.CODA,
-    "fine": Sign.FINE,
-    "daCapo": Sign.DA_CAPO,
-    "dalSegno": Sign.DAL_SEGNO,
+ARTICULATIONS = {
+    "stacc": "staccato",
+    "stacciss": "staccatissimo",
+    "acc": "accent",
+    "marc": "strong-accent",
+    "ten": "tenuto",
 }
-SIGN_LETTERS = {"\U0001d10b": Sign.SEGNO, "\ue047": Sign.SEGNO, "\U0001d10c": Sign.CODA, "\ue048": Sign.CODA}
-ARTICULATIONS = {"stacc": "staccato", "stacciss": "staccatissimo", "acc": "accent", "marc": "strong-accent"}
-ARTICULATIONS |= {"ten": "tenuto"}
-ORNAMENTS = {"trill": TRILL, "turn": "turn", "mordent": "mordent", "arpeg": "arpeggiate", "fermata": "fermata"}
-INVERTED = {("mordent", "upper"): "inverted-mordent", ("turn", "lower"): "inverted-turn"}
 PREFERRED = {"lem", "corr", "reg", "expan", "add"}  # among an editor's alternatives
 # Where the title may be, and the composer.
 CREDITS = (
     ("{*}meiHead/{*}workList/{*}work/{*}title", ".//{*}titleStmt/{*}title", ".//{*}pgHead/{*}rend[@halign='center']"),
     (".//{*}composer", ".//{*}persName[@role='composer']"),
 )
-
-Moment = tuple[int, Fraction]  # a bar, and a time in it
 
 
 @dataclass
@@ -85,29 +76,17 @@ def read_mei(root: etree._Element) -> Written:
     return reader.finished()
 
 
-def _name(element: etree._Element) -> str:
-    return str(element.tag).removeprefix(MEI)
-
-
 def _children(element: etree._Element) -> Iterator[etree._Element]:
     """Of an editor's alternatives, only one."""
     children = list(element.iterchildren(etree.Element))
-    if _name(element) in ("app", "choice", "subst"):
-        children = [child for child in children if _name(child) in PREFERRED][:1] or children[:1]
+    if name_of(element) in ("app", "choice", "subst"):
+        children = [child for child in children if name_of(child) in PREFERRED][:1] or children[:1]
     return iter(children)
 
 
 def _within(element: etree._Element, name: str) -> Iterator[etree._Element]:
     for child in _children(element):
-        yield from [child] if _name(child) == name else _within(child, name)
-
-
-def _targets(element: etree._Element, *attributes: str) -> list[str]:
-    return [target.lstrip("#") for attribute in attributes for target in element.get(attribute, "").split()]
-
-
-def _alteration(accidental: str | None) -> int | None:
-    return sum(ACCIDENTAL_SIGNS.get(sign, 0) for sign in accidental) if accidental else None
+        yield from [child] if name_of(child) == name else _within(child, name)
 
 
 def _ratio(tuplet: etree._Element) -> Fraction:
@@ -124,18 +103,16 @@ class _Reader:
         self.default_value = "4"
         self.staves: defaultdict[int, _Staff] = defaultdict(_Staff)
         self.chord = 0
-        self.notes_of: defaultdict[str, list[WrittenNote]] = defaultdict(list)  # by the id of a note or a chord
-        self.in_bars: defaultdict[int, list[WrittenNote]] = defaultdict(list)
         self.staff_of: dict[WrittenNote, _Staff] = {}
         self.unaltered: set[WrittenNote] = set()  # whose accidental is left to the reader
         self.sounding: set[WrittenNote] = set()  # whose octave is stated as it sounds
-        self.directions: list[tuple[int, etree._Element]] = []  # with their bars
+        self.directions = Directions(score.bars)
         self.elements = {element.get(XML_ID): element for element in root.iter(MEI + "*")}
-        self.spans = {start: span for span in root.iter(MEI + "tupletSpan") for start in _targets(span, "startid")}
+        self.spans = {start: span for span in root.iter(MEI + "tupletSpan") for start in targets_of(span, "startid")}
 
     def read_section(self, section: etree._Element, ending: tuple[int, ...] = ()) -> None:
         for child in _children(section):
-            match _name(child):
+            match name_of(child):
                 case "measure":
                     self._read_bar(child, ending)
                 case "scoreDef" | "staffDef":
@@ -153,7 +130,7 @@ class _Reader:
     def _read_definitions(self, definitions: etree._Element, staff: int | None = None) -> None:
         """Signatures are attributes or elements, of the score or of one staff."""
         for element in definitions.iter(*(MEI + name for name in ("scoreDef", "staffDef", "meterSig", "keySig"))):
-            name = _name(element)
+            name = name_of(element)
             holder = element if name == "staffDef" else next(element.iterancestors(MEI + "staffDef"), None)
             own = staff if holder is None else number_in(holder.get("n", ""))
             for inner in element.iter(MEI + "staffDef"):
@@ -197,8 +174,7 @@ class _Reader:
         bar.count, bar.unit = self.meter
         bar.length = bar.length or bar.full
         self.next_bar.states_meter = self.next_bar.states_key = False  # those were within this bar
-        directions = measure.iter(*(MEI + name for name in (*ORNAMENTS, "tie", "octave", "repeatMark", "dir", "reh")))
-        self.directions += [(len(self.score.bars) - 1, each) for each in (*directions, *measure.iter(MEI + "tempo"))]
+        self.directions.add_those_of(measure)
         if (rest := measure.find(f".//{MEI}multiRest")) is not None:
             self._add_rests(bar, min(number_in(rest.get("num", "")) or 1, MOST_RESTED) - 1)
 
@@ -226,9 +202,9 @@ class _Reader:
     def _read_events(self, holder: etree._Element, layer: _Layer, scale: Fraction, *, grace: bool) -> None:
         for element in _children(holder):
             if element.get("copyof") and not len(element):
-                element = self.elements.get(_targets(element, "copyof")[0], element)
+                element = self.elements.get(targets_of(element, "copyof")[0], element)
             first = len(self.score.notes)
-            match _name(element):
+            match name_of(element):
                 case "note" | "chord" | "rest" | "space":
                     self._read_event(element, layer, scale, grace=grace)
                 case "tuplet":
@@ -249,13 +225,13 @@ class _Reader:
         heads = list(_within(event, "note")) or [event]
         names = [each.get(XML_ID, "") for each in (event, *heads)]
         for span in [self.spans[name] for name in names if name in self.spans]:
-            layer.spanned, layer.span_end = _ratio(span), "".join(_targets(span, "endid"))
+            layer.spanned, layer.span_end = _ratio(span), "".join(targets_of(span, "endid"))
         grace = grace or any(each.get("grace") for each in (event, *heads))
         scale = ZERO if grace else scale * layer.spanned
         length = scale * self._value(event if event.get("dur") else heads[0])
         self.chord += 1
         for head in heads:
-            if _name(head) == "note" and head.get("pname") and (head.get("oct") or head.get("oct.ges")):
+            if name_of(head) == "note" and head.get("pname") and (head.get("oct") or head.get("oct.ges")):
                 own = scale * self._value(head) if head.get("dur") else length
                 self._read_note(head, event, layer, own, grace=grace)
         layer.clock += length
@@ -276,7 +252,7 @@ class _Reader:
 
         holders = [head, *_within(head, "accid")]
         accidentals = (holder.get(attribute) for attribute in ("accid.ges", "accid") for holder in holders)
-        alter = _alteration(next(filter(None, accidentals), None))
+        alter = alteration_of(next(filter(None, accidentals), None))
         anchor = head.get(XML_ID, "")
         note = WrittenNote(
             name=head.get(GIVEN_ID, anchor),
@@ -306,74 +282,19 @@ class _Reader:
         if stated("oct.ges"):
             self.sounding.add(note)
         self.staff_of[note] = self.staves[layer.staff]
-        for name in {anchor, chord.get(XML_ID, "")}:
-            self.notes_of[name].append(note)
-        self.in_bars[note.bar].append(note)
+        self.directions.add_note(note, {anchor, chord.get(XML_ID, "")})
         self.score.notes.append(note)
 
     def finished(self) -> Written:
-        for row, direction in self.directions:
-            if _name(direction) != "octave":
-                self._apply(direction, row)
+        self.directions.apply()
         in_time = sorted(self.score.notes, key=attrgetter("bar", "start"))
         self._infer_accidentals(in_time)
-        for row, direction in self.directions:
-            if _name(direction) == "octave":
-                self._shift_octaves(direction, row)
+        self.directions.shift_octaves(self.sounding)  # only now, since accidentals go by the printed position
         for index, note in enumerate(in_time):
             note.name = note.name or f"p0n{index}"
             note.transpose(self.staff_of[note].steps, self.staff_of[note].semitones)
         self.score.staves = len(self.staves)
         return self.score
-
-    def _apply(self, direction: etree._Element, row: int) -> None:
-        bar = self.score.bars[row]
-        name = _name(direction)
-        start, end = self._ends(direction, row)
-        starting = [note for target in _targets(direction, "startid", "plist") for note in self.notes_of[target]]
-        if name == "tie":
-            ending = [note for target in _targets(direction, "endid") for note in self.notes_of[target]]
-            for note in starting or self._under(direction, start, start):
-                note.tie_out = True
-            for note in ending or (self._under(direction, end, end) if end != start else []):
-                note.tie_in = True
-        elif name in ORNAMENTS:
-            notes = starting or self._under(direction, start, start)
-            if name not in ("arpeg", "fermata"):
-                notes = sorted(notes, key=attrgetter("position"))[-1:]
-            for note in notes:
-                note.mark(INVERTED.get((name, direction.get("form", "")), ORNAMENTS[name]))
-                note.upper, note.lower = (_alteration(direction.get(side)) for side in ("accidupper", "accidlower"))
-        elif sign := REPEAT_MARKS.get(direction.get("func", "")) or SIGN_LETTERS.get(text_of(direction)):
-            is_late = sign == Sign.CODA and 2 * start[1] > bar.length
-            bar.signs.add(Sign.TO_CODA if is_late else sign)
-        else:
-            bar.say(text_of(direction))
-            unit = WHOLE / (number_in(direction.get("mm.unit", "")) or WHOLE) * (1.5 if direction.get("mm.dots") else 1)
-            if tempo := number_in(direction.get("midi.bpm", "")) or unit * (number_in(direction.get("mm", "")) or 0):
-                bar.paces[start[1]] = 60 / tempo
-
-    def _ends(self, direction: etree._Element, row: int) -> list[Moment]:
-        """When a direction starts, and when it ends."""
-        ends = []
-        for target, stamp in (("startid", "tstamp"), ("endid", "tstamp2")):
-            bars, _, beat = direction.get(stamp, "").rpartition("m+")
-            if notes := self.notes_of.get("".join(_targets(direction, target))):
-                ends.append((notes[0].bar, notes[0].start))
-            elif beat:
-                own = min(row + int(bars or 0), len(self.score.bars) - 1)
-                beats = Fraction(max(float(beat) - 1, 0)).limit_denominator(FINEST_STAMP)
-                ends.append((own, beats * WHOLE / (self.score.bars[own].unit or WHOLE)))
-            else:
-                ends.append(ends[0] if ends else (row, ZERO))
-        return ends
-
-    def _under(self, direction: etree._Element, start: Moment, end: Moment) -> list[WrittenNote]:
-        """The notes of its staves that start between two moments."""
-        staves = set(map(number_in, direction.get("staff", "").split()))
-        staves = staves or {note.staff for target in _targets(direction, "startid") for note in self.notes_of[target]}
-        near = (note for bar in range(start[0], end[0] + 1) for note in self.in_bars[bar])
-        return [note for note in near if note.staff in staves and start <= (note.bar, note.start) <= end]
 
     def _infer_accidentals(self, in_time: list[WrittenNote]) -> None:
         """MEI may give only what is printed, and leave the key, the bar and the tie to the reader."""
@@ -386,11 +307,3 @@ class _Reader:
                 accidentals.note(note)
             if note.tie_out:
                 tied_over[note.position] = note.alter
-
-    def _shift_octaves(self, line: etree._Element, row: int) -> None:
-        """A line under which any note states its sound has been applied already."""
-        notes = self._under(line, *self._ends(line, row))
-        if self.sounding.isdisjoint(notes):
-            steps = ((number_in(line.get("dis", "")) or 1) - 1) * (-1 if line.get("dis.place") == "below" else 1)
-            for note in notes:
-                note.position += steps

@@ -3,16 +3,13 @@
 import re
 from collections import defaultdict
 from fractions import Fraction
-from itertools import groupby
-from operator import attrgetter
 
 from lxml import etree
 
 from .....models.notation import LETTERS, OCTAVE
 from ..markup import ANCHOR, GIVEN_ID, text_of
+from .musicxml_notations import ALTERATIONS, Notations
 from .written import (
-    TREMOLO,
-    TRILL,
     WHOLE,
     ZERO,
     Sign,
@@ -23,12 +20,9 @@ from .written import (
     number_in,
     passes_in,
     position_named,
-    shake_together,
     transposed_key,
 )
 
-ALTERATIONS = {"sharp": 1, "flat": -1, "natural": 0, "double-sharp": 2, "sharp-sharp": 2, "flat-flat": -2}
-ALTERATIONS |= {"natural-sharp": 1, "natural-flat": -1}
 BARLINES = {"light-light": Sign.DOUBLE, "light-heavy": Sign.FINAL, "heavy-heavy": Sign.FINAL, "heavy": Sign.FINAL}
 SOUNDS = {
     "segno": Sign.SEGNO,
@@ -40,9 +34,7 @@ SOUNDS = {
     "forward-repeat": Sign.REPEAT_START,
 }
 BEAT_UNITS = {"whole": 4, "half": 2, "quarter": 1, "eighth": 1 / 2, "16th": 1 / 4}  # in quarter notes
-NO_MARKS = {"accidental-mark", "wavy-line", "tremolo", "other-ornament", "other-articulation"}
 ALL_STAVES = 0
-LONGEST_TRILL = 16  # bars; a longer wavy line has lost its end
 
 
 def read_musicxml(root: etree._Element) -> Written:
@@ -60,9 +52,8 @@ def written_spelling(note: etree._Element) -> tuple[int, int]:
     """Its position and alteration, before any transposition."""
     parts = {child.tag: child for child in note.iter("step", "octave", "alter", "accidental")}
     printed = ALTERATIONS.get(parts["accidental"].text or "", 0) if "accidental" in parts else 0
-    return position_named(parts["step"].text or "", parts["octave"].text or ""), whole_number(
-        parts.get("alter"), printed
-    )
+    position = position_named(parts["step"].text or "", parts["octave"].text or "")
+    return position, whole_number(parts.get("alter"), printed)
 
 
 def whole_number(element: etree._Element | None, default: int) -> int:
@@ -93,8 +84,7 @@ class _Part:
         self.transpositions = {ALL_STAVES: (0, 0)}  # steps and semitones
         self.ending: tuple[int, ...] = ()
         self.next_signs: set[Sign] = set()  # written at the end of a bar, and meant for the next
-        self.wavy: list[WrittenNote] = []  # the note on which a wavy line has begun, and those since
-        self.tremolos: dict[int, str] = {}  # the type, by chord
+        self.notations = Notations()
         self.events: list[tuple[int, Fraction, str, WrittenNote | None]] = []  # with rests: bar, start, kind, note
         self.row = 0
         self.bar = WrittenBar()
@@ -106,7 +96,7 @@ class _Part:
         self.score.staves += 1
         for self.row, measure in enumerate(part.iterfind("measure")):
             self._read_bar(measure)
-        self._spread_tremolos(self.score.notes[first:])
+        self.notations.spread_tremolos(self.score.notes[first:])
         self._name_notes()
 
     def _read_bar(self, measure: etree._Element) -> None:
@@ -142,8 +132,9 @@ class _Part:
             bar.count, bar.unit = self.meter
             bar.key, bar.minor = key or self._key()
 
-    def _key(self, staff: int = 1) -> tuple[int, bool]:
-        return transposed_key(self._written_key(staff), *self._transposition(staff)), self.minor
+    def _key(self) -> tuple[int, bool]:
+        """The top staff's, as it sounds, and whether it is minor."""
+        return transposed_key(self._written_key(1), *self._transposition(1)), self.minor
 
     def _written_key(self, staff: int) -> int:
         return self.keys.get(staff, self.keys[ALL_STAVES])
@@ -256,54 +247,12 @@ class _Part:
         if any(interval := self._transposition(staff)):
             note.transpose(*interval)
         if "tie" in parts or "notations" in parts:
-            self._read_notations(element, note)
-        if self.wavy and self.wavy[0].voice == note.voice and "chord" not in parts and not grace:
-            self.wavy.append(note)
+            self.notations.read(element, note)
+        if "chord" not in parts and not grace:
+            self.notations.continue_trill(note)
         self.score.staves = max(self.score.staves, note.staff)
         self.score.notes.append(note)
         self.events.append((self.row, note.start, "grace" if grace else "note", note))
-
-    def _read_notations(self, element: etree._Element, note: WrittenNote) -> None:
-        """`tie` is for the sound and `tied` for the look, but some programs write only one."""
-        ties = {tie.get("type") for tie in element.iter("tie", "tied")}
-        note.tie_in = not ties.isdisjoint(("stop", "continue"))
-        note.tie_out = not ties.isdisjoint(("start", "continue"))
-        for sign in element.iter("articulations", "ornaments", "fermata", "arpeggiate"):
-            signs = list(sign.iterchildren(etree.Element)) if sign.tag in ("articulations", "ornaments") else [sign]
-            note.mark(*(str(each.tag) for each in signs if each.tag not in NO_MARKS))
-            for each in signs:
-                self._read_ornament(each, note)
-
-    def _read_ornament(self, sign: etree._Element, note: WrittenNote) -> None:
-        if sign.tag == "tremolo":
-            self.tremolos[note.chord] = sign.get("type", "single")
-        elif sign.tag == "wavy-line":
-            note.mark(TRILL)
-            if sign.get("type") == "start":
-                self.wavy = [note]
-            elif sign.get("type") == "stop":
-                for under in self.wavy if self.wavy and note.bar - self.wavy[0].bar <= LONGEST_TRILL else ():
-                    under.mark(TRILL)
-                self.wavy = []
-        elif sign.tag == "accidental-mark":
-            alter = ALTERATIONS.get((sign.text or "").strip())
-            if sign.get("placement") == "below" or note.upper is not None or note.marks[-1:] == ("mordent",):
-                note.lower = alter
-            else:
-                note.upper = alter
-
-    def _spread_tremolos(self, notes: list[WrittenNote]) -> None:
-        """One note bears the sign for its whole chord."""
-        begun: dict[int, list[WrittenNote]] = {}  # by voice
-        for chord, grouped in groupby(notes, attrgetter("chord")):
-            if chord in self.tremolos:
-                own = list(grouped)
-                if self.tremolos[chord] == "start":
-                    begun[own[0].voice] = own
-                elif self.tremolos[chord] == "stop":
-                    shake_together([note for note in begun.pop(own[0].voice, []) if note.bar == own[0].bar] + own)
-                for note in own:
-                    note.mark(TREMOLO)
 
     def _name_notes(self) -> None:
         """Notes without ids get partitura's, which count rests too: by time, and then by kind as each first occurs."""
