@@ -67,6 +67,12 @@ def test_kern_numbers_time_signatures_repeats_and_an_octave_clef(tmp_path):
     assert (sheet.heads["clef"] + sheet.heads["step"])[0] == 28
 
 
+def test_a_tremolos_strokes_stay_in_its_column(tmp_path):
+    tokens = "**kern *clefG2 *M2/4 =1 *tremolo 8cL 8c 8c 8cJ *Xtremolo =2 2d == *-"
+    written = read_score_notes(saved(tmp_path / "s.krn", "\n".join(tokens.split())))
+    assert written.notes[["pitch", "column"]].tolist() == [(60, 0)] * 4 + [(62, 1)]
+
+
 def test_a_tie_that_has_ended_takes_no_later_note(tmp_path):
     def whole(tie):
         return bar(f'<note pname="c" oct="5" dur="1" tie="{tie}"/>')

@@ -99,16 +99,18 @@ def read_score_notes(path: Path) -> ScoreNotes:
 
 
 def placed(score: Score) -> ScoreNotes:
-    """Engrave the score, unless the cache has it. A note that is not drawn goes with the nearest in time."""
+    """Engrave the score, unless the cache has it.
+
+    A note that is not drawn, such as a tremolo's later stroke, goes with the last one that is.
+    """
     if score.path is None or is_midi(score.path):
         return ScoreNotes(score.notes, sheet=None)
     sheet, rows = _engraved(score.path, score.path.read_bytes())
     notes = score.notes.copy()
     notes["column"] = [sheet.heads["column"][rows[anchor]] if anchor in rows else -1 for anchor in notes["anchor"]]
     drawn = notes[notes["column"] >= 0]
-    halfway = (drawn["onset"][1:] + drawn["onset"][:-1]) / 2
-    nearest = drawn["column"][np.searchsorted(halfway, notes["onset"])] if len(drawn) else 0
-    notes["column"] = np.where(notes["column"] < 0, nearest, notes["column"])
+    latest = drawn["column"][np.searchsorted(drawn["onset"][1:], notes["onset"], "right")] if len(drawn) else 0
+    notes["column"] = np.where(notes["column"] < 0, latest, notes["column"])
     return ScoreNotes(notes, sheet)
 
 

@@ -73,12 +73,12 @@ def with_rubato(notes: Table, seed: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def beats_of(sheet: Sheet, notes: Table, starts: np.ndarray) -> list[dict[str, Any]]:
-    """The truth for each column that falls on a quarter note."""
-    on_beats = np.flatnonzero((notes["beat"] % 1 == 0) & ~notes["grace"])
-    columns, firsts = np.unique(notes["column"][on_beats], return_index=True)
+    """The truth for each column that is first struck on a quarter note. A tremolo strikes its column again."""
+    _, firsts = np.unique(notes["column"], return_index=True)
+    on_beats = firsts[(notes["beat"][firsts] % 1 == 0) & ~notes["grace"][firsts]]
     return [
         {"time": time, "system": int(column["strip"]), "x": float(column["x"])}
-        for time, column in zip(starts[on_beats[firsts]], sheet.columns[columns])
+        for time, column in zip(starts[on_beats], sheet.columns[notes["column"][on_beats]])
     ]
 
 
