@@ -9,8 +9,7 @@ import numpy as np
 import partitura
 from partitura.musicanalysis import encode_performance
 
-from leafturn import align_notes
-from leafturn.offline.exports.matchfile import write_match
+from leafturn import align_notes, write_alignment
 
 from ..common.report import table
 
@@ -24,7 +23,7 @@ def expression(match: Path) -> tuple[float, float]:
 
 def compared(score: Path, published: Path) -> list[str]:
     with tempfile.TemporaryDirectory() as folder:
-        write_match(ours := Path(folder, "ours.match"), align_notes(score, published.with_suffix(".mid")))
+        write_alignment(ours := Path(folder, "ours.match"), align_notes(score, published.with_suffix(".mid")))
         means = zip(expression(ours), expression(published))
     return [published.stem, *(f"{own:.3f}, {true:.3f} ({own / true - 1:+.1%})" for own, true in means)]
 
