@@ -51,6 +51,12 @@ def test_another_piece_is_refused_and_a_stray_passage_is_unsure():
     assert max(confidences[-60:]) < 0.5
 
 
+def test_chords_that_are_repeated_under_an_unread_stroke_still_fit():
+    order = [column for column in range(120) for _ in range(3 if 40 <= column < 80 else 1)]
+    found = align(SHEET, performance_of(play(CHORDS, order)))
+    assert ([point["column"] for point in found.path], found.failures) == (order, [])
+
+
 @pytest.mark.parametrize(
     ("method", "least", "most"), [("block", 0, 0.02), ("block-pixels", 0, 0.2), ("linear", 0.03, 1)]
 )

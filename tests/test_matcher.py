@@ -84,6 +84,16 @@ def test_a_reprise_that_is_played_as_it_was_first_written_is_no_restart(tmp_path
     assert np.mean([note["status"] == "matched" for note in found.notes]) > 0.98
 
 
+def test_a_reprise_that_has_lost_notes_is_no_restart_if_it_ends_the_piece(tmp_path):
+    damaged = [[] if index % 10 in (2, 3, 4) else chord for index, chord in enumerate(CHORDS[:50])]
+    score = written(tmp_path, CHORDS[:100] + damaged)
+    straight, restarted = (
+        align_notes(score, performance_of(play(CHORDS, [*range(100), *range(start, start + 50)]))) for start in (0, 40)
+    )
+    assert (len(straight.attempts), {note["status"] for note in straight.notes}) == (1, {"matched"})
+    assert [beats_of(attempt["notes"]) for attempt in restarted.attempts] == [[*range(100)], [*range(40, 90)]]
+
+
 def test_a_passage_that_is_doubled_as_it_is_later_is_no_detour(tmp_path):
     doubled = [[*(pitch - 12 for pitch in chord), *chord] for chord in CHORDS[60:90]]
     played = CHORDS[:60] + doubled + CHORDS[90:150] + doubled
@@ -168,7 +178,7 @@ def with_a_long_note(folder, upper, lower="c3", more=""):
     """Four bars, a bar of semibreves from 4.8 s to 6 s, and four more. Gives the score and the rest of the playing."""
     bars = [*map(some_bar, range(4)), bar(upper, notes(lower, 1), more=more), *map(some_bar, range(4, 8))]
     score, chords = engraved(folder, bars)
-    return score, play(chords, range(16)) + play(chords, range(17, 33), 6)
+    return score, play(chords, range(16)) + play(chords, range(-16, 0), 6)
 
 
 def test_a_trill_begins_on_its_first_note_and_the_rest_are_labelled(tmp_path):
@@ -179,6 +189,18 @@ def test_a_trill_begins_on_its_first_note_and_the_rest_are_labelled(tmp_path):
     (long,) = (note for note in found.notes if note["id"] == "long")
     assert (long["status"], long["onset"], long["played_pitch"], found.extra) == ("matched", 4.8, 72, [])
     assert [(note["id"], note["kind"]) for note in found.ornaments] == [("long", "trill")] * 13
+
+
+@pytest.mark.parametrize("delay", [0, 0.6])
+def test_a_turn_that_is_spelt_out_in_hidden_notes_leaves_its_note_on_the_beat(tmp_path, delay):
+    spelling = notes("c5 b4 a4 b4", 8).replace("<note", '<note visible="false"')
+    voices = '<note xml:id="long" dur="1" pname="b" oct="4"/></layer><layer n="2">' + '<space dur="2"/>' * bool(delay)
+    score, played = with_a_long_note(tmp_path, voices + spelling, more='<turn startid="#long"/>')
+    turn = [Note(4.8 + delay + 0.15 * count, pitch) for count, pitch in enumerate((72, 71, 69, 71))]
+    own = [Note(4.8, 71)] * bool(delay)
+    found = align_notes(score, performance_of([*played[:16], [Note(4.8, 48), *own, *turn], *played[16:]]))
+    (long,) = (note for note in found.notes if note["id"] == "long")
+    assert (long["onset"], "unison" in long, found.extra) == (4.8, not delay, [])
 
 
 def test_a_tremolo_is_labelled(tmp_path):

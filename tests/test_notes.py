@@ -4,13 +4,14 @@ import json
 
 import numpy as np
 import pytest
-from music import bar, invented_chords, mei, notes, play, save_midi, save_sound, some_bar
+from music import bar, invented_chords, mei, notes, performance_of, play, save_midi, save_sound, some_bar
 
 from leafturn.offline import Note, WrongPieceError, read_performance
 from leafturn.offline.exports.tables import write_csv
-from leafturn.offline.notes import multiscale
 from leafturn.offline.notes.align import align_notes
+from leafturn.offline.notes.recording import Recording
 from leafturn.offline.notes.score import read_score_notes
+from leafturn.offline.notes.warping import multiscale
 
 CHORDS = invented_chords(120)
 WRITTEN = [Note(0.5 * index, pitch) for index, chord in enumerate(CHORDS) for pitch in chord]
@@ -90,18 +91,39 @@ def test_the_three_methods_on_sound(demo, demo_kern, demo_wave, method, toleranc
     assert np.mean(np.array(errors) < tolerance) > 0.9
 
 
-def test_the_default_is_eife_for_a_piano_and_seba_for_instruments_that_sustain(demo_kern, demo_wave, score, tmp_path):
-    assert align_notes(demo_kern, demo_wave).method == "eife"
+def bowed(path, chords):
     time = np.arange(int(0.6 * 16000)) / 16000
     phase, swell = time + 0.0004 * np.sin(2 * np.pi * 5.5 * time), np.minimum(time / 0.1, 1) * (1 + time)
-    bowed = [
+    sounds = [
         sum(np.sin(2 * np.pi * 440 * 2 ** ((pitch - 69) / 12) * n * phase) / n for pitch in chord for n in (1, 2, 3))
         * swell
-        for chord in CHORDS
+        for chord in chords
     ]
-    found = align_notes(score, save_sound(tmp_path / "strings.wav", np.concatenate(bowed)))
+    return save_sound(path, np.concatenate(sounds))
+
+
+def test_the_default_is_eife_for_a_piano_and_seba_for_instruments_that_sustain(demo_kern, demo_wave, score, tmp_path):
+    assert align_notes(demo_kern, demo_wave).method == "eife"
+    found = align_notes(score, bowed(tmp_path / "strings.wav", CHORDS))
     assert found.method == "seba"
     assert np.median([abs(note["onset"] - 1.2 * note["score_onset"]) for note in found.notes]) < 0.05
+
+
+@pytest.mark.parametrize("method", ["eife", "tafe"])
+def test_other_instruments_are_known_by_their_sound_where_the_transcriber_fails(tmp_path, monkeypatch, method):
+    other = invented_chords(30, seed=9)
+    mistaken = [chord if index % 3 == 2 else other[index] for index, chord in enumerate(CHORDS[:30])]
+    heard = performance_of(
+        [[note._replace(certainty=0.8) for note in chord] for chord in play(mistaken, range(30), beat=0.6)]
+    )
+    monkeypatch.setattr(Recording, "heard", heard)
+    score = save_midi(tmp_path / "score.mid", [note for note in WRITTEN if note.time < 15])
+    with pytest.raises(WrongPieceError):
+        align_notes(score, heard)
+    found = align_notes(score, bowed(tmp_path / "strings.wav", CHORDS[:30]), method=method)
+    assert np.median([abs((note["onset"] or -9) - 1.2 * note["score_onset"]) for note in found.notes]) < 0.1
+    with pytest.raises(WrongPieceError):
+        align_notes(score, bowed(tmp_path / "other.wav", other), method=method)
 
 
 def test_silence_is_refused(score, tmp_path):

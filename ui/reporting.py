@@ -1,7 +1,7 @@
 """A review in words, for the terminal, the exported PDF and the screens alike."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from math import isnan
 
@@ -19,8 +19,6 @@ from ..offline.reviews.timing.course import Stop
 from ..offline.reviews.timing.tempo import Beat
 from ..offline.scores.omissions import listed
 from .wording import counted
-
-Chart = Callable[[int, int], Image.Image]  # given its width and height
 
 NO_METER = "No time signature was read, so this counts bars. Multiply it by the beats in a bar."
 NO_TEMPO = "No bar was played through to the next, so there is no tempo."

@@ -18,6 +18,7 @@ LEAST_SHARE = 0.3  # a performance is of this piece if this share of its notes i
 LEAST_RUN = 200  # or this many in a row
 LEAST_FAILED_NOTES = 12  # in a row that fit nowhere, and so make a stretch that failed,
 LEAST_FAILED_SECONDS = 2.0  # if they last so long
+FAILURE_DIGITS = 3
 
 Point = dict[str, Any]
 
@@ -79,7 +80,10 @@ def align(
     shift = mode(traced.shifts.tolist())
     notes = [unshifted(note, own_shift) for note, own_shift in zip(notes, traced.shifts.tolist())]
     sure = traced.fit > CONFIDENT
-    _require_same_piece(sure)
+    if not is_same_piece(sure):
+        raise WrongPieceError(
+            f"The performance is not of this score: only {sure.mean():.0%} of its notes fit anywhere. Check both files."
+        )
     if method == "columns":
         along = sheet.along()[traced.columns]
         path = _path_of_columns(sheet, notes, traced)
@@ -91,26 +95,28 @@ def align(
     return Alignment(path, along, traced, shift, method, _failures(sheet, notes, traced), performance.duration)
 
 
-def _require_same_piece(sure: np.ndarray) -> None:
+def is_same_piece(sure: np.ndarray) -> bool:
+    """From which of the played notes were placed with confidence."""
     longest_run = np.diff(np.flatnonzero(np.r_[True, ~sure, True])).max()
-    if sure.mean() < LEAST_SHARE and longest_run <= LEAST_RUN:
-        raise WrongPieceError(
-            f"The performance is not of this score: only {sure.mean():.0%} of its notes fit anywhere. Check both files."
-        )
+    return bool(sure.mean() >= LEAST_SHARE or longest_run > LEAST_RUN)
+
+
+def failure_row(start: float, end: float, first_bar: int | None, last_bar: int | None, fit: float) -> dict[str, Any]:
+    """A stretch that did not align, as an alignment to pages or to notes lists it."""
+    start, end, fit = (round(float(value), FAILURE_DIGITS) for value in (start, end, fit))
+    return {"start": start, "end": end, "first_bar": first_bar, "last_bar": last_bar, "fit": fit}
 
 
 def _failures(sheet: Sheet, notes: list[Note], traced: NotePath) -> list[dict[str, Any]]:
+    """A stretch's bars are those of the notes before and after it."""
     rows = np.flatnonzero([note.certainty >= PLAYED for note in notes])
     bars = [None, *sheet.bars["number"][sheet.columns["bar"][traced.columns[rows]]].tolist(), None]
     edges = np.flatnonzero(np.diff(traced.fit[rows] <= CONFIDENT, prepend=False, append=False))
     failures = []
     for first, stop in edges.reshape(-1, 2):
-        start, end = (round(notes[row].time, 3) for row in rows[[first, stop - 1]])
+        start, end = notes[rows[first]].time, notes[rows[stop - 1]].time
         if stop - first >= LEAST_FAILED_NOTES and end - start >= LEAST_FAILED_SECONDS:
-            fit = round(float(traced.fit[rows[first:stop]].mean()), 3)
-            failures.append(
-                {"start": start, "end": end, "first_bar": bars[first], "last_bar": bars[stop + 1], "fit": fit}
-            )
+            failures.append(failure_row(start, end, bars[first], bars[stop + 1], traced.fit[rows[first:stop]].mean()))
     return failures
 
 

@@ -6,19 +6,19 @@ from typing import NamedTuple
 import numpy as np
 
 from ...follower.dtw.beam import NONE
-from ...follower.dtw.costs import Costs
 from ...follower.dtw.cursor import twin_share
 from ...follower.dtw.online import OnlineDTW
 from ...follower.dtw.shifts import ShiftSearch, unshifted
 from ...models.compiling import compiled
 from ...models.notation import OCTAVE
-from ...models.performance import Note
-from ...models.sheet import Sheet, Table
+from ...models.performance import PITCHES, Note
+from ...models.sheet import Hand, Sheet, Table
 
 CONTEXT = 20  # notes either side on which a note's fit is judged
 CONVINCING = 0.62  # the share of those that are printed exactly, at which the fit is a half
 STEEPNESS = 15.0
 ACCOMPANYING = 0.08  # how much a note that accompanies a lead sheet's tune counts among them
+STRUCK_AGAIN = 0.1  # and a key of a chord that is repeated, as under a stroke that was not read
 LEAP_NOTES = 4.0  # any music fits somewhere in short snatches, so each leap counts against so many notes round it
 
 # What the back-trace needs of a hypothesis.
@@ -37,16 +37,16 @@ class NotePath(NamedTuple):
     shifts: np.ndarray  # the semitones by which the instrument sounded above the page
 
 
-def back_trace(sheet: Sheet, notes: Sequence[Note], costs: Costs | None = None) -> NotePath:
+def back_trace(sheet: Sheet, notes: Sequence[Note]) -> NotePath:
     if not notes:
         return NotePath(np.zeros(0, int), np.zeros(0, int), np.zeros(0), np.zeros(0), np.zeros(0, int))
-    search = ShiftSearch(sheet, costs)
+    search = ShiftSearch(sheet)
     lattice, best = _forward(search.step, lambda: search.leader, notes)
     dtw = search.leader
     shifts = search.shifts()
     if shifts.any():  # no path leads back across a change of shift
         notes = [unshifted(note, shift) for note, shift in zip(notes, shifts.tolist())]
-        dtw = OnlineDTW(sheet, costs)
+        dtw = OnlineDTW(sheet)
         lattice, best = _forward(dtw.step, lambda: dtw, notes)
 
     path = np.zeros(len(notes), LINK)
@@ -59,7 +59,7 @@ def back_trace(sheet: Sheet, notes: Sequence[Note], costs: Costs | None = None) 
 
     heads = np.where(path["head"] == NONE, NONE, dtw.reference.heads["row"][path["head"]])
     columns = np.maximum(path["column"], 0)
-    fit = _fit(sheet, notes, heads, dtw.reference.columns[columns], path["leapt"])
+    fit = _fit(sheet, notes, heads, columns, dtw.reference.columns[columns], path["leapt"])
     return NotePath(columns, heads, fit, fit * _twin_shares(best, path["leapt"]), shifts)
 
 
@@ -84,8 +84,10 @@ def _twin_shares(best: Table, leapt: np.ndarray) -> np.ndarray:
     return np.repeat(shares, [len(stretch) for stretch in stretches])
 
 
-def _fit(sheet: Sheet, notes: Sequence[Note], heads: np.ndarray, columns: Table, leapt: np.ndarray) -> np.ndarray:
-    """`columns` are the reference's, one for each note."""
+def _fit(
+    sheet: Sheet, notes: Sequence[Note], heads: np.ndarray, rows: np.ndarray, columns: Table, leapt: np.ndarray
+) -> np.ndarray:
+    """For each note, `rows` has its column's row, and `columns` what the reference says of that."""
     pitches = np.array([note.pitch for note in notes])
     interval = pitches - sheet.heads["pitch"][heads]
     exact = (heads != NONE) & ((interval == 0) | ((interval == OCTAVE) & (columns["tune"] > 0)))
@@ -93,9 +95,22 @@ def _fit(sheet: Sheet, notes: Sequence[Note], heads: np.ndarray, columns: Table,
     accompanying = (heads == NONE) & (columns["tune"] > 0)
     counts = np.where(accompanying, ACCOMPANYING, 1)
     weights = np.array([note.certainty for note in notes]) ** 2 * counts
+    weights[~exact & _is_in_hand(sheet, pitches, rows)] *= STRUCK_AGAIN
     restarts = leapt & (np.cumsum(leapt) > 1)  # the player has to begin somewhere
     support = exact * weights - LEAP_NOTES * counts.mean() * restarts
     return 1 / (1 + np.exp(STEEPNESS * (CONVINCING - _around(support) / _around(weights))))
+
+
+def _is_in_hand(sheet: Sheet, pitches: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Which pitches are in the chord that either hand has come to by those columns."""
+    found = np.zeros(len(pitches), bool)
+    for hand in (Hand.UPPER, Hand.LOWER):
+        own = sheet.heads[sheet.heads["hand"] == hand]
+        latest = np.zeros(len(sheet.columns), int)
+        latest[own["column"]] = own["column"]
+        chords = np.maximum.accumulate(latest)[columns]
+        found |= np.isin(chords * PITCHES + pitches, own["column"] * PITCHES + own["pitch"])
+    return found
 
 
 def _around(values: np.ndarray) -> np.ndarray:

@@ -15,7 +15,9 @@ from ..alignment.align import align
 from ..exports.alignments.beats import CHORD, beat_grid, beat_times, timed_beats
 from ..notes.align import METHODS as NOTE_METHODS
 from ..notes.align import align_notes
+from ..notes.results import Row
 from ..notes.score import Score, placed, read_score
+from ..notes.unprinted import imagined
 from ..performances.midi import is_midi
 from ..performances.reading import read_performance
 from ..scores.opening import open_document
@@ -23,14 +25,11 @@ from ..scores.reading import read_sheet
 from .cases import ON_PAGES, Case
 from .datasets import MATCH
 from .ids import share_known
-from .measures import NOTE_WINDOW, Answer, Row
+from .measures import NOTE_WINDOW, Answer
 from .published import read_match
-from .unprinted import imagined
 
 METHODS = ("default", "live", *PAGE_METHODS, *NOTE_METHODS)
-LEAST_KNOWN = (
-    0.9  # of the true pairs that the score and the performance must bear out, for the figures to mean anything
-)
+LEAST_KNOWN = 0.9  # the share of the true pairs that the score and the performance must bear out
 LONGEST_STEP = 8  # columns: a path that goes further at once has jumped, and has not passed those between
 
 

@@ -1,17 +1,15 @@
 """The ids in a match file, as the score has them."""
 
-import re
 from collections import Counter
 from collections.abc import Container
 
 from ...models.sheet import Table
-
-PASS = re.compile(r"-\d+$")  # which partitura adds as it unfolds the repeats
+from ..exports.matchfile import NUMBERED_PASS
 
 
 def score_id(published: str, ids: Container[str]) -> str | None:
     """Old files have bare numbers where their scores have n1, n2 and so on."""
-    bare = PASS.sub("", published)
+    bare = NUMBERED_PASS.sub("", published)
     return next((name for name in (published, bare, f"n{published}", f"n{bare}") if name in ids), None)
 
 

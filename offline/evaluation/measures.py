@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ...models.sheet import Table
+from ..notes.results import Row
 from .cases import ON_PAGES, Case
 from .ids import score_id
 
@@ -18,8 +19,6 @@ SIDE_MARGIN = 0.02  # of the page's width: so far beside a system, a point is st
 SAME_ONSET = 0.005  # in the score
 NOTE_WINDOW = 0.05  # within which an event is a hit, as mir_eval has it for notes
 BEAT_WINDOW = 0.07  # and for beats
-
-Row = dict[str, Any]
 
 
 @dataclass(frozen=True)

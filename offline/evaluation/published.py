@@ -11,9 +11,9 @@ from urllib.parse import unquote
 import numpy as np
 
 from ...models.errors import LeafturnError, require_file
-from ...models.notation import OCTAVE, SEMITONES
 from ...models.performance import PITCHES, Note, Performance
 from ...models.sheet import Table
+from ..scores.symbolic.stated.written import pitch_of, position_named
 
 # A played note, and the score notes of which any is right for it.
 PAIR = np.dtype([("ids", "O"), ("pitch", "i4"), ("onset", "f8")])
@@ -24,7 +24,6 @@ SCORE_ID = re.compile(r"(?:snote|virtualSnote)\(([^,]+),")
 PLAYED_NOTE = re.compile(r"-note\(([^()]*)\)\.$")
 UNPLAYED = re.compile(r"-(deletion|no_played_note|trailing_score_note|virtualPnote\(.*\))\.$")
 ALTERATIONS = {"n": 0, "#": 1, "x": 2, "b": -1}
-LETTERS = "cdefgab"
 MICROSECOND = 1e-6
 
 
@@ -75,8 +74,8 @@ def _played_note(line: str, tick: float) -> tuple[Note, float]:
     _, *fields = found[1].replace(" ", "").lower().split(",")
     if fields[0].startswith("["):
         letter, signs, octave, onset, offset, *_, velocity = fields
-        pitch = OCTAVE * (int(octave) + 1) + int(SEMITONES[LETTERS.index(letter[1:])])
-        pitch += sum(ALTERATIONS[sign] for sign in signs.removesuffix("]"))
+        alteration = sum(ALTERATIONS[sign] for sign in signs.removesuffix("]"))
+        pitch = pitch_of(position_named(letter.removeprefix("["), octave), alteration)
     else:
         onset, offset, velocity = fields[1:4]
         pitch = int(fields[0])

@@ -13,7 +13,7 @@ import numpy as np
 from ...models.errors import printable
 from ...models.notation import LETTER_NAMES, LETTERS, MOST_FIFTHS, OCTAVE, key_name
 from ...models.sheet import Record, Table
-from ..notes.results import NoteAlignment, Row
+from ..notes.results import INFERRED_VELOCITY, NoteAlignment, Row, playing_key
 from ..performances.midifile import DEFAULT_TEMPO, SOFT, SUSTAIN
 from ..scores.symbolic.stated.written import WHOLE
 from .midi import TICKS_PER_BEAT, TICKS_PER_SECOND
@@ -22,12 +22,11 @@ from .receipts import writing_output
 FINEST = 1024  # parts of a whole note that partitura keeps
 GRID = 384  # parts of a whole note, to which any other time is rounded
 ROUNDING = 1e-6  # quarter notes
-VELOCITY = 64  # of a note that was timed from its neighbours
 MODIFIERS = {0: "n", 1: "#", 2: "x", -1: "b", -2: "bb"}
 PEDALS = {SUSTAIN: "sustain", SOFT: "soft"}
 RESERVED = re.compile(r"[\s,()\[\]%\x00-\x1f]")  # by the format, and for escaping it
 PLAIN_BRACKETS = str.maketrans("()", "[]")
-NUMBERED_PASS = re.compile(r"-\d+$")
+NUMBERED_PASS = re.compile(r"-\d+$")  # which partitura adds to an id as it unfolds the repeats
 
 
 def write_match(path: Path, alignment: NoteAlignment) -> None:
@@ -41,14 +40,14 @@ def write_match(path: Path, alignment: NoteAlignment) -> None:
         partial.write_text("".join(f"{line}.\n" for line in lines), "utf-8")
 
 
-def score_ids(alignment: NoteAlignment) -> dict[tuple[str, int], str]:
+def _score_ids(alignment: NoteAlignment) -> dict[tuple[str, int], str]:
     """By a note's `id` and `pass`. As in partitura, n7 is n7-2 on its second pass, unless the score says so itself."""
     notes = [(note["id"], note["pass"]) for note in alignment.notes]
     is_unfolded = all(number == 1 and NUMBERED_PASS.search(name) for name, number in notes)
     return {(name, number): name if is_unfolded else f"{name}-{number}" for name, number in notes}
 
 
-def played_ids(alignment: NoteAlignment) -> list[str]:
+def _played_ids(alignment: NoteAlignment) -> list[str]:
     """By keystroke. As in partitura, they count from n0 by time, and then by pitch."""
     notes = alignment.performance.notes if alignment.performance else []
     order = np.lexsort(([note.pitch for note in notes], [note.time for note in notes]))
@@ -66,23 +65,23 @@ def _header(alignment: NoteAlignment) -> Iterator[str]:
 
 
 def _note_lines(alignment: NoteAlignment, grid: "_Grid") -> Iterator[str]:
-    names = {key: RESERVED.sub(lambda sign: quote(sign[0]), name) for key, name in score_ids(alignment).items()}
-    struck = played_ids(alignment)
+    names = {key: RESERVED.sub(lambda sign: quote(sign[0]), name) for key, name in _score_ids(alignment).items()}
+    struck = _played_ids(alignment)
     unheard = (f"n{number}" for number in count(len(struck)))
 
     def played(note: Row) -> str:
         name = struck[note["keystroke"]] if "keystroke" in note else next(unheard)
         times = f"{_ticks(note['onset'])},{_ticks(note['offset'])}"
         pitch = note.get("played_pitch", note["pitch"])  # a trill may begin on the note above
-        return f"note({name},{pitch},{times},{note.get('velocity', VELOCITY)},0,0)"
+        return f"note({name},{pitch},{times},{note.get('velocity', INFERRED_VELOCITY)},0,0)"
 
     for note, written in zip(alignment.notes, alignment.score.notes, strict=True):
         is_played = note["status"] in ("matched", "inferred") and "unison" not in note
         snote = _snote(names[note["id"], note["pass"]], written, grid, is_shared="unison" in note)
         yield f"{snote}-{played(note) if is_played else 'deletion'}"
-    kept = {(note["id"], note["pass"], note["attempt"]) for note in alignment.notes}
+    kept = set(map(playing_key, alignment.notes))
     for note in alignment.ornaments:
-        if (note["id"], note["pass"], note["attempt"]) in kept:
+        if playing_key(note) in kept:
             yield f"ornament({names[note['id'], note['pass']]},[{note['kind']}])-{played(note)}"
         else:
             yield f"insertion-{played(note)}"

@@ -14,8 +14,8 @@ from .matcher.matching import match
 from .recording import Recording
 from .results import NoteAlignment
 from .score import Score, read_score
-from .unheard import with_unheard
-from .warping import by_seba, by_tafe
+from .warping.methods import by_seba, by_tafe
+from .warping.unheard import with_unheard
 
 if TYPE_CHECKING:
     from pretty_midi import PrettyMIDI
@@ -55,12 +55,15 @@ def align_notes(
         return listed(method, written, unfolded, [by_seba(unfolded, recording.sound)], [], None, 0)
 
     matching = match(written, recording.heard.notes)
-    method = method or _default_method(recording, is_transcribed=bool(transcription))
+    method = method or recording.default_method
     if method == "seba":  # the transcriber knows only pianos, so SEBA itself says whether this is the piece
         shift, takes = (matching.shift, matching.takes) if matching.is_this_piece else (0, [])
         timed = [by_seba(matching.score, recording.sound, shift, takes)]
         return listed(method, written, matching.score, timed, [], None, shift)
 
+    if not matching.is_this_piece and recording.default_method == "seba":
+        by_seba(matching.score, recording.sound)  # which refuses another piece
+        matching = match(written, recording.heard.notes, is_whole=True)
     if not matching.is_this_piece:
         raise WrongPieceError("The performance is not of this score: no passage of it fits for long. Check both files.")
     heard = replace(recording.heard, notes=[unshifted(note, matching.shift) for note in recording.heard.notes])
@@ -71,9 +74,3 @@ def align_notes(
     if method == "eife":
         timed = [with_unheard(*attempt, recording.sound, matching.shift) for attempt in zip(timed, matching.takes)]
     return listed(method, written, matching.score, timed, find_failures(matching), heard, matching.shift)
-
-
-def _default_method(recording: Recording, *, is_transcribed: bool) -> str:
-    if recording.is_midi:
-        return "matcher"
-    return "eife" if is_transcribed or recording.is_piano() else "seba"

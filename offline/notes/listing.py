@@ -8,6 +8,7 @@ import numpy as np
 
 from ...models.performance import PLAYED, Performance
 from ...models.sheet import Table
+from ..alignment.align import failure_row
 from .matcher.failures import Failure
 from .matcher.matching import Take
 from .matcher.reference import NONE
@@ -154,5 +155,4 @@ def _failure(failure: Failure, attempts: list[Row]) -> Row:
             last = min(np.count_nonzero(onsets <= failure.end), len(played) - 1)
             bars += [played[first]["bar"], played[last]["bar"]]
     first_bar, last_bar = (bars[0], bars[-1]) if bars else (None, None)
-    span = {"start": failure.start, "end": failure.end, "first_bar": first_bar, "last_bar": last_bar}
-    return plain(span | {"fit": round(failure.fit, CONFIDENCE_DIGITS)})
+    return failure_row(failure.start, failure.end, first_bar, last_bar, failure.fit)

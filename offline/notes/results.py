@@ -11,6 +11,7 @@ from ...models.sheet import Table
 from .score import Score, placed
 
 DIGITS = 6  # of a time: a microsecond
+INFERRED_VELOCITY = 64  # in a file that needs one for every note
 
 Row = dict[str, Any]
 
@@ -74,6 +75,11 @@ class NoteAlignment:
         taken = [note["keystroke"] for note in self.notes if note["status"] == "matched"]
         taken += [note["keystroke"] for note in self.ornaments]
         return keystrokes_besides(self.performance, taken) if self.performance else []
+
+
+def playing_key(note: Row) -> tuple[str, int, int | None]:
+    """What a note shares with its ornaments, and not with the same note in another pass or attempt."""
+    return note["id"], note["pass"], note["attempt"]
 
 
 def keystroke(performance: Performance, row: int) -> Row:

@@ -193,9 +193,8 @@ def _warn(text: str) -> None:
 def _of_path(path: Sequence[Row]) -> str:
     sure = [point for point in path if point.get("fit", 1) > CONFIDENT] or path
     ends = [f"page {point['page'] + 1}, bar {point['bar']} at {point['time']:.1f} s" for point in (sure[0], sure[-1])]
-    return (
-        f"{counted(len(path), 'chord')}, {len(sure) / len(path):.0%} placed with confidence, from {' to '.join(ends)}."
-    )
+    chords = counted(len(path), "chord")
+    return f"{chords}, {len(sure) / len(path):.0%} placed with confidence, from {' to '.join(ends)}."
 
 
 def _of_notes(alignment: NoteAlignment) -> str:

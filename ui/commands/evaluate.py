@@ -33,7 +33,7 @@ def run(options: Namespace) -> None:
         ]
         write_json(options.output, {"summary": rows, "cases": each})
     if options.plot:
-        plot_errors(options.plot, dict(errors_by_method(results)), by_case=options.by_case)
+        plot_errors(options.plot, errors_by_method(results), by_case=options.by_case)
 
 
 def _print_table(rows: Sequence[Mapping[str, object]]) -> None:

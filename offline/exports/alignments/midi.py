@@ -3,13 +3,11 @@
 from typing import TYPE_CHECKING
 
 from ....models.performance import Performance
-from ...notes.results import NoteAlignment
+from ...notes.results import INFERRED_VELOCITY, NoteAlignment
 from ..midi import midi_of, midi_of_performance
 
 if TYPE_CHECKING:
     from pretty_midi import PrettyMIDI
-
-VELOCITY = 64  # of a note that was timed from its neighbours
 
 
 def to_pretty_midi(music: Performance | NoteAlignment) -> "PrettyMIDI":
@@ -26,7 +24,7 @@ def to_pretty_midi(music: Performance | NoteAlignment) -> "PrettyMIDI":
     if isinstance(music, Performance):
         return midi_of_performance(music)
     notes = [
-        (note["onset"], note["offset"], note["pitch"], note.get("velocity", VELOCITY))
+        (note["onset"], note["offset"], note["pitch"], note.get("velocity", INFERRED_VELOCITY))
         for attempt in music.attempts
         for note in attempt["notes"]
         if note["onset"] is not None

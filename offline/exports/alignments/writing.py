@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ....models.errors import LeafturnError
 from ...alignment.align import Alignment
-from ...notes.results import NoteAlignment, Row
+from ...notes.results import NoteAlignment, Row, playing_key
 from ..matchfile import write_match
 from ..midi import write_midi
 from ..tables import write_csv, write_json, write_lines
@@ -18,19 +18,8 @@ NOTE_FORMATS = (*PAGE_FORMATS, ".beats", ".beats.csv", ".mid", ".midi", ".match"
 # Every table of notes has all of these, so that the tables of several performances can be joined.
 NOTE_COLUMNS = (
     *("id", "pass", "pitch", "score_onset", "beat", "beats", "onset", "offset", "velocity", "status", "played_pitch"),
-    *(
-        "piece",
-        "bar",
-        "beat_in_bar",
-        "staff",
-        "voice",
-        "confidence",
-        "attempt",
-        "retaken",
-        "keystroke",
-        "unison",
-        "kind",
-    ),
+    *("piece", "bar", "beat_in_bar", "staff", "voice"),
+    *("confidence", "attempt", "retaken", "keystroke", "unison", "kind"),
 )
 
 
@@ -100,12 +89,12 @@ def _content(alignment: NoteAlignment) -> Row:
 
 def _note_rows(alignment: NoteAlignment) -> list[Row]:
     """The score's notes, then those of the attempts that were made again, the ornaments and the extra notes."""
-    kept = {(note["id"], note["pass"], note["attempt"]) for note in alignment.notes}
+    kept = set(map(playing_key, alignment.notes))
     retaken = [
         note | {"retaken": True}
         for attempt in alignment.attempts
         for note in attempt["notes"]
-        if (note["id"], note["pass"], note["attempt"]) not in kept
+        if playing_key(note) not in kept
     ]
     ornaments = [note | {"status": "ornament"} for note in alignment.ornaments]
     return [*alignment.notes, *retaken, *ornaments, *(note | {"status": "extra"} for note in alignment.extra)]

@@ -18,6 +18,7 @@ from .pairing import pair, wrong_notes
 from .playing import shifted_down, struck_table
 from .reference import NONE, reference_of
 from .route import find_route, find_shift
+from .search import NO_LEAP, search
 from .timing import chords_of
 from .tunes import tune_brought_out
 from .unisons import keys_of
@@ -55,29 +56,32 @@ class Matching(NamedTuple):
     is_this_piece: bool
 
 
-def match(score: Score, played: Sequence[Note]) -> Matching:
-    """Pair the notes of a score, as it is written, with those that were played."""
+def match(score: Score, played: Sequence[Note], *, is_whole: bool = False) -> Matching:
+    """Pair the notes of a score, as it is written, with those that were played.
+
+    `is_whole` says that the playing is known to be the score from start to end, however few of its notes fit.
+    """
     unfolded = cache(lambda order: unfold(score, order))
     straight = tuple(range(len(score.bars)))
     shift = None
     if score.notes["tune"].all() and played:
-        played, shift = tune_brought_out(score.notes, played)
+        played, shift = tune_brought_out(score, played)
     if not any(note.certainty >= PLAYED for note in played):
         return Matching(unfolded(straight), [], struck_table([]), 0, is_this_piece=False)
 
     reference = reference_of(score)
     struck = struck_table(played)
     if shift is None:
-        shift = find_shift(reference, struck, SHIFTS)
+        shift = 0 if is_whole else find_shift(reference, struck, SHIFTS)
         struck = shifted_down(struck, shift)
-    links = find_route(reference, struck)
+    links = search(reference.whole(), struck, NO_LEAP).links if is_whole else find_route(reference, struck)
     attempts, order = find_attempts(score, reference, struck, links) if len(links) else ([], straight)
     takes = [
         _take(unfolded(attempt.order), struck, attempt, printing_share(reference, struck, attempt))
         for attempt in attempts
     ]
     takes = [take for take in takes if len(take.notes)]
-    return Matching(unfolded(order), takes, struck, shift, bool(takes) and is_convincing(links, struck))
+    return Matching(unfolded(order), takes, struck, shift, bool(takes) and (is_whole or is_convincing(links, struck)))
 
 
 def _take(unfolded: Score, struck: Table, attempt: Attempt, printing: float) -> Take:

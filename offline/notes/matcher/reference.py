@@ -41,6 +41,13 @@ class Reference(NamedTuple):
         chords["start"], chords["stop"] = costs, 0
         return self._replace(chords=chords)
 
+    def whole(self) -> Self:
+        """To be begun only at its start, and ended only at its end."""
+        chords = self.chords.copy()
+        for cost in ("start", "stop"):
+            chords[cost][chords[cost] > 0] = np.inf
+        return self._replace(chords=chords)
+
     def with_keys(self, wanted: np.ndarray) -> Self:
         return self._replace(keys=self.keys[wanted], first_keys=np.r_[0, np.cumsum(wanted)][self.first_keys])
 

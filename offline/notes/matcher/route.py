@@ -4,7 +4,7 @@ import numpy as np
 
 from ....models.sheet import Table
 from .playing import shifted_down
-from .reference import Reference
+from .reference import REACH, Reference
 from .search import LEAPT, NO_LEAP, search
 
 SHIFT_SAMPLES = 4  # stretches of the performance on which each shift is tried,
@@ -17,10 +17,11 @@ LEAP_MISFIT = 40.0  # times the share of the notes on the route that are not pai
 
 # Going on, in place of a leap.
 OVERLAP = 60  # pairs before it, which may have taken the wrong ending to suit it; and as many after a detour
-LONG_RUN = 60  # pairs
-NEARLY_AS_WELL = 0.85  # the share of a run's gain that going on must have,
-AT_ALL = 0.15  # or of that of each run of a detour,
-DETOUR_RUNS = 3  # which has so many runs at most
+LONG_RUN = 60  # pairs, from which a run may be a reprise,
+LONG_ENDING = 30  # or if it is the last
+NEARLY_AS_WELL = 0.85  # shares of a run's gain that going on must have
+AT_ALL = 0.15
+DETOUR_RUNS = 3  # at most
 
 
 def find_shift(reference: Reference, struck: Table, shifts: np.ndarray) -> int:
@@ -59,38 +60,71 @@ def _without_idle_leaps(reference: Reference, struck: Table, links: Table) -> Ta
     runs = runs_of(links)
     row = 0
     while row < len(runs) - 1:
-        for count in range(1, min(DETOUR_RUNS + 2, len(runs) - row)):
-            joined = _joined(reference, struck, runs[row], runs[row + 1 : row + 1 + count])
+        before, *later = runs[row : row + DETOUR_RUNS + 2]
+        for count, run in enumerate(later):
+            if count:
+                joined = _without_detour(reference, struck, before, later[:count], run)
+            else:
+                joined = _as_reprise(reference, struck, before, run, is_last=len(later) == 1)
             if joined is not None:
-                runs[row : row + 1 + count] = [joined]
+                runs[row : row + count + 2] = [joined]
                 break
         else:
             row += 1
     return np.concatenate(runs)
 
 
-def _joined(reference: Reference, struck: Table, before: Table, later: list[Table]) -> Table | None:
-    """One run for `before` and the later ones, if going on explains them.
+def _as_reprise(reference: Reference, struck: Table, before: Table, run: Table, *, is_last: bool) -> Table | None:
+    """One run for the two, if going on explains the second nearly as well, as another passage.
 
-    It must explain a single one nearly as well, as another passage. Of several, it need only find its way to the last.
+    Much less will do if the score then ends with the playing, where the leap would leave its end unplayed.
     """
-    *detour, last = later
-    is_worth_trying = last["chord"][0] > before["chord"][-1] if detour else len(last) >= LONG_RUN
-    if not is_worth_trying:
+    if len(run) < (LONG_ENDING if is_last else LONG_RUN):
         return None
     lead_in = before[-OVERLAP:]
-    lead_out = last[:OVERLAP] if detour else last
-    onward = _going_on(reference, struck[: lead_out["note"][-1] + 1], lead_in)
-    note, chord = onward[["note", "chord"]][-1].tolist()
-    rejoins = (note, chord) in lead_out[["note", "chord"]].tolist()
-    if rejoins != bool(detour):  # a single leap that it catches up with is a restart or a cut
+    onward = _going_on(reference, struck[: run["note"][-1] + 1], lead_in)
+    if _catches_up(onward, run):  # which makes the leap a restart or a cut
         return None
-    for run, share in [(lead_out, NEARLY_AS_WELL), *((run, AT_ALL) for run in (lead_in, *detour))]:
-        meanwhile = (onward["note"] >= run["note"][0]) & (onward["note"] <= run["note"][-1])
-        if onward["gain"][meanwhile].sum() < share * run["gain"].sum():
-            return None
-    rest = last[last["note"] > note] if detour else last[:0]
-    return np.concatenate([before[: len(before) - len(lead_in) + 1], onward[1:], rest])
+    lasts = onward["note"][-1] > np.median(run["note"])
+    finishes = is_last and lasts and _is_finished(reference, onward) and not _is_finished(reference, run)
+    if not (_explains(onward, lead_in, AT_ALL) and _explains(onward, run, AT_ALL if finishes else NEARLY_AS_WELL)):
+        return None
+    return _spliced(before, onward)
+
+
+def _without_detour(
+    reference: Reference, struck: Table, before: Table, detour: list[Table], after: Table
+) -> Table | None:
+    """One run for them all, if going on from `before` finds its way to `after`."""
+    if after["chord"][0] <= before["chord"][-1]:
+        return None
+    lead_in, lead_out = before[-OVERLAP:], after[:OVERLAP]
+    onward = _going_on(reference, struck[: lead_out["note"][-1] + 1], lead_in)
+    if not _catches_up(onward, lead_out) or not _explains(onward, lead_out, NEARLY_AS_WELL):
+        return None
+    if not all(_explains(onward, run, AT_ALL) for run in (lead_in, *detour)):
+        return None
+    return np.concatenate([_spliced(before, onward), after[after["note"] > onward["note"][-1]]])
+
+
+def _catches_up(onward: Table, run: Table) -> bool:
+    return onward[["note", "chord"]][-1].tolist() in run[["note", "chord"]].tolist()
+
+
+def _explains(onward: Table, run: Table, share: float) -> bool:
+    """Whether it gains that share of what the run gains, from the same notes."""
+    meanwhile = (onward["note"] >= run["note"][0]) & (onward["note"] <= run["note"][-1])
+    return onward["gain"][meanwhile].sum() >= share * run["gain"].sum()
+
+
+def _is_finished(reference: Reference, run: Table) -> bool:
+    """Whether the score's end, or a Fine, is within reach."""
+    return not reference.chords["stop"][run["chord"][-1] :][:REACH].all()
+
+
+def _spliced(before: Table, onward: Table) -> Table:
+    """`onward` begins with one of the other's links."""
+    return np.concatenate([before[before["note"] <= onward["note"][0]], onward[1:]])
 
 
 def _going_on(reference: Reference, struck: Table, links: Table) -> Table:

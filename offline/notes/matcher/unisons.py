@@ -25,13 +25,14 @@ def keys_of(notes: Table) -> Keys:
     _, firsts, place_of_ranked = np.unique(places[ranked], axis=0, return_index=True, return_inverse=True)
     holder_of_note = ranked[firsts][place_of_ranked][np.argsort(ranked)]
 
-    # Files often spell an ornament out in hidden notes, for playback. Its printed note is the first of those.
+    # Files often spell an ornament out in hidden notes, for playback. Its printed note is the first of those,
+    # unless they begin later, as a turn after its note does.
     notes = notes.copy()
     for row in np.flatnonzero(notes["ornament"] & ~notes["hidden"]) if notes["hidden"].any() else ():
         note = notes[row]
         during = (notes["beat"] >= note["beat"]) & (notes["beat"] < note["ornament_end"])
         spelling = np.flatnonzero(during & notes["hidden"] & (np.abs(notes["pitch"] - note["pitch"]) <= STEP))
-        if len(spelling) > 1:
+        if len(spelling) > 1 and notes["beat"][spelling[0]] == note["beat"]:
             first = holder_of_note[spelling[0]]
             holder_of_note[holder_of_note == row] = first
             notes[ORNAMENT_FIELDS][first] = note[ORNAMENT_FIELDS]

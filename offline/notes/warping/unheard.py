@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ...models.sheet import Table
-from .listing import Timed, inferred
-from .matcher.matching import Take
-from .matcher.reference import NONE
-from .matcher.timing import warped
-from .synthesis import RATE
+from ....models.sheet import Table
+from ..listing import Timed, inferred
+from ..matcher.matching import Take
+from ..matcher.reference import NONE
+from ..matcher.timing import warped
+from ..synthesis import RATE
 
 CLEAR_RECORDING = 0.97  # where this share of the notes is heard, one that is not was not played
 PARTIALS = (12, 19, 24, 28)  # a note this far above another in its chord may be hidden by it

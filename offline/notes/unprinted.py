@@ -1,12 +1,12 @@
-"""A Sheet for a MIDI score, which has no pages, so that the follower can be measured on it too."""
+"""A Sheet made up from a score's notes, so that the follower can follow them with no page engraved."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from ...models.notation import BASS, MIDDLE_C, TREBLE, position_of
-from ...models.sheet import BAR, COLUMN, HEAD, STRIP, Hand, Sheet, Table, gap_of_length, pieces_at
-from ..notes.score import Score
+from ...models.sheet import BAR, COLUMN, HEAD, STAFF_LINE, STRIP, Hand, Sheet, Table, gap_of_length, pieces_at
+from .score import Score
 
 SAME_CHORD = 0.03  # seconds in the score: a sequencer may have spread a chord
 USUAL_GAP = 3.5  # staff spaces, after a column of the usual length
@@ -24,7 +24,8 @@ def imagined(score: Score) -> tuple[Table, Sheet]:
     pages = Sheet.unread([ASPECT] * (strips["page"][-1] + 1))
     heads = _heads(notes)
     bars = _bars(score.bars, columns)
-    return notes, replace(pages, strips=strips, columns=columns, heads=heads, bars=bars, pieces=pieces_at([0]))
+    sheet = replace(pages, strips=strips, columns=columns, heads=heads, bars=bars, pieces=pieces_at([0]))
+    return notes, _on_one_staff(sheet) if notes["tune"].all() else sheet
 
 
 def _laid_out(firsts: Table, end: float) -> tuple[Table, Table]:
@@ -47,15 +48,25 @@ def _laid_out(firsts: Table, end: float) -> tuple[Table, Table]:
 
 
 def _heads(notes: Table) -> Table:
-    keys = np.unique(np.c_[notes["column"], notes["pitch"]], axis=0)  # a unison has one head
+    keys, rows = np.unique(np.c_[notes["column"], notes["pitch"]], axis=0, return_index=True)  # a unison has one head
     heads: Table = np.zeros(len(keys), HEAD)
     heads["column"], heads["pitch"] = keys.T
     positions = position_of(heads["pitch"])
-    heads["hand"] = np.where(positions < MIDDLE_C, Hand.LOWER, Hand.UPPER)
-    heads["clef"] = np.where(positions < MIDDLE_C, BASS, TREBLE)
+    is_lower = (positions < MIDDLE_C) & ~notes["tune"][rows]
+    heads["hand"] = np.where(is_lower, Hand.LOWER, Hand.UPPER)
+    heads["clef"] = np.where(is_lower, BASS, TREBLE)
     heads["step"] = positions - heads["clef"]
     heads["marked"] = heads["confidence"] = 1
+    heads["small"] = notes["grace"][rows]
+    heads["ornament"] = notes["ornament"][rows]
     return heads
+
+
+def _on_one_staff(sheet: Sheet) -> Sheet:
+    """By which the follower knows a lead sheet."""
+    staves: Table = np.zeros(len(sheet.strips), STAFF_LINE)
+    staves["strip"] = np.arange(len(staves))
+    return replace(sheet, staves=staves)
 
 
 def _bars(written: Table, columns: Table) -> Table:

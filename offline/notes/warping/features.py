@@ -4,9 +4,9 @@ import numpy as np
 from scipy import fft
 from scipy.ndimage import maximum_filter1d
 
-from ...models.performance import LOWEST_KEY
-from ...models.transcriber.spectra import KEYS
-from .synthesis import RATE, frequency_of
+from ....models.performance import LOWEST_KEY
+from ....models.transcriber.spectra import KEYS
+from ..synthesis import RATE, frequency_of
 
 FRAME_RATE = 100  # a second
 HOP = RATE // FRAME_RATE

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
-from ...models.compiling import compiled
+from ....models.compiling import compiled
 
 WHOLE = 1500**2  # cells that are searched with no band
 FACTOR = 4  # frames to a coarser one

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...models.performance import PITCHES, Note, Performance
-from ...models.transcriber.spectra import KEYS
+from ....models.performance import PITCHES, Note, Performance
+from ....models.transcriber.spectra import KEYS
+from ..matcher.confidence import logistic
+from ..synthesis import RATE, synthesise
 from .features import FRAME_RATE, TINY, features
-from .matcher.confidence import logistic
 from .multiscale import multiscale_dtw
-from .synthesis import RATE, synthesise
 
 PAD = 0.3  # seconds of silence put round the score, for that round the recording
 RINGING = 6.0  # between a piano and instruments that sustain

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...models.performance import Performance
-from ...models.sheet import Table
-from ..alignment.align import WrongPieceError
-from .listing import Timed, inferred
-from .matcher.matching import Take
-from .score import Score
+from ....models.performance import Performance
+from ....models.sheet import Table
+from ...alignment.align import WrongPieceError
+from ..listing import Timed, inferred
+from ..matcher.matching import Take
+from ..score import Score
 
 if TYPE_CHECKING:  # the matcher alone does without what they load
     from .frames import Warp
