@@ -1,6 +1,6 @@
 """Plots of alignments and of their errors. Figures are measured in inches."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -211,7 +211,7 @@ def _dash(note: Row, start: float) -> _Dash:
     return _Dash(note.get("played_pitch", note["pitch"]), start, max(note["offset"] or 0, start + SHORTEST_DASH))
 
 
-def plot_errors(path: Path, errors: dict[tuple[str, str], Sequence[np.ndarray]], *, by_case: bool) -> None:
+def plot_errors(path: Path, errors: Mapping[tuple[str, str], Sequence[np.ndarray]], *, by_case: bool) -> None:
     """Error rate against tolerance: a panel for each measure, and a curve for each method."""
     measures = list(dict.fromkeys(measure for measure, _ in errors))
     figure = Figure((PANEL_WIDTH * len(measures), PANEL_HEIGHT), layout="constrained")
