@@ -81,8 +81,9 @@ def align(
     notes = [unshifted(note, own_shift) for note, own_shift in zip(notes, traced.shifts.tolist())]
     sure = traced.fit > CONFIDENT
     if not is_same_piece(sure):
+        share = f"only {sure.mean():.0%}" if sure.mean() >= 0.01 else "hardly any"
         raise WrongPieceError(
-            f"The performance is not of this score: only {sure.mean():.0%} of its notes fit anywhere. Check both files."
+            f"The performance is not of this score: {share} of its notes fit anywhere. Check both files."
         )
     if method == "columns":
         along = sheet.along()[traced.columns]
