@@ -103,7 +103,7 @@ def test_on_windows_the_shortcut_opens_no_console(home, monkeypatch):
     place, _ = windows.add()
     link = pythoncom.CoCreateInstance(shell.CLSID_ShellLink, None, pythoncom.CLSCTX_INPROC_SERVER, shell.IID_IShellLink)
     link.QueryInterface(pythoncom.IID_IPersistFile).Load(str(place))
-    program = Path(link.GetPath(0)[0])
+    program = Path(shell.SHGetPathFromIDListW(link.GetIDList()))  # Wine's GetPath loses letters outside the code page
     assert (program.name, program.exists(), Path(link.GetIconLocation()[0]).exists()) == ("pythonw.exe", True, True)
     windows.remove()
     assert [path.name for path in home.iterdir()] == ["Desktop"]
