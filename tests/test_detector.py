@@ -8,7 +8,7 @@ from music import bar, mei, notes, some_bar
 from PIL import Image
 
 from leafturn.offline import LeafturnError, read_sheet
-from leafturn.offline.scores.symbolic.typesetter import new_toolkit
+from leafturn.offline.scores.symbolic.programs import typeset
 
 FILLER = [some_bar(seed) for seed in range(12)]
 BASS = notes("c3", 1)
@@ -17,9 +17,9 @@ BASS = notes("c3", 1)
 @pytest.fixture
 def printed(tmp_path):
     def read(text, font="Leipzig"):
-        toolkit = new_toolkit({"font": font, "adjustPageHeight": True, "header": "none", "footer": "none"})
-        toolkit.loadData(text)
-        png = resvg_py.svg_to_bytes(toolkit.renderToSVG(1), background="#fff", skip_system_fonts=True)
+        options = {"font": font, "adjustPageHeight": True, "header": "none", "footer": "none"}
+        svg = typeset(text, options, tmp_path)["pages"][0]
+        png = resvg_py.svg_to_bytes(svg, background="#fff", skip_system_fonts=True)
         (tmp_path / "page.png").write_bytes(bytes(png))
         return read_sheet(tmp_path / "page.png")
 
