@@ -47,7 +47,7 @@ class Position(NamedTuple):
         returned: Whether a da capo or dal segno has been taken.
         settled: Whether the evidence is enough for the view to leave what it shows and go here.
         shift: The semitones by which the instrument has been found to sound above the page.
-        rest: The columns after this one in which a hand that plays alone has nothing.
+        rest: The columns after this one until a hand that plays alone comes in again.
     """
 
     column: int
@@ -78,7 +78,7 @@ class Follower:
         self._sheet = sheet
         self._costs = costs or Costs()
         self._search = ShiftSearch(sheet, self._costs, within)
-        self._choose_cursor = specialised(choose_cursor, self._search.leader.beam, NONE, 0.0, 0.0)
+        self._choose_cursor = specialised(choose_cursor, self._search.leader.beam, NONE, 0, 0.0, 0.0)
         self._anchor = NONE  # the last column that was well established
         self._followed = Lineage()  # the last that the state was `following` in,
         self._settled = Lineage()  # and the last that the view could go to
@@ -109,7 +109,8 @@ class Follower:
             self._last_time = note.time
         self._search.step(note, origin)
         leader = self._search.leader
-        cursor = self._choose_cursor(leader.beam, self._anchor, costs.steadiness, costs.twin_steadiness)
+        rest = self.position.rest
+        cursor = self._choose_cursor(leader.beam, self._anchor, rest, costs.steadiness, costs.twin_steadiness)
         if cursor.column == NONE:
             return self.position
 
@@ -238,7 +239,7 @@ def warm_up() -> None:
 def warm_up_all_but_step() -> None:
     """What `warm_up` comes to last. Another process can compile this meanwhile, into the same cache."""
     costs = Costs()
-    choose_cursor(first_beam()[:1], NONE, costs.steadiness, costs.twin_steadiness)
+    choose_cursor(first_beam()[:1], NONE, 0, costs.steadiness, costs.twin_steadiness)
     longest_chains(reference_of(_one_note(), costs, range(1)), np.zeros(1, np.int64), 0)
 
 

@@ -9,7 +9,9 @@ from music import PER_PAGE, invented_chords, performance_of, play, sheet_of
 
 from leafturn import align
 from leafturn.follower import Follower, State, replay
+from leafturn.follower.dtw.beam import first_beam
 from leafturn.follower.dtw.costs import IMPOSSIBLE, Costs
+from leafturn.follower.dtw.cursor import choose_cursor
 from leafturn.models.detector.symbols import Kind
 from leafturn.models.notation import KEY_ACCIDENTALS, MOST_FIFTHS, natural_pitch
 from leafturn.models.sheet import JumpKind
@@ -358,3 +360,23 @@ def test_a_rest_of_the_hand_that_is_practised_is_no_break(counts_it):
     before = play(left_hand, range(44, 100, 2), beat=1.2)
     after = play(left_hand, range(120, 150, 2), start=before[-1][0].time + (13.2 if counts_it else 1.2), beat=1.2)
     assert cursor(sheet_of(chords), before + after)[-13:] == list(range(124, 150, 2))
+
+
+@pytest.mark.parametrize("columns", [30, 70])
+def test_the_first_note_after_a_rest_that_was_counted_is_placed_though_it_repeats_the_last(columns):
+    chords = invented_chords(240, seed=3)
+    entry = 100 + columns
+    chords[100:entry] = [[chord[-1] - 3 * (chord[-1] > 70), chord[-1] + 4] for chord in chords[100:entry]]
+    chords[entry][0] = chords[98][0]
+    left_hand = [[pitch for pitch in chord if pitch < 60] for chord in chords]
+    before = play(left_hand, range(0, 100, 2), beat=1.2)
+    after = play(left_hand, range(entry, entry + 6, 2), start=0.6 * entry, beat=1.2)
+    assert cursor(sheet_of(chords), before + after)[-3:] == [entry, entry + 2, entry + 4]
+
+
+def test_the_cursor_does_not_step_back_to_a_passage_that_has_fitted_as_long():
+    beam = first_beam()[:2]
+    beam["column"], beam["cost"], beam["evidence"] = [191, 221], [0.0, 0.1], [23, 23]
+    assert choose_cursor(beam, 220, 0, 3.5, 10.0).column == 221
+    beam["evidence"][0] = 8
+    assert choose_cursor(beam, 220, 0, 3.5, 10.0).column == 191

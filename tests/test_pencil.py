@@ -233,7 +233,6 @@ def test_only_the_screen_that_is_written_on_holds_still_and_it_then_catches_up(p
         pianist.play([column])
     assert (pianist.view(), pianist.column) == (before[0], 2 * PER_PAGE + 9) and pianist.view("landscape") != before[1]
     pianist.wait(3.1)
-    pianist.wait()
     assert 2 in pianist.pages()
 
 

@@ -302,10 +302,12 @@ def test_a_scroll_has_room_for_each_line_with_the_next_however_tall():
     assert scroll.height >= 0.18 + 0.28 - 0.001
 
 
+@pytest.mark.parametrize("unheard", [0, 1])
 @pytest.mark.parametrize("screen", SCREENS)
-def test_a_hand_that_plays_alone_sees_where_it_comes_in_after_a_long_rest(screen):
+def test_a_hand_that_plays_alone_sees_where_it_comes_in_after_a_long_rest(screen, unheard):
     resting = range(PER_PAGE - PER_LINE - 2, PER_PAGE + 2)
     sheet = sheet_of([chord[-1:] if column in resting else chord for column, chord in enumerate(CHORDS)])
     left_hand = [chord[:1] for chord in CHORDS]
-    view = views(Stand(sheet, SCREENS[screen](sheet)), play(left_hand, range(0, resting.start, 2), beat=1.5))[-1]
+    played = play(left_hand, range(0, resting.start - 2 * unheard, 2), beat=1.5)
+    view = views(Stand(sheet, SCREENS[screen](sheet)), played)[-1]
     assert {resting.start // PER_LINE, resting.stop // PER_LINE} <= on_screen(sheet, view).keys()

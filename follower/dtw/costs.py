@@ -62,8 +62,9 @@ class Costs(NamedTuple):
     missed: float = 1.1
     missed_together: float = 0.5  # the share of `missed` for each further head of a column
     skipped_column: float = 0.8
-    silent_column: float = 0.03  # skipping one that has nothing to strike
+    silent_column: float = 0.01  # skipping one that has nothing to strike
     out_of_range: float = 0.1  # the share of `missed` for keys beyond those lately played
+    counted_rest: float = 0.9  # how much less of that, where the player has waited through their rest
     hand_memory: float = 0.1  # how fast a hand counts as resting; it counts as playing again twice as fast
 
     # Time

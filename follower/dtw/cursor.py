@@ -30,18 +30,23 @@ class Cursor(NamedTuple):
 
 
 @compiled(fastmath=True)
-def choose_cursor(beam: Table, anchor: int, steadiness: float, twin_steadiness: float) -> Cursor:
-    """Hypotheses at or a little before the `anchor` column are favoured, so that like passages do not take turns."""
+def choose_cursor(beam: Table, anchor: int, rest: int, steadiness: float, twin_steadiness: float) -> Cursor:
+    """Hypotheses at or a little before the `anchor` column are favoured, so that like passages do not take turns.
+
+    So are those that have gone on through the `rest` after it.
+    """
     anchored = False
     for hypothesis in beam:
-        anchored |= _is_favoured(hypothesis, anchor) and hypothesis.evidence > TWIN_EVIDENCE
+        anchored |= _is_favoured(hypothesis, anchor, rest) and hypothesis.evidence > TWIN_EVIDENCE
     chances = np.empty(len(beam), np.float64)
     best = 0
     for row in range(len(beam)):
         hypothesis = beam[row]
         cost = hypothesis.cost + hypothesis.overdue
-        if not _is_favoured(hypothesis, anchor):
+        if not _is_favoured(hypothesis, anchor, rest):
             cost += twin_steadiness if anchored and hypothesis.evidence > TWIN_EVIDENCE else steadiness
+        elif _is_twin_behind(hypothesis, anchor):
+            cost += steadiness
         chances[row] = np.exp(-cost)
         if chances[row] > chances[best]:
             best = row
@@ -79,8 +84,19 @@ def twin_share(beam: Table, row: int) -> float:
 
 
 @kernel
-def _is_favoured(hypothesis: Record, anchor: int) -> bool:
+def _is_favoured(hypothesis: Record, anchor: int, rest: int) -> bool:
     if anchor == NONE:
         return False
-    by_a_jump = hypothesis.jumped_from != NONE and abs(hypothesis.jumped_from - anchor) <= WINDOW
-    return by_a_jump or -STEP_BACK <= hypothesis.column - anchor <= WINDOW
+    return _has_jumped(hypothesis, anchor) or -STEP_BACK <= hypothesis.column - anchor <= rest + WINDOW
+
+
+@kernel
+def _is_twin_behind(hypothesis: Record, anchor: int) -> bool:
+    """A step back is new. What has fitted there for long is the same music once more."""
+    behind = hypothesis.column < anchor - WINDOW and not _has_jumped(hypothesis, anchor)
+    return behind and hypothesis.evidence > TWIN_EVIDENCE
+
+
+@kernel
+def _has_jumped(hypothesis: Record, anchor: int) -> bool:
+    return hypothesis.jumped_from != NONE and abs(hypothesis.jumped_from - anchor) <= WINDOW

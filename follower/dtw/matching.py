@@ -6,8 +6,6 @@ they are evidence and never a veto: a hypothesis may hold that a clef or a key w
 
 from typing import NamedTuple
 
-import numpy as np
-
 from ...models.compiling import kernel
 from ...models.notation import FIFTHS, KEY_ACCIDENTALS, LETTERS, MOST_FIFTHS
 from ...models.sheet import Record, Table
@@ -17,8 +15,6 @@ from .costs import IMPOSSIBLE
 from .keys import NEIGHBOURING, has_key
 
 PARTIALS = (-12, 12, 19, 24, 28)  # semitones from a key to those that its sound may be taken for
-LONGEST_REST = 64  # columns that are looked through for the next note of a hand that plays alone
-DUE = 0.25  # the weight from which a head is to be struck, and not tied or another player's
 HAND_RETURNING = 2.0  # how much faster a hand counts as playing again than as resting
 
 
@@ -176,32 +172,9 @@ def unplayed(heads: Table, column: Record, played: int, note: Record, costs: Rec
         if played >> rank & 1:
             continue
         head = heads[column.first_head + rank]
-        weight = head.weight if note.lowest <= head.pitch <= note.highest else head.weight * costs.out_of_range
+        weight = head.weight if note.lowest <= head.pitch <= note.highest else head.weight * note.out_of_range
         if head.hand:
             lower += weight
         else:
             upper += weight
     return upper, lower
-
-
-@kernel
-def rest_after(heads: Table, columns: Table, column: int, note: Record) -> int:
-    """How many columns follow that have nothing for the keys lately played, as when one hand is practised."""
-    last = min(column + LONGEST_REST, len(columns) - 1)
-    for later in range(column + 1, last + 1):
-        first = columns[later].first_head
-        for row in range(first, first + columns[later].heads):
-            if heads[row].tune or (heads[row].weight >= DUE and note.lowest <= heads[row].pitch <= note.highest):
-                return later - column - 1
-    return 0  # the hand has nothing more nearby, or the clef was misread
-
-
-@kernel
-def rest_seconds(columns: Table, hypothesis: Record, rest: int, costs: Record) -> float:
-    """How long so many columns after a hypothesis's take at its tempo, if it is to be believed."""
-    if hypothesis.evidence < costs.enough_evidence:
-        return 0.0
-    length = 0.0
-    for later in range(hypothesis.column + 1, hypothesis.column + 1 + rest):
-        length += columns[later].length
-    return length * np.exp(hypothesis.tempo)

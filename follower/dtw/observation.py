@@ -16,6 +16,7 @@ STEPS = (-2, -1, 1, 2)
 STEP_SECONDS = 0.5
 SHORTEST_BREAK = 4.0
 BREAK_SECONDS = 6.0  # of silence, after which anything may come
+COUNTED_REST = (1.0, 4.0)  # seconds of a rest and of silence, from which the one begins to explain the other, and does
 
 FIRST_SILENCE = 0.3  # seconds between chords, until some have been heard
 LONGEST_USUAL_SILENCE = 2.0
@@ -53,6 +54,7 @@ OBSERVATION = np.dtype(
         ("under_tune", "f8"),  # the cost of taking it for a lead sheet's accompaniment
         ("lowest", "i4"),  # the range of the keys played lately, which shows a hand that plays alone
         ("highest", "i4"),
+        ("out_of_range", "f8"),  # how much a head beyond it is missed
         # What is kept of the notes before
         ("number", "i4"),  # of them. Faint ones are not kept
         ("last_time", "f8"),
@@ -110,6 +112,8 @@ def observe(note: Record, time: float, pitch: int, certainty: float, bootleg: np
     if note.idle > BREAK_SECONDS:  # it may be the other hand now
         note.since_break = 0
     _find_range(note)
+    counted = ramp(note.silence, *COUNTED_REST) * ramp(note.rest, *COUNTED_REST)
+    note.out_of_range = costs.out_of_range * (1 - costs.counted_rest * counted)
 
     note.covered = note.silence <= CHORD_SECONDS and pitch < note.chord_top and pitch != note.chord_top - OCTAVE
     share = 1.0 if note.covered else note.accompanying[pitch]

@@ -54,9 +54,10 @@ from .beam import (
 from .costs import IMPOSSIBLE, Costs
 from .cursor import WINDOW
 from .leaps import HABIT_STEP, LEAD, Search, account, first_origin, is_on_a_tune, leap
-from .matching import learn, rest_after, rest_seconds
+from .matching import learn
 from .observation import BREAK_SECONDS, first_observation, learn_accompaniment, observe, remember
 from .reference import Reference, reference_of
+from .rests import rest_ahead, rest_seconds
 from .transitions import advance, stay
 
 EVIDENCE_AFTER_A_BREAK = 11.0  # anything may come next, so the old path has to prove itself again
@@ -245,9 +246,9 @@ class OnlineDTW:
         """
         beam = self.beam
         tolls = beam["toll"]
-        own = lineage.holds(beam)
-        strangers = (beam["leaps"] < lineage.leaps) & ~left.holds(beam)
-        tolls[strangers] = np.maximum(tolls[strangers], tolls[own][0] + margin)
+        own = tolls[lineage.holds(beam)][0]
+        strangers = (tolls < own - self._costs.loyalty) & ~left.holds(beam)
+        tolls[strangers] = own + margin
 
     def _keep(self, hypotheses: Table) -> None:
         """These are the beam now, cheapest first."""
@@ -295,6 +296,6 @@ def _step(
     learn(reference.heads, beam[0], costs)
     if beam[0].evidence >= costs.enough_evidence and is_on_a_tune(reference, beam[0]) and not note.faint:
         learn_accompaniment(note, beam[0].head == NONE)
-    rest = rest_after(reference.heads, reference.columns, beam[0].column, note)
+    rest = rest_ahead(reference.heads, reference.columns, beam[0].column, note)
     note.rest = rest_seconds(reference.columns, beam[0], rest, costs)
     return alive, rest, candidates.tally.least

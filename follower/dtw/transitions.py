@@ -12,8 +12,8 @@ from .jumps import jump_cost, passing_cost, take_jump
 from .matching import best_match, dismissal, no_head, take, unplayed, unprinted
 from .observation import ramp
 from .reference import Reference
+from .rests import LONGEST_REST
 
-LONGEST_SKIP = 48  # columns
 LEADERS = 6  # only so many hypotheses may make a skip
 SHORT_SKIP = 5.0  # that costs more than this
 
@@ -124,7 +124,7 @@ def _walk(
     passage = Passage(start, 0.0, 0.0, 0.0, 0.0, hypothesis.column, 0)
     column = hypothesis.column
     awaited = jump != NONE
-    for skipped in range(LONGEST_SKIP):
+    for skipped in range(LONGEST_REST):
         left = _leave(reference, passage, column, skipped > 0, hypothesis, note, costs)
         too_far = skipped > 0 and hypothesis.row >= LEADERS and left.cost > start + SHORT_SKIP
         if too_far or left.cost > limit_for(candidates, hypothesis, costs):

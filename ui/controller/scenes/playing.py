@@ -107,6 +107,8 @@ class PlayingScene(Scene):
         """These are being written on, so nothing on them may move."""
         self._written_on = bool(screens)
         self.stand.hold(screens)
+        if self._listening:  # a screen that has been let go catches up at once
+            self.stand.wait(self._session.now)
 
     def pedal(self, screen: str | None, command: Command) -> None:
         if isinstance(command, Turn):
