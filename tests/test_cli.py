@@ -315,7 +315,7 @@ def test_ctrl_c_leaves_no_traceback_and_no_output(program, demo, demo_sheet, tmp
     "library",
     [
         "try: signal.raise_signal(2)\n    except KeyboardInterrupt: raise ImportError",
-        "type('Dying', (), {'__del__': lambda _: signal.raise_signal(2)})(); time.sleep(2); print('went on')",
+        "type('Dying', (), {'__del__': lambda _: signal.raise_signal(2)})(); time.sleep(50); print('went on')",
         "try: signal.raise_signal(2)\n    except BaseException: time.sleep(50); print('went on')",
     ],
     ids=["turned into another error", "raised in a destructor", "swallowed"],

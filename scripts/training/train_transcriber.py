@@ -42,7 +42,7 @@ def parse_options() -> argparse.Namespace:
     each_stage = {"type": int, "nargs": len(STAGES), "metavar": STAGES}
     parser.add_argument("--tapes", **each_stage, default=(33, 60, 136), help="quarters of an hour of sound")
     parser.add_argument("--steps", **each_stage, default=(1200, 2000, 5000))
-    parser.add_argument("--rounds", type=int, default=9, help="the last, unless the arbiter levels off before")
+    parser.add_argument("--rounds", type=int, default=20, help="the last, unless the arbiter levels off before")
     parser.add_argument("--after", type=int, default=0, help="the round that START's arbiter.npz is from, to go on")
     options = parser.parse_args()
     if options.after and options.rounds <= options.after:

@@ -22,7 +22,7 @@ KEPT_ROUNDS = 3  # whose sound a round learns from, its own among them
 ROUND_STEPS = 2500
 RATE = 0.003  # of learning
 DROPOUT = 0.2
-AVERAGED = 3  # rounds
+AVERAGED = 7  # rounds
 LEAST_GAIN = 0.005  # of the kept-out cross-entropy, as a share of it
 PATIENCE = 2  # rounds without that gain
 
