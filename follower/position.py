@@ -10,11 +10,12 @@ import numpy as np
 from ..models.compiling import specialised
 from ..models.performance import PLAYED, Note
 from ..models.sheet import COLUMN, CONFIDENT, HEAD, STRIP, Sheet
-from .dtw.beam import NONE, Lineage, first_beam
+from .dtw.beam import NONE, first_beam
 from .dtw.costs import Costs
 from .dtw.cursor import choose_cursor
 from .dtw.observation import SHORTEST_BREAK
 from .dtw.reference import reference_of
+from .dtw.restarts import Restarts
 from .dtw.shifts import DOUBTED_NOTES, ShiftSearch, longest_chains
 
 EVIDENCE_SCALE = 2.0
@@ -80,8 +81,7 @@ class Follower:
         self._search = ShiftSearch(sheet, self._costs, within)
         self._choose_cursor = specialised(choose_cursor, self._search.leader.beam, NONE, 0, 0.0, 0.0)
         self._anchor = NONE  # the last column that was well established
-        self._followed = Lineage()  # the last that the state was `following` in,
-        self._settled = Lineage()  # and the last that the view could go to
+        self._restarts = Restarts(self._costs)
         self._last_time = 0.0  # of a note that was surely played
         self._hinted = False
         self._lost_notes = 0.0  # that lately fitted nowhere
@@ -125,7 +125,10 @@ class Follower:
             return self.position  # it may be talk, or a door
 
         if following:
-            self._confirm(cursor.leaps, cursor.landed, settled)
+            self._restarts.notice(leader, cursor.leaps, cursor.landed, settled=settled)
+        if following and self._hinted:  # the hint has done its work
+            leader.hint(slice(0), 0.0)
+            self._hinted = False
         if settled or fit * cursor.share > CERTAIN:
             self._anchor = cursor.column
         self.position = Position(
@@ -157,8 +160,7 @@ class Follower:
         self._sheet = sheet
         self._search.grow(sheet, moved, within)
         self._anchor = int(moved[self._anchor])
-        self._followed = self._followed.moved(moved)
-        self._settled = self._settled.moved(moved)
+        self._restarts.grow(moved)
         self.position = moved_position(self.position, moved)
         return self.position if self.position.column in within else self.move_to(within.start)
 
@@ -206,22 +208,6 @@ class Follower:
         self._hinted = True
         self._lost_notes = 0.0
         self._anchor = NONE
-
-    def _confirm(self, leaps: int, landed: int, settled: bool) -> None:
-        """The player has been found, so a hint has done its work, and a restart is remembered as practised."""
-        leader = self._search.leader
-        if self._hinted:
-            leader.hint(slice(0), 0.0)
-            self._hinted = False
-        if (leaps, landed) != self._followed:
-            if leaps > self._followed.leaps:
-                leader.note_start(landed, again=self._followed.leaps > 0)
-            elif landed != self._followed.landed:
-                leader.correct_start(self._followed.landed, landed)
-            self._followed = Lineage(leaps, landed)
-        if settled and self._followed != self._settled:
-            leader.go_with(self._followed, self._settled, self._costs.steadiness)
-            self._settled = self._followed
 
 
 def moved_position(position: Position, moved: np.ndarray) -> Position:

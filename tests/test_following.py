@@ -380,3 +380,12 @@ def test_the_cursor_does_not_step_back_to_a_passage_that_has_fitted_as_long():
     assert choose_cursor(beam, 220, 0, 3.5, 10.0).column == 221
     beam["evidence"][0] = 8
     assert choose_cursor(beam, 220, 0, 3.5, 10.0).column == 191
+
+
+def test_with_hindsight_too_a_passage_that_was_practised_is_likelier_than_its_nearer_twin():
+    chords = invented_chords(300)
+    chords[200:216] = chords[100:116]
+    played = []
+    for passage in [range(60, 116), *[range(100, 116)] * 3, range(220, 240), range(100, 116)]:
+        played += play(chords, passage, start=played[-1][0].time + 2 if played else 0)
+    assert align(sheet_of(chords), performance_of(played)).path[-1]["column"] == 115

@@ -110,6 +110,8 @@ class OnlineDTW:
         # These are read at every note, and NumPy is slow to find a field by its name.
         self._columns = workspace.beam["column"]
         self._evidences = workspace.beam["evidence"]
+        self._leaps = workspace.beam["leaps"]
+        self._landings = workspace.beam["landed"]
         self._clef_errors = workspace.beam["clef_error"]
         self._habit = workspace.origin["habit"]
 
@@ -140,6 +142,11 @@ class OnlineDTW:
     def evidence(self) -> float:
         """For the best hypothesis."""
         return self._evidences.item(0)
+
+    @property
+    def lineage(self) -> Lineage:
+        """Of the best hypothesis."""
+        return Lineage(self._leaps.item(0), self._landings.item(0))
 
     @property
     def rest_seconds(self) -> float:

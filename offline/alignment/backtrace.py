@@ -6,8 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ...follower.dtw.beam import NONE
+from ...follower.dtw.costs import Costs
 from ...follower.dtw.cursor import twin_share
 from ...follower.dtw.online import OnlineDTW
+from ...follower.dtw.restarts import Restarts
 from ...follower.dtw.shifts import ShiftSearch, unshifted
 from ...models.compiling import compiled
 from ...models.notation import OCTAVE
@@ -67,13 +69,19 @@ def _forward(
     step: Callable[[Note], object], leader: Callable[[], OnlineDTW], notes: Sequence[Note]
 ) -> tuple[list[Table], Table]:
     """After each note, the links of every hypothesis, and what is noted of the best."""
+    costs = Costs()
+    restarts = Restarts(costs)
     lattice = []
     best = []
     for note in notes:
         step(note)
-        beam = leader().beam
+        dtw = leader()
+        beam = dtw.beam
+        evidence = dtw.evidence
         lattice.append(_links(beam))
-        best.append((leader().evidence, twin_share(beam, 0)))
+        best.append((evidence, twin_share(beam, 0)))
+        if evidence >= costs.settling_evidence:
+            restarts.notice(dtw, *dtw.lineage, settled=True)
     return lattice, np.array(best, BEST)
 
 
