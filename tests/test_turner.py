@@ -256,12 +256,13 @@ def test_the_rules_hold_for_any_book(screen, sheet, starts, beat):
             assert before.shows(strip) or column - 1 in starts
 
 
-def test_filling_the_screen_does_not_cut_through_a_heading():
+@pytest.mark.parametrize(("title", "top"), [("Song", 0.02), ("", 0.03)], ids=["as text", "in a scan"])
+def test_filling_the_screen_does_not_cut_through_a_heading(title, top):
     sheet = replace(SHEET, pieces=SHEET.pieces.copy())
-    sheet.pieces[["title", "top"]] = ("Song", 0.02)
+    sheet.pieces[["title", "top", "bottom"]] = (title, top, 0.2)
     geometry = Geometry(sheet, Shape(1366, 768), layout="auto", zoom=1, crop=True)
     shown = geometry.show(geometry.screen.open_at(0).view)[0]
-    assert shown.pixel(0.5, 0.01)[1] < 0 <= shown.pixel(0.5, 0.021)[1]
+    assert shown.pixel(0.5, 0.01)[1] < 0 <= shown.pixel(0.5, top + 0.001)[1]
 
 
 def _shown_along(sheet, positions):

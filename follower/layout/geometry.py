@@ -17,6 +17,7 @@ RIGHT_ROOM = 0.018
 # Cropping keeps at least this part of each page's height.
 TITLE = 0.045
 FOOT = 0.93
+UNREAD_TITLE = 0.025  # a scan's heading is not read, so the room where it may be is kept, as far up as this
 USUAL_WIDTH = 1.15  # times the median, up to which pages share one scale
 TWO_PAGES_FROM = 1.6  # the screen's width, in widths of a page that fills its height
 LEAST_SPREAD = 1.04  # times a page's height. For less, its lines are not moved apart
@@ -91,8 +92,7 @@ class Geometry:
         self._most_spread = 1.0  # a page that is smaller than the others is still spread to their height
         if crop and self._fitted:
             self._most_spread = MOST_SPREAD
-            headings = sheet.pieces[sheet.pieces["title"] != ""]
-            top = min(strips["above"].min(), headings["top"].min(initial=TITLE))
+            top = min(strips["above"].min(), _heading_tops(sheet).min(initial=TITLE))
             self._crop = (float(top), max(float(strips["below"].max()), FOOT))
             self._spans = self._cropped_spans()
         widths = np.diff(self._spans)[:, 0] * leaves["aspect"]
@@ -178,3 +178,8 @@ class Geometry:
         zoomed = self.shape.height * self._usual_width / (self.shape.width * zoom)
         with_next = lines + np.append(lines[1:], 0)
         return max(zoomed, LEAST_SCROLL_LINES * float(np.median(lines)), float(with_next.max()))
+
+
+def _heading_tops(sheet: Sheet) -> np.ndarray:
+    pieces = sheet.pieces[sheet.pieces["bottom"] > sheet.pieces["top"]]
+    return np.where(pieces["title"] != "", pieces["top"], np.maximum(pieces["top"], UNREAD_TITLE))

@@ -123,7 +123,7 @@ class Menus(NamedTuple):
         centre = np.array([head["x"], head["y"]], float).clip(NOTE_VIEW, 1 - np.array(NOTE_VIEW))
         left, top, right, bottom = np.append(centre - NOTE_VIEW, centre + NOTE_VIEW).tolist()
         picture = Picture(self.edition, int(sheet.point(int(head["column"]))["page"]), (left, top, right, bottom))
-        misread = "I played it rightly. From now on it is right, in following too."
+        misread = "I was right. From now on it counts so, in following too."
         rows = (
             Row(item.label, picture=picture),
             Row("", detail=dotted(f"You played {played}", item.detail)),
