@@ -407,3 +407,11 @@ def test_any_use_leaves_music_on_every_screen(pianist, steps):
         for name in SHAPES:
             assert not isinstance(pianist.scene(name), LibrarySnapshot)
             assert set() < set(pianist.pages(name)) <= set(range(PAGES))
+
+
+def test_a_new_layout_has_the_next_line_in_its_first_frame(pianist):
+    pianist.play(range(PER_PAGE))
+    pianist.controller.handle("portrait", commands.Set("layout", "scroll"), pianist.now)
+    assert 1 in pianist.pages()
+    pianist.controller.handle("portrait", commands.Set("layout", "half"), pianist.now)
+    assert sorted(pianist.pages()) == [0, 1]

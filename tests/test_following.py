@@ -389,3 +389,9 @@ def test_with_hindsight_too_a_passage_that_was_practised_is_likelier_than_its_ne
     for passage in [range(60, 116), *[range(100, 116)] * 3, range(220, 240), range(100, 116)]:
         played += play(chords, passage, start=played[-1][0].time + 2 if played else 0)
     assert align(sheet_of(chords), performance_of(played)).path[-1]["column"] == 115
+
+
+def test_a_repeat_within_a_rest_is_as_near_as_going_on():
+    beam = first_beam()[:2]
+    beam["column"], beam["cost"], beam["evidence"], beam["jumped_from"] = [7, 278], [0.0, 0.1], [26, 26], [270, -1]
+    assert choose_cursor(beam, 246, 31, 3.5, 10.0).column == 7

@@ -45,7 +45,7 @@ def choose_cursor(beam: Table, anchor: int, rest: int, steadiness: float, twin_s
         cost = hypothesis.cost + hypothesis.overdue
         if not _is_favoured(hypothesis, anchor, rest):
             cost += twin_steadiness if anchored and hypothesis.evidence > TWIN_EVIDENCE else steadiness
-        elif _is_twin_behind(hypothesis, anchor):
+        elif _is_twin_behind(hypothesis, anchor, rest):
             cost += steadiness
         chances[row] = np.exp(-cost)
         if chances[row] > chances[best]:
@@ -87,16 +87,16 @@ def twin_share(beam: Table, row: int) -> float:
 def _is_favoured(hypothesis: Record, anchor: int, rest: int) -> bool:
     if anchor == NONE:
         return False
-    return _has_jumped(hypothesis, anchor) or -STEP_BACK <= hypothesis.column - anchor <= rest + WINDOW
+    return _has_jumped(hypothesis, anchor, rest) or -STEP_BACK <= hypothesis.column - anchor <= rest + WINDOW
 
 
 @kernel
-def _is_twin_behind(hypothesis: Record, anchor: int) -> bool:
+def _is_twin_behind(hypothesis: Record, anchor: int, rest: int) -> bool:
     """A step back is new. What has fitted there for long is the same music once more."""
-    behind = hypothesis.column < anchor - WINDOW and not _has_jumped(hypothesis, anchor)
+    behind = hypothesis.column < anchor - WINDOW and not _has_jumped(hypothesis, anchor, rest)
     return behind and hypothesis.evidence > TWIN_EVIDENCE
 
 
 @kernel
-def _has_jumped(hypothesis: Record, anchor: int) -> bool:
-    return hypothesis.jumped_from != NONE and abs(hypothesis.jumped_from - anchor) <= WINDOW
+def _has_jumped(hypothesis: Record, anchor: int, rest: int) -> bool:
+    return hypothesis.jumped_from != NONE and -WINDOW <= hypothesis.jumped_from - anchor <= rest + WINDOW

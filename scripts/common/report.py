@@ -19,7 +19,7 @@ def table(heading: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 
 def megabytes(process: int, measure: str = "VmRSS") -> float:
-    """A process's memory on Linux: "VmRSS" now, or "VmHWM" at its peak. 0 once it has ended."""
+    """On Linux: "VmRSS" now, "RssAnon" less what files back, or "VmHWM" at its peak. 0 once it has ended."""
     for line in Path(f"/proc/{process}/status").read_text().splitlines():
         if line.startswith(measure):
             _, kilobytes, _ = line.split()

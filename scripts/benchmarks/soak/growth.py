@@ -31,7 +31,8 @@ def holdings() -> Holdings:
     sys._clear_type_cache()
     gc.collect()
     files = len(os.listdir("/proc/self/fd"))
-    return Holdings(sys.getallocatedblocks(), megabytes(os.getpid()), files, threading.active_count())
+    own = megabytes(os.getpid(), "RssAnon")  # the system drops and reloads the libraries' pages as it likes
+    return Holdings(sys.getallocatedblocks(), own, files, threading.active_count())
 
 
 def grown(stages: Sequence[Holdings]) -> list[str]:

@@ -94,8 +94,7 @@ class PlayingScene(Scene):
         session = self._session
         if self.ready:
             session.instrument.start_replay(session.now)
-        if self._listening:
-            self.stand.wait(session.now)
+        self._turn_if_due()
         self._fit_to_reading()
         session.trace(self.stand.trace_point)
 
@@ -107,8 +106,7 @@ class PlayingScene(Scene):
         """These are being written on, so nothing on them may move."""
         self._written_on = bool(screens)
         self.stand.hold(screens)
-        if self._listening:  # a screen that has been let go catches up at once
-            self.stand.wait(self._session.now)
+        self._turn_if_due()
 
     def pedal(self, screen: str | None, command: Command) -> None:
         if isinstance(command, Turn):
@@ -121,6 +119,12 @@ class PlayingScene(Scene):
 
     def fit_screens(self) -> None:
         self.pages.fit_screens()
+        self._turn_if_due()
+
+    def _turn_if_due(self) -> None:
+        """Called at once for a screen that was let go or laid out anew, so that no frame lacks the next line."""
+        if self._listening:
+            self.stand.wait(self._session.now)
         self._laid_out.clear()
 
     def leafing(self, screen: ScreenState) -> Leafing:
