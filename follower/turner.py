@@ -224,7 +224,8 @@ class Turner:
             return False
         if not inset.need.likely:
             doubted = DOUBTED_COLUMNS if position.confidence >= CERTAIN else ALIKE_COLUMNS
-            return 0 <= column - inset.need.column < doubted
+            has_more = self.shows(min(column + LEAST_COLUMNS_AHEAD, len(self._strip_of) - 1))
+            return has_more and 0 <= column - inset.need.column < doubted
         practising = inset.need.strip in self._practised and self._practised.start in self.layout.strips
         return practising and self._ways.along[column] < inset.need.strip + INSET_PRACTISED
 

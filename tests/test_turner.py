@@ -295,6 +295,14 @@ def test_the_likelier_ways_page_stays_longer_while_the_insets_music_begins_like_
     assert not turner.shows(0)
 
 
+def test_doubt_does_not_keep_the_next_line_from_a_player_who_is_at_the_end_of_the_inset():
+    sheet = sheet_of(CHORDS, [(FORK - 1, PER_LINE - 5, JumpKind.REPEAT)])
+    turner = Turner(sheet, PagedScreen(sheet))
+    for time, column in enumerate([*range(PER_PAGE, FORK), *range(PER_LINE - 5, PER_LINE)]):
+        turner.update(Position(column, State.FOLLOWING, 0.6, repeated=FORK - 1, settled=True), time)
+    assert turner.shows(PER_LINE)
+
+
 def test_a_scroll_has_room_for_each_line_with_the_next_however_tall():
     strips = SHEET.strips.copy()
     strips["above"][[4, 9]] -= 0.1

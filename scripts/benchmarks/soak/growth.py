@@ -1,5 +1,6 @@
 """What a process holds on to."""
 
+import ctypes
 import gc
 import os
 import sys
@@ -24,12 +25,13 @@ LEEWAY = Holdings(objects=500, megabytes=5, files=0, threads=0)  # in a usual st
 
 
 def holdings() -> Holdings:
-    """On Linux. Caches that have a limit are emptied first, since filling one is no growth."""
+    """On Linux with glibc. Caches that have a limit are emptied first, since filling one is no growth."""
     for cache in gc.get_objects():
         if type(cache) is _lru_cache_wrapper and cache.cache_info().maxsize:
             cache.cache_clear()
     sys._clear_type_cache()
     gc.collect()
+    ctypes.CDLL(None).malloc_trim(0)  # glibc keeps what was freed, by tens of megabytes either way
     files = len(os.listdir("/proc/self/fd"))
     own = megabytes(os.getpid(), "RssAnon")  # the system drops and reloads the libraries' pages as it likes
     return Holdings(sys.getallocatedblocks(), own, files, threading.active_count())

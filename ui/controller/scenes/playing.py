@@ -119,13 +119,13 @@ class PlayingScene(Scene):
 
     def fit_screens(self) -> None:
         self.pages.fit_screens()
+        self._laid_out.clear()
         self._turn_if_due()
 
     def _turn_if_due(self) -> None:
         """Called at once for a screen that was let go or laid out anew, so that no frame lacks the next line."""
         if self._listening:
             self.stand.wait(self._session.now)
-        self._laid_out.clear()
 
     def leafing(self, screen: ScreenState) -> Leafing:
         return self.pages.leafing(screen)
