@@ -224,7 +224,7 @@ class Turner:
             return False
         if not inset.need.likely:
             doubted = DOUBTED_COLUMNS if position.confidence >= CERTAIN else ALIKE_COLUMNS
-            has_more = self.shows(min(column + LEAST_COLUMNS_AHEAD, len(self._strip_of) - 1))
+            has_more = self.shows(self._further(column, LEAST_COLUMNS_AHEAD))
             return has_more and 0 <= column - inset.need.column < doubted
         practising = inset.need.strip in self._practised and self._practised.start in self.layout.strips
         return practising and self._ways.along[column] < inset.need.strip + INSET_PRACTISED
@@ -282,12 +282,16 @@ class Turner:
         pace = (now.played - then.played) / max(now.time - then.time, LEAST_PACE_SECONDS)
         along = self._ways.along
         here = along[position.column]
-        next_notes = along[min(position.column + LEAST_COLUMNS_AHEAD, len(along) - 1)] - here
+        next_notes = along[self._further(position.column, LEAST_COLUMNS_AHEAD)] - here
         lead = max(self.lead * pace, self.lead * SLOWEST_PACE, next_notes)
         reach = self.screen.reach(here, min(lead, self.lead * FASTEST_PACE))
         if position.rest:  # no note will move the cursor on before that hand comes in again
-            reach = max(reach, along[min(position.column + position.rest + 1, len(along) - 1)] - here)
+            reach = max(reach, along[self._further(position.column, position.rest + 1)] - here)
         return reach
+
+    def _further(self, column: int, count: int) -> int:
+        """So many columns on, or the last."""
+        return min(column + count, len(self._strip_of) - 1)
 
     def _spared(self) -> list[int]:
         self._needed_at = {strip: at for strip, at in self._needed_at.items() if self._played - at < LINGER}

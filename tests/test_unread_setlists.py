@@ -82,7 +82,7 @@ class Performer(Reader):
 
     def seen(self):
         screens = (self.scene(name).music for name in SHAPES)
-        return [(music.document, music.bands, music.cursor.box, music.cursor.state) for music in screens]
+        return [(music.document, music.bands, music.cursor) for music in screens]
 
 
 @pytest.fixture

@@ -63,6 +63,13 @@ def partner_keys(sheet: Sheet, printed: Table) -> np.ndarray:
     return keys
 
 
+def latest_of(columns: np.ndarray, count: int) -> np.ndarray:
+    """For each of `count` columns, the last of one hand's `columns` up to it, or 0."""
+    latest = np.zeros(count, int)
+    latest[columns] = columns
+    return np.maximum.accumulate(latest)
+
+
 def _hands(printed: Table) -> list[Table]:
     return [printed[printed["hand"] == hand] for hand in (Hand.UPPER, Hand.LOWER)]
 
@@ -74,6 +81,4 @@ def _add(keys: np.ndarray, rows: np.ndarray, pitches: np.ndarray) -> None:
 
 def _held(keys: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """One hand's keys, which go on from each of its columns to its next, while the other hand plays."""
-    latest = np.zeros(len(keys), int)
-    latest[columns] = columns
-    return keys[np.maximum.accumulate(latest)]
+    return keys[latest_of(columns, len(keys))]

@@ -8,6 +8,7 @@ import numpy as np
 from ...follower.dtw.beam import NONE
 from ...follower.dtw.costs import Costs
 from ...follower.dtw.cursor import twin_share
+from ...follower.dtw.keys import latest_of
 from ...follower.dtw.online import OnlineDTW
 from ...follower.dtw.restarts import Restarts
 from ...follower.dtw.shifts import ShiftSearch, unshifted
@@ -114,9 +115,7 @@ def _is_in_hand(sheet: Sheet, pitches: np.ndarray, columns: np.ndarray) -> np.nd
     found = np.zeros(len(pitches), bool)
     for hand in (Hand.UPPER, Hand.LOWER):
         own = sheet.heads[sheet.heads["hand"] == hand]
-        latest = np.zeros(len(sheet.columns), int)
-        latest[own["column"]] = own["column"]
-        chords = np.maximum.accumulate(latest)[columns]
+        chords = latest_of(own["column"], len(sheet.columns))[columns]
         found |= np.isin(chords * PITCHES + pitches, own["column"] * PITCHES + own["pitch"])
     return found
 

@@ -104,9 +104,10 @@ class PlayingScene(Scene):
 
     def hold(self, screens: Collection[str]) -> None:
         """These are being written on, so nothing on them may move."""
-        self._written_on = bool(screens)
+        was_written_on, self._written_on = self._written_on, bool(screens)
         self.stand.hold(screens)
-        self._turn_if_due()
+        if was_written_on:
+            self._turn_if_due()
 
     def pedal(self, screen: str | None, command: Command) -> None:
         if isinstance(command, Turn):
